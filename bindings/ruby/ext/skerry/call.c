@@ -1,0 +1,49 @@
+#include "call.h"
+
+#include <ruby.h>
+#include <ruby/thread.h>
+
+#include "collector.h"
+#include "current_stream.h"
+#include "errors.h"
+#include "stream.h"
+
+/* Less than this takes microseconds, and winning the GVL back from a busy thread takes 100 ms. */
+enum { LARGE_BYTES = 256 << 10 };
+
+typedef struct Call {
+  Work work;
+  void* context;
+  skr_stream stream;
+  Outcome outcome;
+} Call;
+
+static void* run(void* pointer) {
+  Call* call = pointer;
+  const skr_status status = make_stream_current(call->stream);
+  outcome_record(&call->outcome, status == SKR_OK ? call->work(call->context) : status);
+  return NULL;
+}
+
+static void attempt(Call* call, Cost cost) {
+  if (cost.slow || cost.bytes >= LARGE_BYTES) {
+    rb_thread_call_without_gvl(run, call, NULL, NULL);
+  } else {
+    run(call);
+  }
+}
+
+void call_library(Work work, void* context, Cost cost) {
+  collector_expect(cost.bytes);
+
+  Call call; /* An initialiser would clear the whole message buffer on every operator. */
+  call.work = work;
+  call.context = context;
+  call.stream = fiber_stream_handle();
+  attempt(&call, cost);
+  if (call.outcome.status == SKR_ERROR_OUT_OF_MEMORY) {
+    collector_run_full();
+    attempt(&call, cost);
+  }
+  outcome_check(&call.outcome);
+}

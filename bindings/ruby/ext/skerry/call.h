@@ -1,0 +1,22 @@
+/* The way into the library for every call that may allocate, wait or use the current stream. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "skerry/skerry.h"
+
+/* May run without the GVL, so it must not touch Ruby, and may run again after it fails. An
+ * interrupt can raise as soon as it returns: by then each handle that it made must be released, or
+ * stored in a Ruby object that will release it. */
+typedef skr_status (*Work)(void* context);
+
+typedef struct Cost {
+  int64_t bytes; /* about how much the call may allocate or pass over */
+  bool slow; /* whether it may take long whatever its size: waiting, compiling, starting a GPU */
+} Cost;
+
+#define COST_SLOW ((Cost){.slow = true})
+
+/* Runs `work` on this fiber's stream, without the GVL unless it is cheap, and raises if it fails.
+ * Collects garbage first when that is due, and to try once more when memory runs out. */
+void call_library(Work work, void* context, Cost cost);

@@ -1,0 +1,6 @@
+/* NArray#correlate2d and #convolve2d. */
+#pragma once
+
+#include <ruby.h>
+
+void define_convolution(VALUE narray);

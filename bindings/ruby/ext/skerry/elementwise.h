@@ -1,0 +1,6 @@
+/* The operators and Skerry::NMath. */
+#pragma once
+
+#include <ruby.h>
+
+void define_elementwise(VALUE skerry, VALUE narray);

@@ -1,0 +1,62 @@
+# frozen_string_literal: true
+
+module Skerry
+  # Lays out an array's first elements as Numo's +inspect+ does: a line for each run along the last
+  # axis, cut to fit a terminal.
+  class Inspection
+    ROWS = 20
+    WIDTH = 80
+    # More than fit on a line, even at one digit each.
+    COLUMNS = WIDTH / 2
+
+    # +rows+ holds the texts of the first elements of the first rows.
+    def initialize(shape, rows)
+      *@outer, @width = shape
+      @rows = rows
+    end
+
+    def to_s
+      return @rows[0][0] unless @width
+
+      lines = @rows.each_with_index.map { |cells, row| line(cells, row) }
+      lines << " ..." if @rows.size < @outer.inject(1, :*)
+      lines.join(", \n")
+    end
+
+    private
+
+    def line(cells, row)
+      opening = ("[" * brackets_at(row)).rjust(@outer.size + 1)
+      room = WIDTH - (2 * opening.size) - "...".size
+      opening + fit(cells, room) + ("]" * brackets_at(row + 1))
+    end
+
+    def fit(cells, room)
+      shown = cells.take_while { |cell| (room -= cell.size + ", ".size) >= 0 }
+      (shown.size < @width ? [*shown, "..."] : shown).join(", ")
+    end
+
+    # How many axes start afresh at this row.
+    def brackets_at(row)
+      period = 1
+      1 + @outer.reverse.take_while { |extent| (row % (period *= extent)).zero? }.size
+    end
+  end
+  private_constant :Inspection
+
+  # The base class of every element type's arrays.
+  class NArray
+    # Ruby calls this to build error messages, so an array that can't be read says why in place of
+    # its elements.
+    def inspect
+      return "#{self.class}(uninitialized)" unless initialized?
+
+      heading = "#{self.class}#shape=[#{shape.join(",")}]"
+      return "#{heading}(empty)" if size.zero?
+
+      "#{heading}\n#{Inspection.new(shape, preview(Inspection::ROWS, Inspection::COLUMNS))}"
+    rescue OutOfMemoryError, DeviceError => e
+      "#{heading}(#{e.message})"
+    end
+  end
+end

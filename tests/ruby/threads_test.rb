@@ -1,0 +1,75 @@
+# frozen_string_literal: true
+
+require_relative "test_case"
+
+class ThreadsTest < SkerryTest
+  def test_large_calls_let_other_threads_run
+    image = counting(DFloat, 1024, 1024)
+    bytes = image.to_binary
+    { eval: -> { (image**1.5).eval },
+      to_binary: -> { image.to_binary },
+      from_binary: -> { DFloat.from_binary(bytes) },
+      correlate2d: -> { image.correlate2d([[1, 2]], mode: :valid) } }.each do |name, call|
+      assert seen_outside_ruby?(call), "#{name} kept the GVL"
+    end
+  end
+
+  def test_a_small_operator_keeps_the_gvl
+    array = DFloat[1, 2]
+    refute seen_outside_ruby?(-> { array + 1 })
+  end
+
+  def test_threads_sharing_an_image_each_get_their_own_result
+    image = DFloat.ones(300, 300) * 2
+    results = (1..4).map do |weight|
+      Thread.new do
+        Array.new(10) { image.correlate2d([[weight] * 3] * 3, mode: :valid).to_a.flatten.uniq }.uniq
+      end
+    end
+    assert_equal [[[18]], [[36]], [[54]], [[72]]], results.map(&:value)
+  end
+
+  def test_a_string_changed_during_an_upload_is_read_as_it_was
+    bytes = [1.0].pack("d") * (4 * MIB)
+    uploader = Thread.new { DFloat.from_binary(bytes) }
+    Thread.pass while uploader.status == "run"
+    bytes.setbyte(-1, 0)
+    bytes.clear
+    GC.start
+    assert [1.0].pack("d") * (4 * MIB) == uploader.value.to_binary, "the array saw the change"
+  end
+
+  def test_interrupted_calls_leak_no_arrays
+    leaked, = run_script(<<~RUBY)
+      Thread.report_on_exception = false
+      bytes = "\\0" * (8 << 20)
+      work = -> { (Skerry::DFloat.from_binary(bytes) * 2).eval.inspect }
+      Thread.new(&work).join
+      GC.start
+      before = Skerry.stats[:live_bytes]
+      40.times do |i|
+        thread = Thread.new { loop(&work) }
+        sleep i * 0.0005
+        thread.raise(IOError)
+        thread.join rescue nil
+      end
+      GC.start
+      puts Skerry.stats[:live_bytes] - before
+    RUBY
+    assert_operator Integer(leaked), :<=, 32 * MIB
+  end
+
+  private
+
+  # A thread that has given up the GVL inside a call reports that it sleeps.
+  def seen_outside_ruby?(call)
+    seen = false
+    worker = Thread.new { 200.times { seen ? break : call.call } }
+    while (status = worker.status)
+      seen ||= status == "sleep"
+      Thread.pass
+    end
+    worker.join
+    seen
+  end
+end
