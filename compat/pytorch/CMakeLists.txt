@@ -1,0 +1,3 @@
+include(../Adapter.cmake)
+
+skerry_add_adapter(skerry_torch allocator.cpp)
