@@ -1,0 +1,35 @@
+find_package(GTest REQUIRED)
+
+add_executable(vector_loader vector_loader.c)
+target_link_libraries(vector_loader PRIVATE ${CMAKE_DL_LIBS})
+
+# It finds every file relative to itself, so it also runs from the GPU kit.
+add_executable(client_tests process.cpp pytorch_test.cpp tool_test.cpp vector_test.cpp)
+target_link_libraries(client_tests PRIVATE skerry Vector skerry_torch GTest::gmock GTest::gtest_main)
+add_dependencies(client_tests skerry_tool vector_loader)
+if(SKERRY_EXAMPLES)
+  find_package(PNG REQUIRED)
+  target_sources(client_tests PRIVATE demo_test.cpp examples_test.cpp)
+  target_link_libraries(client_tests PRIVATE PNG::PNG)
+  add_dependencies(client_tests skerry-demo quick_start_example)
+  if(SKERRY_NVCC)
+    add_dependencies(client_tests thrust_example)
+  endif()
+endif()
+add_test(NAME client_tests COMMAND client_tests --gtest_brief=1)
+set_tests_properties(client_tests PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+
+# These test the source tree's scripts, which the kit doesn't carry.
+add_executable(script_checks process.cpp scripts_test.cpp)
+target_compile_definitions(script_checks PRIVATE SKERRY_SCRIPTS="${PROJECT_SOURCE_DIR}/scripts")
+target_link_libraries(script_checks PRIVATE GTest::gmock GTest::gtest_main)
+set_target_properties(script_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME script_checks COMMAND script_checks --gtest_brief=1)
+
+find_program(SKERRY_PYTHON python3)
+if(SKERRY_PYTHON)
+  add_test(NAME pytorch_example
+           COMMAND ${SKERRY_PYTHON} ${PROJECT_SOURCE_DIR}/examples/pytorch_training.py
+                   $<TARGET_FILE:skerry_torch>)
+  set_tests_properties(pytorch_example PROPERTIES SKIP_RETURN_CODE 77)
+endif()

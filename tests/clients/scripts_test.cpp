@@ -1,0 +1,135 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "process.hpp"
+
+namespace clients {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::Not;
+
+struct Include {
+  std::string file;
+  std::string name;  // as written, with its quotes or brackets
+};
+
+Outcome check_tree_with(const Include& include) {
+  const ScratchFolder tree;
+  for (const std::string layer : {"base", "device", "memory", "plan", "array", "kernel", "runtime",
+                                  "api", "backends/cpu", "backends/cuda"}) {
+    write_file(tree / ("src/" + layer + "/a.hpp"), "");
+  }
+  write_file(tree / "include/skerry/core.h", "");
+  write_file(tree / "include/skerry/thrust.hpp", "");
+  write_file(tree / "compat/vector/Vector.h", "");
+  write_file(tree / include.file, "#include <vector>\n#include " + include.name + "\n");
+  return run({SKERRY_SCRIPTS "/check-includes", tree.path()});
+}
+
+TEST(IncludeCheck, PassesIncludesThatPointDown) {
+  for (const Include& include : {Include{"src/api/b.cpp", "\"runtime/a.hpp\""},
+                                 {"src/array/b.cpp", "\"base/a.hpp\""},
+                                 {"src/plan/portable/b.hpp", "\"plan/a.hpp\""},
+                                 {"src/base/b.cpp", "\"skerry/core.h\""},
+                                 {"src/runtime/b.cpp", "\"backends/cuda/a.hpp\""},
+                                 {"src/backends/cpu/b.cpp", "\"plan/a.hpp\""},
+                                 {"src/backends/cpu/b.cpp", "\"a.hpp\""},
+                                 {"src/backends/cuda/b.cpp", "\"embedded/map.inc\""},
+                                 {"examples/b.cu", "<skerry/thrust.hpp>"}}) {
+    const Outcome outcome = check_tree_with(include);
+    EXPECT_EQ(outcome.status, 0) << include.file << ": " << outcome;
+  }
+}
+
+TEST(IncludeCheck, FailsOnAViolationAndNamesItsLine) {
+  for (const Include& include : {Include{"src/base/b.cpp", "\"device/a.hpp\""},
+                                 {"src/memory/b.cpp", "<plan/a.hpp>"},
+                                 {"src/array/b.cpp", "\"../kernel/a.hpp\""},
+                                 {"src/api/b.cpp", "\"backends/cpu/a.hpp\""},
+                                 {"src/backends/cpu/b.cpp", "\"array/a.hpp\""},
+                                 {"src/backends/cpu/b.cpp", "\"backends/cuda/a.hpp\""},
+                                 {"src/plan/b.cpp", "\"embedded/map.inc\""},
+                                 {"src/api/b.cpp", "\"skerry/thrust.hpp\""},
+                                 {"src/api/b.cpp", "\"compat/vector/Vector.h\""},
+                                 {"src/unlisted/b.cpp", "\"base/a.hpp\""},
+                                 {"include/skerry/b.h", "\"base/a.hpp\""},
+                                 {"bindings/ruby/b.c", "\"array/a.hpp\""},
+                                 {"compat/vector/b.cpp", "\"../../src/base/a.hpp\""},
+                                 {"tools/b.c", "\"src/api/a.hpp\""},
+                                 {"examples/b.c", "\"memory/a.hpp\""}}) {
+    const Outcome outcome = check_tree_with(include);
+    EXPECT_EQ(outcome.status, 1) << include.file << " includes " << include.name;
+    EXPECT_THAT(outcome.err, HasSubstr(include.file + ":2: must not include"));
+  }
+}
+
+TEST(IncludeCheck, FailsWhenItFindsNothingToCheck) {
+  const ScratchFolder empty;
+  EXPECT_EQ(run({SKERRY_SCRIPTS "/check-includes", empty.path()}).status, 1);
+}
+
+// The script's whole PATH is a folder of mocks, so nothing is really installed.
+class InstallPackages : public testing::Test {
+ protected:
+  InstallPackages() {
+    fs::create_symlink("/bin/bash", folder / "bash");
+    fs::create_symlink("/usr/bin/env", folder / "env");
+    mock("id", "echo 0");
+    mock("apt-get", "echo \"apt-get $*\"");
+    mock("dpkg-query", "case $3 in libhwy-dev | libpng-dev) exit 1 ;; esac; echo installed");
+  }
+
+  void mock(const std::string& program, const std::string& body) const {
+    write_file(folder / program, "#!/bin/sh\n" + body + "\n");
+    fs::permissions(folder / program, fs::perms::owner_all);
+  }
+
+  Outcome install(const std::string& group) const {
+    return run({"PATH=" + folder.path().string(), SKERRY_SCRIPTS "/install-packages", group});
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(InstallPackages, InstallsOnlyWhatTheGroupLacksAndSaysWhy) {
+  const Outcome outcome = install("library");
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("libhwy-dev +gives the CPU back end its SIMD"));
+  EXPECT_THAT(outcome.out, testing::EndsWith("--no-install-recommends libhwy-dev\n"));
+  EXPECT_THAT(outcome.out, Not(HasSubstr("libpng-dev")));
+}
+
+TEST_F(InstallPackages, DoesNothingWhenNothingIsMissing) {
+  const Outcome outcome = install("gem");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.out + outcome.err, "");
+}
+
+TEST_F(InstallPackages, AKnownButUninstalledPackageIsMissing) {
+  mock("dpkg-query", "echo not-installed");
+  EXPECT_THAT(install("gem").out, testing::EndsWith(" ruby ruby-dev\n"));
+}
+
+TEST_F(InstallPackages, AnOrdinaryUserGetsSudoOrTheCommandToRun) {
+  mock("id", "echo 1000");
+  const Outcome outcome = install("library");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("as root, run: apt-get install libhwy-dev"));
+  mock("sudo", "echo \"sudo $*\"");
+  EXPECT_THAT(install("library").out, testing::ContainsRegex("sudo .* install .*libhwy-dev"));
+}
+
+TEST_F(InstallPackages, FailsWhenAptDoesOrTheGroupIsUnknown) {
+  mock("apt-get", "exit 100");
+  for (const auto& [group, reason] :
+       {std::pair{"library", "couldn't install: libhwy-dev"}, {"toys", "no group 'toys'"}}) {
+    const Outcome outcome = install(group);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr(reason));
+  }
+}
+
+}  // namespace
+}  // namespace clients
