@@ -38,7 +38,10 @@ set_target_properties(
              LIBRARY_OUTPUT_DIRECTORY ${tree}/skerry
              C_STANDARD 11
              C_VISIBILITY_PRESET hidden
-             INSTALL_RPATH "$ORIGIN/../../..")
+             # One path serves the build tree and the installed one. If CMake had to change it, it
+             # would leave an empty entry, which makes the loader search the working directory.
+             BUILD_WITH_INSTALL_RPATH ON
+             INSTALL_RPATH "$ORIGIN/../../lib;$ORIGIN/../../..")
 
 install(DIRECTORY lib/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/skerry/ruby)
 install(TARGETS skerry_ruby DESTINATION ${CMAKE_INSTALL_LIBDIR}/skerry/ruby/skerry)
