@@ -37,7 +37,7 @@ demo:
 	@build/bin/skerry-demo "$${IMAGE:-examples/data/camera.png}" "$$OUTPUT"
 
 bench:
-	@scripts/install-packages library gem benchmarks python
+	@scripts/install-packages library gem python
 	@scripts/install-python-packages build/venv numpy scipy opencv-python-headless numexpr || \
 	  echo "Going on without the peers that couldn't be installed."
 	@$(configure) -DSKERRY_RUBY=ON -DSKERRY_BENCHMARKS=ON
@@ -46,7 +46,7 @@ bench:
 
 # clang-tidy reads every program's flags, and the generated headers.
 lint:
-	@scripts/install-packages library gem examples tests benchmarks python lint
+	@scripts/install-packages library gem examples tests python lint
 	@$(configure) $(with_tests) -DSKERRY_BENCHMARKS=ON
 	@cmake --build build --target skerry
 	@scripts/lint
@@ -60,7 +60,7 @@ install:
 	@cmake --install build
 
 gpu-kit:
-	@scripts/install-packages library gem examples tests benchmarks kit
+	@scripts/install-packages library gem examples tests kit
 	@$(configure) $(with_tests) -DSKERRY_BENCHMARKS=ON
 	@cmake --build build
 	@scripts/make-gpu-kit
