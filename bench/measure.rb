@@ -1,0 +1,62 @@
+# frozen_string_literal: true
+
+require "skerry"
+
+# Timing and checking for the benchmarks that call Skerry from Ruby.
+module Measure
+  GPU = Skerry::Stream.default.device != "cpu"
+  TYPES = { "f64" => Skerry::DFloat, "f32" => Skerry::SFloat }.freeze
+  FORMATS = { Skerry::DFloat => "d", Skerry::SFloat => "f" }.freeze
+
+  # Random numbers in [0, 1) that can be looked up without asking Skerry. They repeat with a prime period.
+  class Data
+    PERIOD = 1_000_003
+
+    attr_reader :array
+
+    def initialize(type, shape, seed)
+      random = Random.new(seed)
+      count = shape.reduce(:*)
+      period = Array.new([count, PERIOD].min) { random.rand }.pack("#{FORMATS[type]}*")
+      @values = period.unpack("#{FORMATS[type]}*")
+      bytes = period * count.fdiv(PERIOD).ceil
+      @array = type.from_binary(bytes.byteslice(0, count * period.bytesize / @values.size),
+                                shape).eval
+    end
+
+    def [](index) = @values[index % PERIOD]
+  end
+
+  module_function
+
+  def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+
+  # The mean over calls made back to back, with garbage collection and the wait for the device included.
+  def batch(calls, &)
+    Skerry.synchronize
+    start = now
+    calls.times(&)
+    Skerry.synchronize
+    (now - start) / calls
+  end
+
+  # The median of seven warm batches of about 20 ms each.
+  def milliseconds(&)
+    batch(8, &)
+    calls = (0.02 / batch(4, &)).ceil
+    Array.new(7) { batch(calls, &) }.sort[3] * 1e3
+  end
+
+  # Compares the first, the last and some random elements with what the block gives for their flat indices.
+  def check(name, result, tolerance)
+    bytes = result.to_binary
+    [0, result.size - 1, *Array.new(100) { rand(result.size) }].each do |index|
+      actual = bytes.unpack1(FORMATS[result.class], offset: index * (bytes.bytesize / result.size))
+      expected = yield index
+      abort "#{name}: element #{index} is #{actual}, not #{expected}" unless
+        (actual - expected).abs <= tolerance * expected.abs
+    end
+  end
+
+  def report(table, name, value) = puts [table, name, "Skerry", value].join("\t")
+end

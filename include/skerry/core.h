@@ -1,0 +1,69 @@
+/* Statuses, messages, settings and counters. */
+#ifndef SKERRY_CORE_H
+#define SKERRY_CORE_H
+
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define SKR_API __attribute__((visibility("default"), warn_unused_result))
+#else
+#define SKR_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int32_t skr_status;
+enum {
+  SKR_OK = 0,
+  SKR_ERROR_ARGUMENT = 1,        /* a value that the call doesn't accept */
+  SKR_ERROR_HANDLE = 2,          /* a released, made-up or wrong kind of handle */
+  SKR_ERROR_SHAPE = 3,           /* shapes that don't fit together, or a size that overflows */
+  SKR_ERROR_TYPE = 4,            /* an operation that the element type doesn't have */
+  SKR_ERROR_INDEX = 5,           /* an index or axis out of range */
+  SKR_ERROR_OUT_OF_MEMORY = 6,   /* everything stays usable */
+  SKR_ERROR_NULL_POINTER = 7,    /* NULL where an address is needed */
+  SKR_ERROR_UNKNOWN_POINTER = 8, /* an address that isn't that of a live allocation */
+  SKR_ERROR_NOT_SUPPORTED = 9,   /* a valid request that this version can't carry out */
+  SKR_ERROR_NO_DEVICE = 10,      /* the GPU, its driver or a library it needs is missing */
+  SKR_ERROR_DEVICE = 11,         /* the driver refused a call */
+  SKR_ERROR_DEVICE_LOST = 12,    /* the object's context ended: a fork, a reset or a kernel fault */
+  SKR_ERROR_COMPILE = 13,        /* NVRTC rejected a kernel */
+  SKR_ERROR_INTERNAL = 14        /* a bug in Skerry */
+};
+
+/* The library's version, as "major.minor.patch". */
+SKR_API const char* skr_version(void);
+
+/* What was wrong with this thread's last failed call; "" before the first. The text lasts until the
+ * thread's next failure. */
+SKR_API const char* skr_last_error(void);
+
+/* The report that `skerry info` prints. Like all text returned through a `const char**`, it lasts
+ * until this thread's next call that returns text that way. */
+SKR_API skr_status skr_describe(const char** text);
+
+/* The settings are "device", "threads", "cache_dir" and "memory_limit". Each starts from the
+ * environment variable of its name (SKERRY_DEVICE...), and "" restores its default. */
+SKR_API skr_status skr_setting_set(const char* name, const char* value);
+SKR_API skr_status skr_setting_get(const char* name, const char** value);
+
+typedef struct skr_stats {
+  int64_t size;
+  int64_t kernels;        /* passes run, on either back end */
+  int64_t compiles;       /* kernels that NVRTC compiled; one loaded from the cache doesn't count */
+  int64_t live_bytes;     /* allocated and not yet freed, over all devices and kinds of memory */
+  int64_t peak_bytes;     /* the most that live_bytes has been, to 16 MiB for each extra stream */
+  int64_t reserved_bytes; /* held by the pools, in use or not */
+} skr_stats;
+
+SKR_API skr_status skr_stats_get(skr_stats* stats);
+
+/* Lowers peak_bytes to live_bytes. */
+SKR_API skr_status skr_stats_reset_peak(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

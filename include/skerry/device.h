@@ -1,0 +1,79 @@
+/* Devices, streams and events. */
+#ifndef SKERRY_DEVICE_H
+#define SKERRY_DEVICE_H
+
+#include "skerry/core.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* GPU number N is SKR_DEVICE_CUDA + N. SKR_DEVICE_DEFAULT follows the "device" setting: under
+ * "auto", streams and raw memory are on GPU 0 if it is usable, and arrays are placed by size. */
+typedef int32_t skr_device;
+enum { SKR_DEVICE_DEFAULT = 0, SKR_DEVICE_CPU = 1, SKR_DEVICE_CUDA = 2 };
+
+/* Finds "cpu", "cuda", "cuda:N" or "default", and starts the device. The result is never
+ * SKR_DEVICE_DEFAULT. SKR_ERROR_NO_DEVICE comes with the reason. */
+SKR_API skr_status skr_device_find(const char* name, skr_device* device);
+
+/* Call after cudaDeviceReset and before the next skr_memory_allocate, whose fast path never enters
+ * the driver and so can't notice a reset. Harmless at any other time. */
+SKR_API skr_status skr_device_refresh(void);
+
+/* Waits for all enqueued work on every GPU that Skerry has used. It evaluates nothing. */
+SKR_API skr_status skr_synchronize(void);
+
+/* A queue of work on one device. CPU streams are synchronous. Where a call takes a stream, 0 stands
+ * for the default device's default stream, which on a GPU is CUDA's legacy stream. */
+typedef uint64_t skr_stream;
+
+/* A new stream, which doesn't synchronise with the legacy stream. */
+SKR_API skr_status skr_stream_create(skr_device device, skr_stream* stream);
+
+/* A handle to a cudaStream_t that stays yours. It must outlive the handle, and any time for which
+ * the handle is a thread's current stream. NULL gives the device's default stream. */
+SKR_API skr_status skr_stream_wrap(skr_device device, void* native, skr_stream* stream);
+
+/* The calling thread's per-thread default stream. Only this thread may enqueue work on it. */
+SKR_API skr_status skr_stream_per_thread(skr_device device, skr_stream* stream);
+
+/* Never waits. Enqueued work still runs, and memory allocated on the stream stays valid. */
+SKR_API skr_status skr_stream_release(skr_stream stream);
+
+/* Arrays are evaluated on the calling thread's current stream; on other devices than that stream's,
+ * on their default streams. Setting 0, or releasing the handle that was set, clears it. */
+SKR_API skr_status skr_stream_set_current(skr_stream stream);
+
+/* A new handle to the current stream, or 0 if none is set. */
+SKR_API skr_status skr_stream_get_current(skr_stream* stream);
+
+typedef struct skr_stream_info {
+  int64_t size;
+  uint64_t id;  /* 0 for a default stream; otherwise never reused, unlike `native` */
+  void* native; /* the cudaStream_t; on the CPU, a token that skr_stream_wrap accepts */
+  skr_device device;
+} skr_stream_info;
+
+SKR_API skr_status skr_stream_describe(skr_stream stream, skr_stream_info* info);
+SKR_API skr_status skr_stream_synchronize(skr_stream stream);
+
+/* A point in a stream's work. */
+typedef uint64_t skr_event;
+
+/* A new event that is done when the work now on `stream` is. */
+SKR_API skr_status skr_event_record(skr_stream stream, skr_event* event);
+
+/* Makes later work on `stream` wait for the event, on the device. */
+SKR_API skr_status skr_stream_wait(skr_stream stream, skr_event event);
+SKR_API skr_status skr_event_done(skr_event event, int32_t* done);
+SKR_API skr_status skr_event_synchronize(skr_event event);
+
+/* Waits for both events, which must be of one device, and gives the time between them. */
+SKR_API skr_status skr_event_elapsed(skr_event start, skr_event end, double* seconds);
+SKR_API skr_status skr_event_release(skr_event event);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,49 @@
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS backends/cuda/kernels/*.cuh plan/portable/*.hpp)
+foreach(kernel IN LISTS kernels)
+  get_filename_component(name ${kernel} NAME_WE)
+  set(header ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.inc)
+  add_custom_command(
+    OUTPUT ${header}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${kernel} -DOUTPUT=${header} -DNAME=${name}
+            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS ${kernel} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+  list(APPEND sources ${header})
+endforeach()
+
+# The tests of the inner layers link these objects directly.
+add_library(skerry_core OBJECT ${sources})
+target_include_directories(skerry_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
+                           PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(skerry_core PRIVATE SKERRY_VERSION="${PROJECT_VERSION}")
+# A fused expression must round exactly as its operations do one at a time.
+target_compile_options(skerry_core PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+set_target_properties(skerry_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy TBB::tbb Threads::Threads
+                      ${SLEEF_LIBRARY} ${CMAKE_DL_LIBS})
+
+# The allocator's fast path crosses several files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_optimize_across_files LANGUAGES CXX)
+if(can_optimize_across_files AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+  set_source_files_properties(api/memory.cpp memory/arena.cpp memory/heap.cpp memory/registry.cpp
+                              memory/slabs.cpp PROPERTIES COMPILE_OPTIONS -flto=auto)
+endif()
+
+add_library(skerry SHARED)
+add_library(Skerry::skerry ALIAS skerry)
+target_link_libraries(skerry PRIVATE skerry_core)
+target_include_directories(skerry PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# Worker threads and thread-local destructors run its code until exit, so it is never unloaded.
+target_link_options(skerry PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                    LINKER:--no-undefined LINKER:-z,nodelete)
+set_target_properties(skerry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+install(TARGETS skerry)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/skerry TYPE INCLUDE)

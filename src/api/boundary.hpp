@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstring>
+#include <string>
+
+#include "base/error.hpp"
+
+/// What every entry point does on the way in and out.
+namespace skr::api {
+
+/// Turns the exception being handled into a status, and keeps its message for this thread.
+skr_status report_exception() noexcept;
+const char* last_error() noexcept;
+
+template <class Body>
+skr_status guarded(const Body& body) noexcept {
+  try {
+    body();
+    return SKR_OK;
+  } catch (...) {
+    return report_exception();
+  }
+}
+
+/// The object that a pointer parameter called `name` points to.
+template <class T>
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) [[unlikely]] {
+    fail(SKR_ERROR_NULL_POINTER, "`{}` is NULL", name);
+  }
+  return *pointer;
+}
+
+inline void require_address(const void* pointer, const char* name) {
+  required(static_cast<const char*>(pointer), name);
+}
+
+/// Keeps `text` until this thread next returns text.
+const char* keep_text(std::string text);
+
+size_t byte_count(int64_t bytes);
+
+/// Checks a struct's `size` field. Sizes only ever grow, so today's is the least.
+void check_struct_size(int64_t given, size_t known, const char* name);
+
+/// Fills a caller's struct, and zeroes any fields that a newer header has added.
+template <class Struct>
+void fill(Struct* target, Struct value, const char* name) {
+  value.size = required(target, name).size;
+  check_struct_size(value.size, sizeof(Struct), name);
+  std::memset(target, 0, static_cast<size_t>(value.size));
+  *target = value;
+}
+
+void check_unknown_fields(const void* options, size_t known, int64_t given);
+
+/// A caller's options, or the defaults for NULL. Fields from a newer header must be zero.
+template <class Struct>
+Struct read_options(const Struct* options) {
+  if (options == nullptr) {
+    return {};
+  }
+  check_struct_size(options->size, sizeof(Struct), "options");
+  check_unknown_fields(options, sizeof(Struct), options->size);
+  return *options;
+}
+
+}  // namespace skr::api

@@ -1,0 +1,55 @@
+#include "api/objects.hpp"
+#include "base/counters.hpp"
+#include "base/settings.hpp"
+#include "runtime/report.hpp"
+#include "runtime/runtime.hpp"
+
+using namespace skr;
+using namespace skr::api;
+
+namespace {
+
+Pool::Usage total_usage() {
+  Pool::Usage total;
+  for (Backend* backend : runtime().usable_backends()) {
+    total += backend->memory().usage();
+  }
+  return total;
+}
+
+}  // namespace
+
+const char* skr_version(void) { return SKERRY_VERSION; }
+
+const char* skr_last_error(void) { return last_error(); }
+
+skr_status skr_describe(const char** text) {
+  return guarded([&] { required(text, "text") = keep_text(describe_runtime()); });
+}
+
+skr_status skr_setting_set(const char* name, const char* value) {
+  return guarded([&] {
+    settings::set(&required(name, "name"), &required(value, "value"));
+    Runtime::routing_changed();
+  });
+}
+
+skr_status skr_setting_get(const char* name, const char** value) {
+  return guarded(
+      [&] { required(value, "value") = keep_text(settings::get(&required(name, "name"))); });
+}
+
+skr_status skr_stats_get(skr_stats* stats) {
+  return guarded([&] {
+    const Pool::Usage usage = total_usage();
+    global_ledger().observe(usage.live);
+    fill(stats,
+         {0, counters::kernels, counters::compiles, usage.live, global_ledger().peak(),
+          usage.reserved},
+         "stats");
+  });
+}
+
+skr_status skr_stats_reset_peak(void) {
+  return guarded([] { global_ledger().reset_peak(total_usage().live); });
+}

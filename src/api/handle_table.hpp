@@ -1,0 +1,101 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/immortal.hpp"
+#include "base/spin_lock.hpp"
+
+namespace skr::api {
+
+/// The live handles of one kind of object. Thread-safe.
+///
+/// A handle is the kind's tag, a slot's generation and the slot's number. A slot whose generations
+/// have run out is never used again, so a released handle stays invalid for good.
+///
+/// Kind has `Object`, a `name` for messages, and a `tag` of its own.
+template <class Kind>
+class HandleTable {
+ public:
+  using Object = typename Kind::Object;
+
+  HandleTable() {
+    pthread_atfork([] { instance().lock_.lock(); }, [] { instance().lock_.unlock(); },
+                   [] { instance().lock_.unlock(); });
+  }
+
+  static uint64_t add(Object object) {
+    HandleTable& table = instance();
+    const std::scoped_lock lock(table.lock_);
+    if (table.vacant_ == none) {
+      table.slots_.emplace_back();
+      table.vacant_ = static_cast<uint32_t>(table.slots_.size() - 1);
+    }
+    const uint32_t number = table.vacant_;
+    Slot& slot = table.slots_[number];
+    table.vacant_ = slot.next_vacant;
+    slot.object = std::move(object);
+    return handle_of(slot, number);
+  }
+
+  /// A copy, which stays good if another thread releases the handle.
+  static Object get(uint64_t handle) {
+    HandleTable& table = instance();
+    const std::scoped_lock lock(table.lock_);
+    return table.find(handle);
+  }
+
+  /// Returns the object, so that it is destroyed outside the lock.
+  static Object remove(uint64_t handle) {
+    HandleTable& table = instance();
+    const std::scoped_lock lock(table.lock_);
+    Object object = std::move(table.find(handle));
+    const auto number = static_cast<uint32_t>(handle);
+    Slot& slot = table.slots_[number];
+    slot.object.reset();
+    if (++slot.generation < generations) {
+      slot.next_vacant = std::exchange(table.vacant_, number);
+    }
+    return object;
+  }
+
+ private:
+  static constexpr uint32_t none = ~uint32_t{0};
+  static constexpr uint32_t generations = 1U << 24;
+
+  struct Slot {
+    std::optional<Object> object;
+    uint32_t generation = 0;
+    uint32_t next_vacant = none;
+  };
+
+  static HandleTable& instance() { return immortal<HandleTable>(); }
+
+  static uint64_t handle_of(const Slot& slot, uint32_t number) {
+    return uint64_t{Kind::tag} << 56 | uint64_t{slot.generation} << 32 | number;
+  }
+
+  Object& find(uint64_t handle) {
+    const auto number = static_cast<uint32_t>(handle);
+    if (number >= slots_.size() || handle >> 56 != Kind::tag) [[unlikely]] {
+      fail(SKR_ERROR_HANDLE, "{:#x} is not the handle of {}", handle, Kind::name);
+    }
+    Slot& slot = slots_[number];
+    if (!slot.object || handle != handle_of(slot, number)) [[unlikely]] {
+      fail(SKR_ERROR_HANDLE, "the handle {:#x} is stale: it was of {} that has been released",
+           handle, Kind::name);
+    }
+    return *slot.object;
+  }
+
+  SpinLock lock_;
+  std::deque<Slot> slots_;
+  uint32_t vacant_ = none;
+};
+
+}  // namespace skr::api

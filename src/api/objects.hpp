@@ -1,0 +1,57 @@
+#pragma once
+
+#include "api/boundary.hpp"
+#include "api/handle_table.hpp"
+#include "array/array.hpp"
+#include "skerry/skerry.h"
+
+/// From the C ABI's handles and numbers to the objects behind them.
+namespace skr {
+class Borrow;
+}
+
+namespace skr::api {
+
+struct ArrayKind {
+  using Object = Array;
+  static constexpr const char* name = "an array";
+  static constexpr uint8_t tag = 0x1a;
+};
+struct StreamKind {
+  using Object = StreamLease;
+  static constexpr const char* name = "a stream";
+  static constexpr uint8_t tag = 0x1b;
+};
+struct EventKind {
+  using Object = std::shared_ptr<Event>;
+  static constexpr const char* name = "an event";
+  static constexpr uint8_t tag = 0x1c;
+};
+struct BorrowKind {
+  using Object = std::shared_ptr<Borrow>;
+  static constexpr const char* name = "a borrow";
+  static constexpr uint8_t tag = 0x1d;
+};
+using Arrays = HandleTable<ArrayKind>;
+using Streams = HandleTable<StreamKind>;
+using Events = HandleTable<EventKind>;
+using Borrows = HandleTable<BorrowKind>;
+
+/// An entry point that makes an array. `result` is checked before anything is done.
+template <class Make>
+skr_status returning_array(skr_array* result, const Make& make) noexcept {
+  return guarded([&] {
+    required(result, "result");
+    *result = Arrays::add(make());
+  });
+}
+
+/// The stream, which this thread may enqueue on; 0 is the default device's default stream.
+StreamLease usable_stream(skr_stream stream);
+
+DType to_dtype(skr_dtype dtype);
+/// `count` numbers, one for each of some axes.
+Dims to_dims(int32_t count, const int64_t* values, const char* name);
+Dims to_shape(int32_t rank, const int64_t* shape, DType type);
+
+}  // namespace skr::api

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "array/node.hpp"
+
+namespace skr {
+
+/// What an array's views share: the name of the current version of the contents.
+class Storage {
+ public:
+  Storage(NodePtr node, bool by_hand)
+      : backend_(node->backend), type_(node->type), by_hand_(by_hand), node_(std::move(node)) {
+    node_->named = true;
+  }
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage() { node_->named = false; }
+
+  Backend& backend() const { return backend_; }
+  DType type() const { return type_; }
+  /// The user chose the device.
+  bool by_hand() const { return by_hand_; }
+
+  NodePtr node() const {
+    const GraphLock lock;
+    return node_;
+  }
+
+  /// Under write_mutex().
+  void set_node(NodePtr node) {
+    const GraphLock lock;
+    node_->named = false;
+    node_ = std::move(node);
+    node_->named = true;
+  }
+
+  /// Held while a write is decided on and enqueued, so that writes to different parts all land.
+  /// Taken before the GraphLock, and never held while allocating.
+  std::mutex& write_mutex() { return write_mutex_; }
+
+ private:
+  Backend& backend_;
+  const DType type_;
+  const bool by_hand_;
+  NodePtr node_;
+  std::mutex write_mutex_;
+};
+
+/// A view of a storage. Copying it shares the storage.
+struct Array {
+  std::shared_ptr<Storage> storage;
+  Layout view;
+
+  /// All of a new storage.
+  static Array of(NodePtr node, bool by_hand) {
+    Layout view = Layout::dense(node->shape);
+    return {std::make_shared<Storage>(std::move(node), by_hand), std::move(view)};
+  }
+
+  DType type() const { return storage->type(); }
+  const Dims& shape() const { return view.shape; }
+  Backend& backend() const { return storage->backend(); }
+  /// The contents as they are now.
+  Source source() const { return {storage->node(), view}; }
+};
+
+}  // namespace skr

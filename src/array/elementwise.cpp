@@ -1,0 +1,74 @@
+#include "array/elementwise.hpp"
+
+#include <cstring>
+
+#include "array/growth.hpp"
+#include "array/write.hpp"
+#include "base/error.hpp"
+#include "plan/portable/numbers.hpp"
+
+namespace skr {
+namespace {
+
+Dims check_operands(Op op, DType working, std::span<const Array> operands) {
+  const OpInfo& info = info_of(op);
+  if (!contains(info.types, working)) {
+    fail(SKR_ERROR_TYPE, "{} isn't defined for {}", info.name, name_of(working));
+  }
+  Dims shape = operands[0].shape();
+  for (const Array& operand : operands.subspan(1)) {
+    if (!operand.shape().empty() && operand.shape() != shape) {
+      shape = broadcast_shapes(shape, operand.shape());
+      check_shape(shape, working);
+    }
+  }
+  return shape;
+}
+
+/// Under the GraphLock.
+bool is_scalar_two(const Node& node) {
+  return node.kind == Node::Kind::Constant && node.shape.empty() &&
+         with_type(node.type, [&](auto value) {
+           std::memcpy(&value, &node.bits, sizeof value);
+           return portable::cast<double>(value) == 2;
+         });
+}
+
+NodePtr build(Backend& backend, Op op, DType working, const Dims& shape,
+              std::span<const Array> operands) {
+  std::array<Source, 3> inputs;
+  const GraphLock lock;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    inputs[i] = operands[i].source();
+  }
+  if (op == Op::pow && is_scalar_two(*inputs[1].node)) {
+    op = Op::square;
+  }
+  return make_pending(backend, op, working, shape, {inputs.data(), info_of(op).arity});
+}
+
+}  // namespace
+
+Array apply(Backends& backends, Op op, DType working, std::span<const Array> operands) {
+  const Dims shape = check_operands(op, working, operands);
+  const Place place = place_op(backends, operands, element_count(shape));
+  NodePtr node = build(place.backend, op, working, shape, operands);
+  limit_growth(node);
+  return Array::of(std::move(node), place.by_hand);
+}
+
+void apply_into(Backends& backends, Op op, DType working, std::span<const Array> operands,
+                const Array& target) {
+  const Dims shape = check_operands(op, working, operands);
+  const Place place = place_op(backends, operands, element_count(shape));
+  write(target, whole(build(place.backend, op, working, shape, operands)));
+}
+
+Array copy_to(const Place& place, const Array& array, DType type) {
+  array.backend().device().require_usable();
+  NodePtr node = make_copy(place.backend, type, array.source());
+  limit_growth(node);
+  return Array::of(std::move(node), place.by_hand);
+}
+
+}  // namespace skr

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "array/placement.hpp"
+
+namespace skr {
+
+/// The lazy result of an elementwise op, as skr_apply.
+Array apply(Backends& backends, Op op, DType working, std::span<const Array> operands);
+
+/// As skr_apply_into.
+void apply_into(Backends& backends, Op op, DType working, std::span<const Array> operands,
+                const Array& target);
+
+/// A lazy dense copy at `place`.
+Array copy_to(const Place& place, const Array& array, DType type);
+
+}  // namespace skr

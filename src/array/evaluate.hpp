@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "array/node.hpp"
+
+namespace skr {
+
+/// Gives the node memory that holds its value, unless it has some, on the current stream.
+void evaluate(const NodePtr& node);
+
+/// The same for several nodes of one shape and back end, in one pass.
+void evaluate_together(std::span<const NodePtr> nodes);
+
+}  // namespace skr

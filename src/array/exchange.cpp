@@ -1,0 +1,190 @@
+#include "array/exchange.hpp"
+
+#include <cstring>
+
+#include "array/evaluate.hpp"
+#include "array/pass.hpp"
+#include "array/write.hpp"
+#include "base/error.hpp"
+#include "device/current_stream.hpp"
+#include "memory/registry.hpp"
+
+namespace skr {
+namespace {
+
+/// Arrays this small keep the host copy that they are uploaded from or downloaded to.
+constexpr size_t largest_host_copy = 64 * KiB;
+
+/// The layout of wrapped memory, from its lowest element.
+Layout check_strides(const Dims& shape, const Dims& strides, DType type) {
+  int64_t span = 0;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    constexpr int64_t max_span = int64_t{1} << 56;
+    int64_t reach = 0;
+    if (strides[axis] < -max_span || strides[axis] > max_span ||
+        __builtin_mul_overflow(std::abs(strides[axis]), std::max<int64_t>(shape[axis], 1),
+                               &reach) ||
+        reach > max_span || (span += reach) > max_span) {
+      fail(SKR_ERROR_SHAPE, "shape {} with strides {} of {} is too large: its size overflows",
+           to_string(shape), to_string(strides), name_of(type));
+    }
+  }
+  Layout view{shape, strides, 0};
+  view.offset = view.count() == 0 ? 0 : -view.lowest();
+  return view;
+}
+
+void check_reachable(Device& device, const std::byte* first, size_t bytes) {
+  const std::optional<PointerInfo> known = registry::find(first);
+  const void* address = first;
+  if (known && known->bytes != 0 && first + bytes > known->base + known->bytes) {
+    fail(SKR_ERROR_ARGUMENT, "the array needs {} bytes at {}, but the allocation has only {}",
+         bytes, address, known->base + known->bytes - first);
+  }
+  if (!known && registry::is_pooled(first)) {
+    fail(SKR_ERROR_UNKNOWN_POINTER, "the memory at {} isn't allocated", address);
+  }
+  const bool reachable = device.is_host() ? !known || known->stream->device().is_host() ||
+                                                known->kind != MemoryKind::Device
+                                          : device.classify(first) != MemoryKind::Host;
+  if (!reachable) {
+    fail(SKR_ERROR_ARGUMENT, "{} can't address the memory at {}", device.name(), address);
+  }
+}
+
+}  // namespace
+
+Array upload(const Place& place, DType type, const Dims& shape, const void* data) {
+  const auto bytes = static_cast<size_t>(element_count(shape) * size_of(type));
+  Pass pass(bytes <= largest_host_copy ? place.backend.host() : place.backend);
+  std::shared_ptr<Buffer> buffer = pass.allocate(bytes);
+  if (bytes > 0) {
+    pass.order([&] { buffer->memory().upload(buffer->data(), data, bytes, pass.stream()); });
+  }
+  const auto* values = static_cast<const uint8_t*>(data);
+  if (type == DType::Bool && std::any_of(values, values + bytes, [](uint8_t x) { return x > 1; })) {
+    const NodePtr raw = make_data(place.backend, DType::U8, shape, std::move(buffer));
+    return Array::of(make_copy(place.backend, type, whole(raw)), place.by_hand);
+  }
+  return Array::of(make_data(place.backend, type, shape, std::move(buffer)), place.by_hand);
+}
+
+Array full(const Place& place, DType type, const Dims& shape, const void* value) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, value, static_cast<size_t>(size_of(type)));
+  if (type == DType::Bool) {
+    bits = bits != 0 ? 1 : 0;
+  }
+  return Array::of(make_constant(place.backend, type, shape, bits), place.by_hand);
+}
+
+Array wrap(Backend& backend, DType type, const Dims& shape, const Dims& strides, std::byte* data) {
+  const Layout view = check_strides(shape, strides, type);
+  if (address_of(data) % static_cast<size_t>(size_of(type)) != 0) {
+    fail(SKR_ERROR_ARGUMENT, "the address {} isn't aligned for {}", static_cast<void*>(data),
+         name_of(type));
+  }
+  const int64_t span = view.count() == 0 ? 0 : view.highest() + 1;
+  const auto bytes = static_cast<size_t>(span * size_of(type));
+  std::byte* first = data - view.offset * size_of(type);
+  if (bytes > 0) {
+    check_reachable(backend.device(), first, bytes);
+  }
+  NodePtr node = make_data(backend, type, {span},
+                           std::make_shared<Buffer>(backend.memory(), first, bytes,
+                                                    current_stream_on(backend.device())));
+  node->borrows = 1;
+  return {std::make_shared<Storage>(std::move(node), true), view};
+}
+
+void download(const Source& source, void* data) {
+  Node& node = *source.node;
+  node.backend.device().require_usable();
+  const auto bytes = static_cast<size_t>(source.view.count() * size_of(node.type));
+  if (bytes == 0) {
+    return;
+  }
+  bool is_constant = false;
+  {
+    const GraphLock lock;
+    is_constant = node.kind == Node::Kind::Constant;
+  }
+  if (!source.view.is_dense() || (is_constant && source.view.count() < node.count)) {
+    download(whole(make_copy(node.backend, node.type, source)), data);
+    return;
+  }
+  Pass pass(node.bytes() <= largest_host_copy ? node.backend.host() : node.backend);
+  const std::byte* from = pass.read(source);
+  pass.order([&] { pass.backend().memory().download(data, from, bytes, pass.stream()); });
+}
+
+std::shared_ptr<Buffer> materialize(const Array& array) {
+  const NodePtr node = array.storage->node();
+  node->backend.device().require_usable();
+  evaluate(node);
+  return resident(*node, node->backend);
+}
+
+Borrow::Borrow(const Array& array, bool writable) : writable_(writable) {
+  if (writable) {
+    require_writable(array);
+  }
+  {
+    const std::scoped_lock writing(array.storage->write_mutex());
+    const GraphLock lock;
+    node_ = array.storage->node();
+    ++node_->borrows;
+  }
+  try {
+    buffer_ = materialize(array);
+    for (bool settled = !writable; !settled;) {
+      std::vector<NodePtr> readers;
+      {
+        const Pass observer(node_->backend);
+        const GraphLock lock;
+        readers = pending_readers({node_, array.view});
+        settled = readers.empty() && !observer.others_are_reading({node_, array.view});
+        if (settled) {
+          node_->kind = Node::Kind::Data;
+          node_->away.reset();
+          node_->revision += 2;
+        }
+      }
+      for (const NodePtr& reader : readers) {
+        evaluate(reader);
+      }
+      std::this_thread::yield();
+    }
+    Stream& stream = current_stream_on(node_->backend.device());
+    writable ? buffer_->begin_write(stream) : buffer_->begin_read(stream);
+  } catch (...) {
+    end_loan();
+    throw;
+  }
+  data_ =
+      buffer_->data() + (array.view.count() > 0 ? array.view.offset * size_of(array.type()) : 0);
+}
+
+Borrow::~Borrow() {
+  try {
+    Stream& stream = current_stream_on(node_->backend.device());
+    // As a reader too, so that the use stays on record whoever writes next.
+    buffer_->end_read(stream);
+    if (writable_) {
+      buffer_->begin_read(stream);
+      buffer_->end_write(stream);
+    }
+  } catch (const std::exception&) {
+    end_loan();  // the context is lost, and there is nothing left to order
+    return;
+  }
+  end_loan();
+}
+
+void Borrow::end_loan() noexcept {
+  const GraphLock lock;
+  --node_->borrows;
+  node_->revision += 2;
+}
+
+}  // namespace skr

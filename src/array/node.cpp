@@ -1,0 +1,100 @@
+#include "array/node.hpp"
+
+#include <algorithm>
+
+namespace skr {
+namespace {
+
+uint64_t last_number = 0;  // of visits and of nodes; under the GraphLock
+
+}  // namespace
+
+uint64_t Node::new_visit() { return ++last_number; }
+
+Node::~Node() {
+  if (arity_ != 0) {
+    const GraphLock lock;
+    drop_inputs();
+  }
+}
+
+void Node::add_input(Source source) {
+  Input& input = inputs_[arity_++];
+  static_cast<Source&>(input) = std::move(source);
+  input.reader = this;
+
+  Node& read = *input.node;
+  const bool first = read.readers.head == nullptr;
+  const int64_t lowest = input.view.lowest();
+  const int64_t highest = input.view.highest();
+  read.lowest_read = first ? lowest : std::min(read.lowest_read, lowest);
+  read.highest_read = first ? highest : std::max(read.highest_read, highest);
+  read.readers.push(input);
+
+  if (read.kind == Kind::Pending) {
+    bound.nodes += read.bound.nodes;
+    bound.loads += read.bound.loads;
+    bound.bytes += read.bound.bytes;
+  } else if (read.kind != Kind::Constant) {
+    bound.loads += 1;
+    bound.bytes += read.kind == Kind::Data ? static_cast<int64_t>(read.bytes()) : 0;
+  }
+}
+
+void Node::drop_inputs() {
+  for (Input& input : inputs()) {
+    input.node->readers.remove(input);
+    input.node.reset();
+  }
+  arity_ = 0;
+}
+
+void Node::publish(std::shared_ptr<Buffer> buffer) {
+  if (has_memory()) {
+    return;  // another thread computed it first
+  }
+  home = std::move(buffer);
+  if (kind != Kind::Constant || !shape.empty()) {
+    kind = Kind::Data;
+  }
+  drop_inputs();
+}
+
+NodePtr make_constant(Backend& backend, DType type, const Dims& shape, uint64_t bits) {
+  auto node = std::make_shared<Node>(Node::Kind::Constant, backend, type, shape);
+  node->bits = bits;
+  return node;
+}
+
+NodePtr make_data(Backend& backend, DType type, const Dims& shape, std::shared_ptr<Buffer> buffer) {
+  auto node = std::make_shared<Node>(Node::Kind::Data, backend, type, shape);
+  (&buffer->memory() == &backend.memory() ? node->home : node->away) = std::move(buffer);
+  return node;
+}
+
+NodePtr make_pending(Backend& backend, Op op, DType working, const Dims& shape,
+                     std::span<Source> inputs) {
+  auto node = std::make_shared<Node>(Node::Kind::Pending, backend, result_type(op, working), shape);
+  node->op = op;
+  node->working = working;
+  node->bound.nodes = 1;
+  const GraphLock lock;
+  for (Source& input : inputs) {
+    Node& read = *input.node;
+    if (&read.backend != &backend && read.kind != Node::Kind::Constant &&
+        input.view.count() < read.count / 2) {
+      // Cut a small part out where it lies, rather than bringing the whole across.
+      input = whole(make_copy(read.backend, read.type, input));
+    }
+    node->add_input(std::move(input));
+  }
+  node->serial = ++last_number;
+  return node;
+}
+
+NodePtr make_copy(Backend& backend, DType type, Source source) {
+  const Dims shape = source.view.shape;
+  return make_pending(backend, Op::copy, type, shape, {&source, 1});
+}
+
+}  // namespace skr

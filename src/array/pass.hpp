@@ -1,0 +1,83 @@
+#pragma once
+
+#include <vector>
+
+#include "array/node.hpp"
+#include "base/counters.hpp"
+
+namespace skr {
+
+/// The memory that one piece of work touches, from planning until it is enqueued. It keeps that
+/// memory alive, orders the stream after other streams' work on it, and tells writers on other
+/// threads what must not change yet.
+class Pass {
+ public:
+  /// On the calling thread's current stream.
+  explicit Pass(Backend& backend);
+  Pass(const Pass&) = delete;
+  Pass& operator=(const Pass&) = delete;
+  ~Pass();
+
+  Backend& backend() const { return backend_; }
+  Stream& stream() const { return stream_; }
+
+  /// Declares a read of a node that has memory. Under the GraphLock. Returns the read's number.
+  size_t declare(const Source& source);
+  /// The address of a read's first element on `where`, copied there if need be.
+  std::byte* locate(size_t read, Backend& where);
+
+  /// Evaluates, declares and locates.
+  std::byte* read(const Source& source, Backend& where);
+  std::byte* read(const Source& source) { return read(source, backend_); }
+
+  /// New memory for the pass to fill.
+  std::shared_ptr<Buffer> allocate(size_t bytes);
+  void write(std::shared_ptr<Buffer> buffer) { writes_.push_back(std::move(buffer)); }
+
+  /// Calls `enqueue` with the stream ordered after earlier work on the memory.
+  template <class Enqueue>
+  void order(const Enqueue& enqueue) {
+    begin();
+    try {
+      enqueue();
+    } catch (...) {
+      end();  // some of it may have been enqueued
+      throw;
+    }
+    end();
+  }
+
+  template <class Plan>
+  void run(const Plan& plan) {
+    order([&] { backend_.run(plan, stream_); });
+    counters::kernels.fetch_add(1, std::memory_order_relaxed);
+  }
+
+  /// Whether a located read shares any memory with `buffer`.
+  bool reads_from(const Buffer& buffer) const;
+  /// Whether another pass has yet to enqueue a read of part of `region`. Under the GraphLock.
+  bool others_are_reading(const Source& region) const;
+
+ private:
+  friend struct IntrusiveList<Pass>;
+
+  struct Read {
+    Source source;
+    std::shared_ptr<Buffer> buffer;
+  };
+
+  void begin();
+  void end();
+
+  Backend& backend_;
+  Stream& stream_;
+  std::vector<Read> reads_;
+  std::vector<std::shared_ptr<Buffer>> writes_;
+  Pass* previous = nullptr;
+  Pass* next = nullptr;
+};
+
+/// The memory of a node that has some, on `backend`: copied there if it is elsewhere.
+std::shared_ptr<Buffer> resident(Node& node, Backend& backend);
+
+}  // namespace skr

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "plan/backend.hpp"
+
+namespace skr::cpu {
+
+/// Runs plans with SIMD and threads. Each `run` is defined in the file of its kind of plan.
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(Device& device) : Backend(device, nullptr) {}
+
+  void run(const MapPlan& plan, Stream& stream) override;
+  void run(const CorrelationPlan& plan, Stream& stream) override;
+};
+
+/// Enough tiles of the expression to be worth handing to another thread.
+inline int64_t tiles_per_task(const Expression& expression) {
+  return 1 + 768 / (expression.cost() + 2 * static_cast<int64_t>(expression.operands.size()) + 1);
+}
+
+}  // namespace skr::cpu

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "plan/expression.hpp"
+
+namespace skr::cpu {
+
+/// One step over `count` contiguous elements. `out` may be one of the inputs but may not otherwise
+/// overlap them. Inputs beyond the step's arity are ignored.
+using Loop = void (*)(void* out, const void* a, const void* b, const void* c, int64_t count);
+
+/// The best loop on this CPU for a Cast or an Apply step.
+Loop find_loop(const Step& step);
+
+/// The SLEEF loop for `op`, or null where there is none and its portable body is used.
+Loop find_math_loop(Op op, DType type);
+
+/// The instruction set in use, such as "AVX2".
+const char* simd_target();
+
+}  // namespace skr::cpu

@@ -1,0 +1,123 @@
+// The part of the CUDA driver API and of NVRTC that Skerry uses, declared here so that building
+// needs no toolkit. A test checks each entry and constant against the real headers.
+#pragma once
+
+#include <cstddef>
+
+struct CUctx_st;
+struct CUevent_st;
+struct CUfunc_st;
+struct CUmod_st;
+struct CUstream_st;
+struct _nvrtcProgram;  // NOLINT(bugprone-reserved-identifier): NVIDIA's name
+
+namespace skr::cuda {
+
+using Result = int;
+using Address = unsigned long long;
+
+// X(member, symbol, parameters). Each returns a Result.
+// clang-format off
+#define SKR_DRIVER_FUNCTIONS(X)                                                                    \
+  X(init, cuInit, (unsigned))                                                                      \
+  X(version, cuDriverGetVersion, (int*))                                                           \
+  X(error_name, cuGetErrorName, (Result, const char**))                                            \
+  X(error_text, cuGetErrorString, (Result, const char**))                                          \
+  X(device_count, cuDeviceGetCount, (int*))                                                        \
+  X(device_get, cuDeviceGet, (int*, int))                                                          \
+  X(device_name, cuDeviceGetName, (char*, int, int))                                               \
+  X(device_attribute, cuDeviceGetAttribute, (int*, int, int))                                      \
+  X(device_memory, cuDeviceTotalMem_v2, (size_t*, int))                                            \
+  X(context_retain, cuDevicePrimaryCtxRetain, (CUctx_st**, int))                                   \
+  X(context_current, cuCtxGetCurrent, (CUctx_st**))                                                \
+  X(context_push, cuCtxPushCurrent_v2, (CUctx_st*))                                                \
+  X(context_pop, cuCtxPopCurrent_v2, (CUctx_st**))                                                 \
+  X(context_id, cuCtxGetId, (CUctx_st*, unsigned long long*))                                      \
+  X(context_synchronize, cuCtxSynchronize, ())                                                     \
+  X(allocate, cuMemAlloc_v2, (Address*, size_t))                                                   \
+  X(allocate_managed, cuMemAllocManaged, (Address*, size_t, unsigned))                             \
+  X(allocate_pinned, cuMemHostAlloc, (void**, size_t, unsigned))                                   \
+  X(free, cuMemFree_v2, (Address))                                                                 \
+  X(free_pinned, cuMemFreeHost, (void*))                                                           \
+  X(pointer_attributes, cuPointerGetAttributes, (unsigned, int*, void**, Address))                 \
+  X(copy, cuMemcpyAsync, (Address, Address, size_t, CUstream_st*))                                 \
+  X(stream_create, cuStreamCreate, (CUstream_st**, unsigned))                                      \
+  X(stream_destroy, cuStreamDestroy_v2, (CUstream_st*))                                            \
+  X(stream_id, cuStreamGetId, (CUstream_st*, unsigned long long*))                                 \
+  X(stream_context, cuStreamGetCtx, (CUstream_st*, CUctx_st**))                                    \
+  X(stream_query, cuStreamQuery, (CUstream_st*))                                                   \
+  X(stream_synchronize, cuStreamSynchronize, (CUstream_st*))                                       \
+  X(stream_wait, cuStreamWaitEvent, (CUstream_st*, CUevent_st*, unsigned))                         \
+  X(event_create, cuEventCreate, (CUevent_st**, unsigned))                                         \
+  X(event_destroy, cuEventDestroy_v2, (CUevent_st*))                                               \
+  X(event_record, cuEventRecord, (CUevent_st*, CUstream_st*))                                      \
+  X(event_query, cuEventQuery, (CUevent_st*))                                                      \
+  X(event_synchronize, cuEventSynchronize, (CUevent_st*))                                          \
+  X(event_elapsed, cuEventElapsedTime, (float*, CUevent_st*, CUevent_st*))                         \
+  X(module_load, cuModuleLoadData, (CUmod_st**, const void*))                                      \
+  X(module_function, cuModuleGetFunction, (CUfunc_st**, CUmod_st*, const char*))                   \
+  X(function_set, cuFuncSetAttribute, (CUfunc_st*, int, int))                                      \
+  X(launch, cuLaunchKernel, (CUfunc_st*, unsigned, unsigned, unsigned, unsigned, unsigned,         \
+                             unsigned, unsigned, CUstream_st*, void**, void**))
+
+// Null before driver 12.5.
+#define SKR_NEWER_DRIVER_FUNCTIONS(X)                                                              \
+  X(context_record, cuCtxRecordEvent, (CUctx_st*, CUevent_st*))
+
+#define SKR_NVRTC_FUNCTIONS(X)                                                                     \
+  X(version, nvrtcVersion, (int*, int*))                                                           \
+  X(architecture_count, nvrtcGetNumSupportedArchs, (int*))                                         \
+  X(architectures, nvrtcGetSupportedArchs, (int*))                                                 \
+  X(create, nvrtcCreateProgram, (_nvrtcProgram**, const char*, const char*, int,                   \
+                                 const char* const*, const char* const*))                          \
+  X(destroy, nvrtcDestroyProgram, (_nvrtcProgram**))                                               \
+  X(compile, nvrtcCompileProgram, (_nvrtcProgram*, int, const char* const*))                       \
+  X(log_size, nvrtcGetProgramLogSize, (_nvrtcProgram*, size_t*))                                   \
+  X(log, nvrtcGetProgramLog, (_nvrtcProgram*, char*))                                              \
+  X(cubin_size, nvrtcGetCUBINSize, (_nvrtcProgram*, size_t*))                                      \
+  X(cubin, nvrtcGetCUBIN, (_nvrtcProgram*, char*))
+
+// X(name, NVIDIA's name, value)
+#define SKR_DRIVER_CONSTANTS(X)                                                                    \
+  X(success, CUDA_SUCCESS, 0)                                                                      \
+  X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                    \
+  X(deinitialized, CUDA_ERROR_DEINITIALIZED, 4)                                                    \
+  X(uncorrectable_memory, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                       \
+  X(not_ready, CUDA_ERROR_NOT_READY, 600)                                                          \
+  X(illegal_address, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                              \
+  X(launch_timeout, CUDA_ERROR_LAUNCH_TIMEOUT, 702)                                                \
+  X(failed_assertion, CUDA_ERROR_ASSERT, 710)                                                      \
+  X(first_hardware_fault, CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                    \
+  X(last_hardware_fault, CUDA_ERROR_LAUNCH_FAILED, 719)                                            \
+  X(multiprocessor_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                            \
+  X(capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                            \
+  X(capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                            \
+  X(max_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                        \
+  X(pointer_memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                      \
+  X(pointer_is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                        \
+  X(memory_type_host, CU_MEMORYTYPE_HOST, 1)                                                       \
+  X(attach_global, CU_MEM_ATTACH_GLOBAL, 1)                                                        \
+  X(pinned_portable, CU_MEMHOSTALLOC_PORTABLE, 1)                                                  \
+  X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1)                                                \
+  X(event_untimed, CU_EVENT_DISABLE_TIMING, 2)
+// clang-format on
+
+namespace constants {
+#define SKR_ROW(name, official, value) constexpr int name = value;
+SKR_DRIVER_CONSTANTS(SKR_ROW)
+#undef SKR_ROW
+}  // namespace constants
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a declarator
+#define SKR_ROW(member, symbol, parameters) Result(*member) parameters = nullptr;
+// NOLINTEND(bugprone-macro-parentheses)
+struct DriverApi {
+  SKR_DRIVER_FUNCTIONS(SKR_ROW)
+  SKR_NEWER_DRIVER_FUNCTIONS(SKR_ROW)
+};
+struct NvrtcApi {
+  SKR_NVRTC_FUNCTIONS(SKR_ROW)
+};
+#undef SKR_ROW
+
+}  // namespace skr::cuda

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstring>
+#include <functional>
+#include <string>
+#include <type_traits>
+
+#include "base/small_vector.hpp"
+
+namespace skr::cuda {
+
+/// A kernel's one parameter: a struct of 8-byte fields, built field by field.
+class Arguments {
+ public:
+  template <class T>
+  void add(T value) {
+    static_assert(sizeof(T) == 8);
+    uint64_t word = 0;
+    std::memcpy(&word, static_cast<const void*>(&value), sizeof word);
+    words_.push_back(word);
+  }
+
+  /// Room for an array, padded to a whole word.
+  std::byte* add_bytes(size_t bytes) {
+    const size_t first = words_.size();
+    words_.resize(first + (bytes + 7) / 8);
+    return reinterpret_cast<std::byte*>(words_.data() + first);
+  }
+
+  const void* data() const { return words_.data(); }
+  size_t bytes() const { return words_.size() * 8; }
+
+ private:
+  SmallVector<uint64_t, 64> words_;
+};
+
+/// Everything that decides a kernel's source, in a few bytes that are quick to look up.
+class KernelKey {
+ public:
+  explicit KernelKey(char family) {
+    bytes_.reserve(192);
+    bytes_.push_back(family);
+  }
+
+  template <class... T>
+  void add(const T&... values) {
+    static_assert((std::has_unique_object_representations_v<T> && ...));
+    (bytes_.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+  }
+
+  const std::string& bytes() const { return bytes_; }
+
+ private:
+  std::string bytes_;
+};
+
+/// One launch of a generated kernel, whose entry point is always `skerry_kernel`. Planning one
+/// needs no GPU.
+struct Launch {
+  explicit Launch(char family) : key(family) {}
+
+  KernelKey key;
+  /// Called only when the key is new, while the plan still exists.
+  std::function<std::string()> source;
+  int64_t blocks = 1;
+  int threads = 256;
+  Arguments arguments;
+};
+
+}  // namespace skr::cuda

@@ -1,0 +1,43 @@
+#include "backends/cuda/launcher.hpp"
+
+#include <limits>
+
+#include "base/error.hpp"
+
+namespace skr::cuda {
+
+CUfunc_st* Launcher::function_for(const Launch& launch) {
+  std::unique_lock lock(mutex_);
+  Entry& entry = entries_[launch.key.bytes()];
+  lock.unlock();
+  if (CUfunc_st* function = entry.function.load()) [[likely]] {
+    return function;
+  }
+  const std::scoped_lock loading(entry.loading);
+  if (entry.function.load() == nullptr) {
+    const std::string cubin = compiler_().cubin(launch.source(), device_.properties().architecture);
+    const CudaDevice::Scope cuda(device_);
+    CUmod_st* module = nullptr;
+    CUfunc_st* function = nullptr;
+    cuda.check(cuda->module_load(&module, cubin.data()), "load a kernel");
+    cuda.check(cuda->module_function(&function, module, "skerry_kernel"), "load a kernel");
+    entry.function = function;
+  }
+  return entry.function.load();
+}
+
+void Launcher::launch(const Launch& launch, Stream& stream) {
+  if (launch.blocks > std::numeric_limits<int32_t>::max()) {
+    fail(SKR_ERROR_NOT_SUPPORTED, "the operation needs {} thread blocks, more than a launch allows",
+         launch.blocks);
+  }
+  CUfunc_st* function = function_for(launch);
+  void* parameter = const_cast<void*>(launch.arguments.data());
+  const CudaDevice::Scope cuda(device_);
+  cuda.check(cuda->launch(function, static_cast<unsigned>(launch.blocks), 1, 1,
+                          static_cast<unsigned>(launch.threads), 1, 1, 0, native_of(stream),
+                          &parameter, nullptr),
+             "launch a kernel");
+}
+
+}  // namespace skr::cuda

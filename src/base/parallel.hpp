@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace skr {
+
+using RangeBody = std::function<void(int64_t begin, int64_t end)>;
+
+void run_in_parallel(int64_t count, int64_t grain, const RangeBody& body);
+
+/// Calls `body(begin, end)` on disjoint ranges that cover [0, count), on up to the "threads"
+/// setting's number of threads. Ranges aren't split much below `grain`. An exception from `body`
+/// reaches the caller. All of Skerry's parallelism goes through here.
+template <class Body>
+void parallel_for(int64_t count, int64_t grain, const Body& body) {
+  if (count > grain) {
+    run_in_parallel(count, grain, std::cref(body));
+  } else if (count > 0) {
+    body(int64_t{0}, count);
+  }
+}
+
+/// Makes this process, the child of a fork, stop using the parent's worker threads.
+void abandon_worker_threads();
+
+}  // namespace skr

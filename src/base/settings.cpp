@@ -1,0 +1,174 @@
+#include "base/settings.hpp"
+
+#include <sched.h>
+
+#include <array>
+#include <atomic>
+#include <charconv>
+#include <cstdlib>
+#include <limits>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "base/immortal.hpp"
+
+namespace skr {
+namespace {
+
+constexpr int64_t unlimited = std::numeric_limits<int64_t>::max();
+constexpr int64_t bad_value = -1;
+
+int64_t parse_number(std::string_view text, int64_t least, int64_t most) {
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() && number >= least && number <= most ? number
+                                                                                        : bad_value;
+}
+
+int64_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+struct Definition {
+  std::string_view name;
+  const char* variable;
+  std::string_view expected;
+  int64_t (*parse)(std::string_view);
+};
+
+enum Setting : uint8_t { Device, Threads, CacheDir, MemoryLimit };
+constexpr std::array<Definition, 4> definitions{{
+    {"device", "SKERRY_DEVICE", "auto, cpu, cuda or cuda:N",
+     [](std::string_view text) -> int64_t {
+       return text.empty() || text == "auto" ? SKR_DEVICE_DEFAULT
+                                             : parse_device(text).value_or(bad_value);
+     }},
+    {"threads", "SKERRY_THREADS", "a whole number from 1 to 1024",
+     [](std::string_view text) {
+       return text.empty() ? usable_cores() : parse_number(text, 1, 1024);
+     }},
+    {"cache_dir", "SKERRY_CACHE_DIR", "a folder", [](std::string_view) -> int64_t { return 0; }},
+    {"memory_limit", "SKERRY_MEMORY_LIMIT", "a positive whole number of bytes",
+     [](std::string_view text) {
+       return text.empty() ? unlimited : parse_number(text, 1, unlimited);
+     }},
+}};
+
+std::string environment(const char* variable) {
+  const char* value = secure_getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+struct Values {
+  Values() {
+    for (size_t i = 0; i < definitions.size(); ++i) {
+      texts[i] = environment(definitions[i].variable);
+      numbers[i] = definitions[i].parse(texts[i]);
+    }
+  }
+
+  std::mutex mutex;
+  std::array<std::string, definitions.size()> texts;
+  std::array<std::atomic<int64_t>, definitions.size()> numbers;
+};
+
+std::string text_of(size_t setting) {
+  auto& values = immortal<Values>();
+  const std::scoped_lock lock(values.mutex);
+  return values.texts[setting];
+}
+
+int64_t number_of(size_t setting) {
+  const int64_t number = immortal<Values>().numbers[setting].load(std::memory_order_relaxed);
+  if (number == bad_value) {
+    fail(SKR_ERROR_ARGUMENT, "{} is \"{}\", but must be {}", definitions[setting].variable,
+         text_of(setting), definitions[setting].expected);
+  }
+  return number;
+}
+
+size_t find_setting(std::string_view name) {
+  for (size_t i = 0; i < definitions.size(); ++i) {
+    if (definitions[i].name == name) {
+      return i;
+    }
+  }
+  fail(SKR_ERROR_ARGUMENT,
+       "there is no setting \"{}\"; there are device, threads, cache_dir and memory_limit", name);
+}
+
+}  // namespace
+
+std::optional<skr_device> parse_device(std::string_view name) {
+  if (name == "cpu") {
+    return SKR_DEVICE_CPU;
+  }
+  if (name == "cuda") {
+    return SKR_DEVICE_CUDA;
+  }
+  constexpr std::string_view prefix = "cuda:";
+  if (name.starts_with(prefix)) {
+    const int64_t ordinal = parse_number(name.substr(prefix.size()), 0, 1'000'000);
+    if (ordinal != bad_value) {
+      return static_cast<skr_device>(SKR_DEVICE_CUDA + ordinal);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string device_name(skr_device device) {
+  if (device == SKR_DEVICE_DEFAULT) {
+    return "auto";
+  }
+  return device == SKR_DEVICE_CPU ? "cpu" : fmt::format("cuda:{}", device - SKR_DEVICE_CUDA);
+}
+
+namespace settings {
+
+skr_device device() { return static_cast<skr_device>(number_of(Device)); }
+int threads() { return static_cast<int>(number_of(Threads)); }
+size_t memory_limit() { return static_cast<size_t>(number_of(MemoryLimit)); }
+
+std::string cache_dir() {
+  if (std::string chosen = text_of(CacheDir); !chosen.empty()) {
+    return chosen;
+  }
+  if (const std::string caches = environment("XDG_CACHE_HOME"); caches.starts_with('/')) {
+    return caches + "/skerry";
+  }
+  const std::string home = environment("HOME");
+  return home.empty() ? "" : home + "/.cache/skerry";
+}
+
+void set(std::string_view name, std::string_view value) {
+  const size_t setting = find_setting(name);
+  const int64_t number = definitions[setting].parse(value);
+  if (number == bad_value) {
+    fail(SKR_ERROR_ARGUMENT, "the {} setting can't be \"{}\": it must be {}", name, value,
+         definitions[setting].expected);
+  }
+  auto& values = immortal<Values>();
+  const std::scoped_lock lock(values.mutex);
+  values.texts[setting] = value;
+  values.numbers[setting] = number;
+}
+
+std::string get(std::string_view name) {
+  const size_t setting = find_setting(name);
+  const int64_t number = number_of(setting);
+  switch (setting) {
+    case Device: return device_name(device());
+    case CacheDir: return cache_dir();
+    default: return number == unlimited ? "" : std::to_string(number);
+  }
+}
+
+void check() {
+  for (size_t setting = 0; setting < definitions.size(); ++setting) {
+    number_of(setting);
+  }
+}
+
+}  // namespace settings
+}  // namespace skr

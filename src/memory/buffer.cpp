@@ -1,0 +1,109 @@
+#include "memory/buffer.hpp"
+
+#include <algorithm>
+
+#include "memory/registry.hpp"
+
+namespace skr {
+
+Buffer::Buffer(DeviceMemory& memory, size_t bytes, Stream& stream)
+    : memory_(memory),
+      data_(bytes == 0 ? nullptr
+                       : memory.pool(MemoryKind::Device).allocate(bytes, stream, Owner::Array)),
+      bytes_(bytes),
+      pooled_(bytes != 0),
+      associated_(stream.shared_from_this()) {
+  end_write(stream);  // the memory's last owner may still be at work there
+}
+
+Buffer::Buffer(DeviceMemory& memory, std::byte* data, size_t bytes, Stream& stream)
+    : memory_(memory),
+      data_(data),
+      bytes_(bytes),
+      pooled_(false),
+      associated_(stream.shared_from_this()) {
+  end_write(stream);
+}
+
+Buffer::~Buffer() {
+  if (!pooled_ || memory_.device().lost()) {
+    return;
+  }
+  try {
+    std::vector<StreamUse> others = std::move(readers_);
+    std::erase_if(others, [&](const StreamUse& use) { return use.stream == associated_; });
+    if (writer_.stream && writer_.stream != associated_) {
+      others.push_back(writer_);
+    }
+    registry::free(data_, Owner::Array, std::move(others));
+  } catch (const std::exception&) {
+    return;  // out of host memory, or the context has just been lost: leaking is the safe way out
+  }
+}
+
+void Buffer::begin_read(Stream& stream) {
+  if (memory_.device().is_host()) {
+    return;
+  }
+  memory_.device().require_usable();
+  std::unique_lock lock(lock_);
+  if (writer_.stream.get() != &stream) {
+    const StreamUse writer = writer_;
+    lock.unlock();
+    stream.wait_for(*writer.stream, writer.mark);
+  }
+}
+
+void Buffer::end_read(Stream& stream) {
+  if (memory_.device().is_host()) {
+    return;
+  }
+  const std::scoped_lock lock(lock_);
+  const auto known = std::ranges::find_if(
+      readers_, [&](const StreamUse& use) { return use.stream.get() == &stream; });
+  if (known != readers_.end()) {
+    known->mark = stream.mark();
+    return;
+  }
+  std::erase_if(readers_,
+                [](const StreamUse& use) { return use.stream->known_finished(use.mark); });
+  readers_.push_back(stream.use());
+}
+
+void Buffer::begin_write(Stream& stream) {
+  begin_read(stream);
+  std::unique_lock lock(lock_);
+  if (std::ranges::all_of(readers_,
+                          [&](const StreamUse& use) { return use.stream.get() == &stream; })) {
+    return;
+  }
+  const std::vector<StreamUse> readers = readers_;
+  lock.unlock();
+  for (const StreamUse& reader : readers) {
+    stream.wait_for(*reader.stream, reader.mark);
+  }
+}
+
+void Buffer::end_write(Stream& stream) {
+  if (!stream.synchronous()) {
+    // Readers stay listed: another thread may have added one since begin_write.
+    const std::scoped_lock lock(lock_);
+    writer_ = stream.use();
+  }
+}
+
+std::shared_ptr<Stream> Buffer::stream() {
+  const std::scoped_lock lock(lock_);
+  return associated_;
+}
+
+void Buffer::hand_to(Stream& stream) {
+  begin_write(stream);
+  if (pooled_) {
+    registry::set_stream(data_, stream, Owner::Array);
+  }
+  const std::scoped_lock lock(lock_);
+  associated_ = stream.shared_from_this();
+}
+
+}  // namespace skr

@@ -1,0 +1,201 @@
+#include "memory/heap.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace skr {
+namespace {
+
+size_t page_of(const Region& region, const void* pointer) {
+  const int shift = std::countr_zero(region.tier == Tier::Huge ? region_granule : largest_small);
+  return (address_of(pointer) - address_of(region.base)) >> shift;
+}
+
+Block& block_at(const Region& region, const std::byte* base) {
+  return *region.live_starts[page_of(region, base)];
+}
+
+/// The last block in use that starts at or before `pointer`.
+const Block* block_before(const Region& region, const void* pointer) {
+  const size_t page = page_of(region, pointer);
+  const Block* here = region.live_starts[page];
+  if (here != nullptr && here->base <= pointer) [[likely]] {
+    return here;
+  }
+  size_t word = page / 64;
+  uint64_t bits = region.live_start_bits[word] & ((uint64_t{1} << (page % 64)) - 1);
+  while (bits == 0) {
+    if (word == 0) {
+      return nullptr;
+    }
+    bits = region.live_start_bits[--word];
+  }
+  return region.live_starts[word * 64 + static_cast<size_t>(std::bit_width(bits)) - 1];
+}
+
+void set_start(Region& region, const std::byte* base, Block* block) {
+  const size_t page = page_of(region, base);
+  region.live_starts[page] = block;
+  region.live_start_bits[page / 64] ^= uint64_t{1} << (page % 64);
+}
+
+bool is_free(const Block* block) { return block != nullptr && block->state == Block::State::Free; }
+
+}  // namespace
+
+size_t Heap::list_for(size_t bytes) {
+  const auto level = static_cast<size_t>(std::bit_width(bytes)) - 1;
+  return level * lists_per_level + (bytes >> (level - 5)) % lists_per_level;
+}
+
+void Heap::list(Block& block) {
+  const size_t index = list_for(block.bytes);
+  block.list = static_cast<uint16_t>(index);
+  block.state = Block::State::Free;
+  lists_[index].push(block);
+  list_bits_[index / lists_per_level] |= 1U << (index % lists_per_level);
+  level_bits_ |= uint64_t{1} << (index / lists_per_level);
+}
+
+void Heap::unlist(Block& block) {
+  lists_[block.list].remove(block);
+  const size_t level = block.list / lists_per_level;
+  const uint32_t emptied = lists_[block.list].head == nullptr ? 1 : 0;
+  list_bits_[level] &= ~(emptied << (block.list % lists_per_level));
+  level_bits_ &= ~(uint64_t{list_bits_[level] == 0 ? 1U : 0U} << level);
+}
+
+Block& Heap::new_block() {
+  if (spare_ == nullptr) {
+    return blocks_.emplace_back();
+  }
+  return *std::exchange(spare_, spare_->next);
+}
+
+void Heap::add_region(Region& region) {
+  const size_t pages = page_of(region, region.base + region.bytes);
+  region.live_starts.resize(pages);
+  region.live_start_bits.resize(divide_up(pages, 64));
+  Block& block = new_block();
+  block.base = region.base;
+  block.bytes = region.bytes;
+  block.left = block.right = nullptr;
+  block.region = &region;
+  region.first = &block;
+  list(block);
+}
+
+void Heap::remove_region(Region& region) {
+  unlist(*region.first);
+  region.first->next = std::exchange(spare_, region.first);
+  region.first = nullptr;
+}
+
+Block* Heap::find_fit(size_t bytes, bool thorough) const {
+  const size_t index = list_for(bytes);
+  // This list's blocks may be too small, but it is where a block just freed by a loop will be.
+  for (Block* block = lists_[index].head; block != nullptr; block = block->next) {
+    if (block->bytes >= bytes) {
+      return block;
+    }
+    if (!thorough) {
+      break;
+    }
+  }
+  size_t level = index / lists_per_level;
+  uint32_t lists = list_bits_[level] & (~1U << (index % lists_per_level));
+  if (lists == 0) {
+    const uint64_t higher = level_bits_ & (~uint64_t{1} << level);
+    if (higher == 0) {
+      return nullptr;
+    }
+    level = static_cast<size_t>(std::countr_zero(higher));
+    lists = list_bits_[level];
+  }
+  return lists_[level * lists_per_level + static_cast<size_t>(std::countr_zero(lists))].head;
+}
+
+std::byte* Heap::allocate(size_t bytes, Owner owner, bool thorough) {
+  const size_t rounded = round_up(bytes, allocation_alignment);
+  Block* block = find_fit(rounded, thorough);
+  if (block == nullptr) {
+    return nullptr;
+  }
+  Block* rest = block->bytes > rounded ? &new_block() : nullptr;
+  unlist(*block);
+  if (rest != nullptr) {
+    rest->base = block->base + rounded;
+    rest->bytes = block->bytes - rounded;
+    rest->left = block;
+    rest->right = block->right;
+    rest->region = block->region;
+    if (rest->right != nullptr) {
+      rest->right->left = rest;
+    }
+    block->right = rest;
+    block->bytes = rounded;
+    list(*rest);
+  }
+  block->state = Block::State::Live;
+  block->slack = static_cast<uint8_t>(rounded - bytes);
+  block->owner = owner;
+  set_start(*block->region, block->base, block);
+  return block->base;
+}
+
+std::optional<Allocation> Heap::find(const Region& region, const void* pointer) {
+  const Block* block = block_before(region, pointer);
+  if (block == nullptr || block->state != Block::State::Live) {
+    return std::nullopt;
+  }
+  return Allocation{block->base, block->bytes - block->slack, block->owner,
+                    block->has_guest ? &block->guest : nullptr};
+}
+
+void Heap::set_guest(Region& region, const std::byte* base, std::shared_ptr<Stream> guest) {
+  Block& block = block_at(region, base);
+  block.has_guest = guest != nullptr;
+  block.guest = std::move(guest);
+}
+
+void Heap::set_guests(Region& region, const std::shared_ptr<Stream>& guest) {
+  for (const Block* block = region.first; block != nullptr; block = block->right) {
+    if (block->state == Block::State::Live && !block->has_guest) {
+      set_guest(region, block->base, guest);
+    }
+  }
+}
+
+void Heap::retire(Region& region, const std::byte* base) {
+  block_at(region, base).state = Block::State::Retired;
+}
+
+void Heap::absorb_right(Block& block) {
+  Block& absorbed = *block.right;
+  block.bytes += absorbed.bytes;
+  block.right = absorbed.right;
+  if (block.right != nullptr) {
+    block.right->left = &block;
+  }
+  absorbed.next = std::exchange(spare_, &absorbed);
+}
+
+void Heap::recycle(Region& region, const std::byte* base) {
+  Block* block = &block_at(region, base);
+  if (block->has_guest) [[unlikely]] {
+    set_guest(region, base, nullptr);
+  }
+  set_start(region, base, nullptr);
+  if (is_free(block->right)) {
+    unlist(*block->right);
+    absorb_right(*block);
+  }
+  if (is_free(block->left)) {
+    block = block->left;
+    unlist(*block);
+    absorb_right(*block);
+  }
+  list(*block);
+}
+
+}  // namespace skr

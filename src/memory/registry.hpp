@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "memory/pointer_info.hpp"
+#include "memory/region.hpp"
+
+/// Everything that starts from an address, over all pools and registered foreign memory.
+/// Thread-safe.
+namespace skr::registry {
+
+/// The live or registered allocation around `pointer`.
+std::optional<PointerInfo> find(const void* pointer);
+
+/// Whether the address is in a pool, live or not.
+bool is_pooled(const void* pointer);
+
+/// Frees in stream order, with no driver call. Throws, and changes nothing, unless `base` starts a
+/// live allocation of `owner`'s. `others` is any work that uses it besides its associated stream's.
+void free(const void* base, Owner owner, std::vector<StreamUse> others = {});
+
+/// Orders `stream` after the allocation's old stream, and associates the two. Registers a pointer
+/// that it doesn't know.
+void set_stream(const void* pointer, Stream& stream, Owner owner);
+
+void add_foreign(const PointerInfo& entry);
+void remove_foreign(const void* base);
+
+}  // namespace skr::registry

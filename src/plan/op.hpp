@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/dtype.hpp"
+#include "plan/op_table.hpp"
+#include "skerry/ops.h"
+
+namespace skr {
+
+enum class Op : uint8_t {
+#define SKR_ROW(constant, name, ...) name,
+  SKR_ALL_OPS(SKR_ROW)
+#undef SKR_ROW
+};
+
+#define SKR_ROW(constant, name, ...) static_assert(static_cast<int>(Op::name) == SKR_OP_##constant);
+SKR_PUBLIC_OPS(SKR_ROW)
+#undef SKR_ROW
+
+/// A set of types: bit N stands for DType N.
+enum class Types : uint16_t {
+  Words = 0b001'0000'0000,
+  Integers = 0b001'1111'1110,
+  Bits = 0b001'1111'1111,
+  Floats = 0b110'0000'0000,
+  Numbers = 0b111'1111'1110,
+  Any = 0b111'1111'1111,
+};
+
+constexpr bool contains(Types types, DType type) {
+  return (static_cast<unsigned>(types) >> static_cast<unsigned>(type) & 1) != 0;
+}
+
+struct OpInfo {
+  enum class Result : uint8_t { Same, Bool };
+
+  const char* name;
+  size_t arity;
+  Types types;
+  Result result;
+  int cost;
+};
+
+inline constexpr std::array op_table{
+#define SKR_ROW(constant, name, arity, types, result, cost) \
+  OpInfo{#name, arity, Types::types, OpInfo::Result::result, cost},
+    SKR_ALL_OPS(SKR_ROW)
+#undef SKR_ROW
+};
+constexpr size_t public_op_count = static_cast<size_t>(Op::random_bits);
+
+constexpr const OpInfo& info_of(Op op) { return op_table[static_cast<size_t>(op)]; }
+
+/// The types of an op's result and operands when it works in `type`.
+constexpr DType result_type(Op op, DType type) {
+  return info_of(op).result == OpInfo::Result::Bool ? DType::Bool : type;
+}
+constexpr DType operand_type(Op op, DType type, size_t operand) {
+  return op == Op::select && operand == 0 ? DType::Bool : type;
+}
+
+}  // namespace skr

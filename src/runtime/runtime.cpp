@@ -1,0 +1,204 @@
+#include "runtime/runtime.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "backends/cpu/cpu_backend.hpp"
+#include "backends/cpu/cpu_device.hpp"
+#include "backends/cuda/cuda_backend.hpp"
+#include "base/error.hpp"
+#include "base/immortal.hpp"
+#include "base/parallel.hpp"
+#include "base/settings.hpp"
+
+namespace skr {
+namespace {
+
+constexpr const char* lost_in_fork =
+    "this process was forked after CUDA started, and CUDA doesn't survive a fork";
+
+}  // namespace
+
+struct Runtime::Gpu {
+  Gpu(Runtime& owner, const cuda::Driver& driver, int ordinal)
+      : device(driver, ordinal), backend(device, owner.host(), [&owner]() -> const cuda::Compiler& {
+          return owner.compiler();
+        }) {}
+
+  cuda::CudaDevice device;
+  cuda::CudaBackend backend;
+};
+
+Runtime& runtime() { return immortal<Runtime>(); }
+
+Runtime::Runtime()
+    : host_device_(std::make_unique<cpu::CpuDevice>()),
+      host_(std::make_unique<cpu::CpuBackend>(*host_device_)) {
+  pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
+
+Runtime::~Runtime() = default;
+
+template <class Library>
+const Library& Runtime::open(Opened<Library>& opened) {
+  const std::scoped_lock lock(opening_);
+  if (!opened.library && opened.failure.empty()) {
+    try {
+      opened.library = std::make_unique<Library>();
+    } catch (const Error& error) {
+      opened.failure = error.what();
+    }
+  }
+  if (!opened.library) {
+    throw Error(SKR_ERROR_NO_DEVICE, opened.failure);
+  }
+  return *opened.library;
+}
+
+const cuda::Driver& Runtime::driver() {
+  if (forked_from_cuda_) {
+    throw Error(SKR_ERROR_DEVICE_LOST, lost_in_fork);
+  }
+  return open(driver_);
+}
+
+const cuda::Compiler& Runtime::compiler() { return open(compiler_); }
+
+Backend& Runtime::find(skr_device device) {
+  if (device == SKR_DEVICE_DEFAULT) {
+    device = settings::device();
+  }
+  if (device == SKR_DEVICE_DEFAULT) {
+    Backend* gpu = automatic_gpu();
+    return gpu != nullptr ? *gpu : *host_;
+  }
+  if (device == SKR_DEVICE_CPU) {
+    return *host_;
+  }
+  if (device < SKR_DEVICE_CUDA) {
+    fail(SKR_ERROR_ARGUMENT, "{} is not a device", device);
+  }
+  const auto ordinal = static_cast<size_t>(device - SKR_DEVICE_CUDA);
+  cuda::CudaBackend* started = ordinal < max_gpus ? gpus_[ordinal].load() : nullptr;
+  if (started != nullptr && (forked_from_cuda_ || !started->gpu().was_reset())) {
+    started->device().require_usable();
+    return *started;
+  }
+  try {
+    return start_gpu(static_cast<int>(ordinal));
+  } catch (const Error& error) {
+    fail(error.status(), "{} is not available: {}", device_name(device), error.what());
+  }
+}
+
+Backend& Runtime::start_gpu(int ordinal) {
+  const cuda::Driver& opened = driver();
+  const std::scoped_lock lock(starting_);
+  if (static_cast<size_t>(ordinal) >= max_gpus) {
+    fail(SKR_ERROR_NO_DEVICE, "Skerry uses at most {} GPUs, and the driver sees {}", max_gpus,
+         opened.gpus());
+  }
+  auto& slot = gpus_[static_cast<size_t>(ordinal)];
+  if (slot.load() == nullptr || slot.load()->gpu().was_reset()) {
+    slot = &all_gpus_.emplace_back(std::make_unique<Gpu>(*this, opened, ordinal))->backend;
+    routing_changed();
+  }
+  return *slot.load();
+}
+
+Backend& Runtime::require_automatic_gpu() {
+  if (!automatic_gpu_checked_) {
+    const cuda::GpuProperties gpu = driver().properties(0);
+    if (const auto& known = compiler().architectures();
+        gpu.architecture < 70 || std::ranges::find(known, gpu.architecture) == known.end()) {
+      fail(SKR_ERROR_NO_DEVICE, "NVRTC {} can't compile Skerry's kernels for {} (sm_{})",
+           compiler().release(), gpu.name, gpu.architecture);
+    }
+    automatic_gpu_checked_ = true;
+  }
+  return find(SKR_DEVICE_CUDA);
+}
+
+Backend* Runtime::automatic_gpu() {
+  if (automatic_gpu_failed_) {
+    return nullptr;
+  }
+  try {
+    return &require_automatic_gpu();
+  } catch (const Error& error) {
+    if (error.status() == SKR_ERROR_DEVICE_LOST && !forked_from_cuda_) {
+      throw;  // a kernel faulted: carrying on quietly on the CPU would hide that
+    }
+    automatic_gpu_failed_ = true;
+    return nullptr;
+  }
+}
+
+Backend& Runtime::backend_of(Device& device) {
+  Backend& backend = find(device.id());
+  device.require_usable();
+  return backend;
+}
+
+std::vector<Backend*> Runtime::usable_backends() {
+  std::vector<Backend*> backends{host_.get()};
+  for (const auto& slot : gpus_) {
+    if (Backend* gpu = slot.load(); gpu != nullptr && !gpu->device().lost()) {
+      backends.push_back(gpu);
+    }
+  }
+  return backends;
+}
+
+void Runtime::refresh() {
+  for (const auto& slot : gpus_) {
+    if (cuda::CudaBackend* gpu = slot.load(); gpu != nullptr && !forked_from_cuda_) {
+      gpu->gpu().was_reset();
+    }
+  }
+}
+
+void Runtime::synchronize() {
+  for (const auto& slot : gpus_) {
+    // After a fork or a reset there is no work left to wait for; after a fault, this reports it.
+    if (cuda::CudaBackend* gpu = slot.load();
+        gpu != nullptr && !forked_from_cuda_ && !gpu->gpu().was_reset()) {
+      gpu->device().synchronize();
+    }
+  }
+}
+
+// The child gets only the forking thread, so no other may be holding a lock that it will need.
+void Runtime::before_fork() {
+  Runtime& self = runtime();
+  self.opening_.lock();
+  GraphLock::acquire();
+  for (size_t kind = 0; kind < memory_kind_count; ++kind) {
+    self.host_->memory().pool(static_cast<MemoryKind>(kind)).lock();
+  }
+}
+
+void Runtime::after_fork() {
+  Runtime& self = runtime();
+  for (size_t kind = 0; kind < memory_kind_count; ++kind) {
+    self.host_->memory().pool(static_cast<MemoryKind>(kind)).unlock();
+  }
+  GraphLock::release();
+  self.opening_.unlock();
+}
+
+void Runtime::after_fork_in_child() {
+  after_fork();
+  abandon_worker_threads();
+  Runtime& self = runtime();
+  if (self.driver_.library) {
+    self.forked_from_cuda_ = true;
+    for (const auto& gpu : self.all_gpus_) {
+      gpu->device.mark_lost(lost_in_fork);
+    }
+    routing_changed();
+  }
+}
+
+}  // namespace skr

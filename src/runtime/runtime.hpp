@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "array/placement.hpp"
+
+namespace skr {
+
+namespace cuda {
+class Compiler;
+class CudaBackend;
+class Driver;
+}  // namespace cuda
+
+/// The one owner of the devices and back ends. It starts CUDA on first use and is never destroyed,
+/// so exit is clean whatever is still alive or in flight. Thread-safe.
+class Runtime final : public Backends {
+ public:
+  Runtime();
+  ~Runtime() override;
+
+  Backend& host() override { return *host_; }
+  /// Also takes SKR_DEVICE_DEFAULT.
+  Backend& find(skr_device device) override;
+  Backend* automatic_gpu() override;
+
+  /// The back end that was started with `device`. Throws if that has been lost.
+  Backend& backend_of(Device& device);
+  /// Those started and not lost, the host's first.
+  std::vector<Backend*> usable_backends();
+  /// Looks for resets, so that the next find() starts afresh.
+  void refresh();
+  void synchronize();
+
+  /// These throw the reason if the library is missing.
+  const cuda::Driver& driver();
+  const cuda::Compiler& compiler();
+  /// Throws the reason why "auto" doesn't use GPU 0, if there is one.
+  Backend& require_automatic_gpu();
+
+  /// Changes whenever a stream handle or the default device may have come to mean something else.
+  static uint64_t routing_epoch() { return routing_epoch_.load(std::memory_order_acquire); }
+  static void routing_changed() { ++routing_epoch_; }
+
+ private:
+  /// A library that is opened on first use, or the reason why it can't be.
+  template <class Library>
+  struct Opened {
+    std::unique_ptr<Library> library;
+    std::string failure;
+  };
+  struct Gpu;
+  static constexpr size_t max_gpus = 64;
+
+  template <class Library>
+  const Library& open(Opened<Library>& opened);
+  Backend& start_gpu(int ordinal);
+  static void before_fork();
+  static void after_fork();
+  static void after_fork_in_child();
+
+  static inline std::atomic<uint64_t> routing_epoch_ = 1;
+
+  std::unique_ptr<Device> host_device_;
+  std::unique_ptr<Backend> host_;
+
+  std::mutex opening_;
+  Opened<cuda::Driver> driver_;
+  Opened<cuda::Compiler> compiler_;
+  std::atomic<bool> forked_from_cuda_ = false;
+  std::atomic<bool> automatic_gpu_failed_ = false;
+  std::atomic<bool> automatic_gpu_checked_ = false;
+
+  std::mutex starting_;
+  std::vector<std::unique_ptr<Gpu>> all_gpus_;  // lost ones too, since objects still refer to them
+  std::array<std::atomic<cuda::CudaBackend*>, max_gpus> gpus_{};
+};
+
+Runtime& runtime();
+
+}  // namespace skr

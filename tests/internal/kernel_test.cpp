@@ -1,0 +1,149 @@
+// Every kernel family goes through NVRTC here, so that a machine with no GPU still compiles them.
+#include <cstdlib>
+#include <filesystem>
+
+#include "backends/cuda/compiler.hpp"
+#include "backends/cuda/correlation_kernel.hpp"
+#include "backends/cuda/map_kernel.hpp"
+#include "base/error.hpp"
+#include "runtime/runtime.hpp"
+#include "support/checks.hpp"
+
+namespace skr::cuda {
+namespace {
+
+alignas(16) std::array<std::byte, 16384> memory;
+
+class Kernels : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      compiler_ = &runtime().compiler();
+    } catch (const Error& error) {
+      ASSERT_EQ(std::getenv("SKERRY_TEST_REQUIRE_NVRTC"), nullptr) << error.what();
+      GTEST_SKIP() << error.what();
+    }
+  }
+  void TearDown() override { std::filesystem::remove_all(cache_); }
+
+  void expect_compiles(const Launch& launch) const {
+    for (const int architecture : {75, 90}) {
+      EXPECT_TRUE(compiler_->cubin(launch.source(), architecture).starts_with("\177ELF"));
+    }
+  }
+
+  const Compiler* compiler_ = nullptr;
+  const std::filesystem::path cache_ =
+      std::filesystem::temp_directory_path() / ("skerry-kernel-test-" + std::to_string(getpid()));
+  const test::Setting fresh_cache_{"cache_dir", cache_};
+};
+
+uint16_t append(Expression& expression, const Step& step) {
+  expression.steps.push_back(step);
+  return static_cast<uint16_t>(expression.steps.size() - 1);
+}
+
+void store(MapPlan& plan, uint16_t step) {
+  Expression& expression = plan.expression;
+  plan.stores.push_back({step, static_cast<uint16_t>(expression.operands.size())});
+  expression.operands.push_back(
+      {memory.data(), expression.steps[step].type, dense_strides(expression.shape)});
+}
+
+/// A load, plus a scalar, plus a counter.
+Expression sum_of_three(DType type, const Dims& shape, const Dims& strides) {
+  Expression expression{shape, {}, {{memory.data(), type, strides}}, {0}};
+  append(expression, {Step::Kind::Load, Op::copy, type, type, {0}});
+  append(expression, {Step::Kind::Scalar, Op::copy, type, type, {0}});
+  append(expression, {Step::Kind::Apply, Op::maximum, type, type, {0, 1}});
+  expression.operands.push_back({nullptr, DType::I64, dense_strides(shape)});
+  append(expression, {Step::Kind::Count, Op::copy, DType::I64, DType::I64, {1}});
+  append(expression, {Step::Kind::Cast, Op::copy, type, DType::I64, {3}});
+  append(expression, {Step::Kind::Apply, Op::minimum, type, type, {2, 4}});
+  return expression;
+}
+
+MapPlan map_of(Expression expression) {
+  MapPlan plan{std::move(expression), {}, {}};
+  store(plan, static_cast<uint16_t>(plan.expression.steps.size() - 1));
+  return plan;
+}
+
+TEST_F(Kernels, EveryOpAndCastCompilesForEveryType) {
+  for (size_t number = 0; number < dtype_count; ++number) {
+    const auto type = static_cast<DType>(number);
+    MapPlan plan = map_of(sum_of_three(type, {1000}, {1}));
+    for (size_t op = 0; op < op_table.size(); ++op) {
+      if (contains(op_table[op].types, type)) {
+        const auto name = static_cast<Op>(op);
+        store(plan, append(plan.expression,
+                           {Step::Kind::Apply, name, result_type(name, type), type, {0, 2, 5}}));
+      }
+    }
+    for (size_t to = 0; to < dtype_count; ++to) {
+      store(plan, append(plan.expression,
+                         {Step::Kind::Cast, Op::copy, static_cast<DType>(to), type, {0}}));
+    }
+    expect_compiles(plan_launch(plan));
+  }
+}
+
+TEST_F(Kernels, EveryWayOfAddressingCompiles) {
+  const int64_t vast = int64_t{1} << 32;
+  for (const auto& [shape, strides] :
+       std::vector<std::pair<Dims, Dims>>{{{1001}, {1}},
+                                          {{1001}, {-3}},
+                                          {{8, 64}, {0, 1}},
+                                          {{8, 64}, {1, 0}},
+                                          {{64, 5, 64}, {1, 64, 320}},
+                                          {{vast}, {1}},
+                                          {{3, vast}, {0, 1}}}) {
+    MapPlan plan = map_of(sum_of_three(DType::F32, shape, strides));
+    expect_compiles(plan_launch(plan));
+    plan.surround = {memory.data(), memory.data(), 4, {Layout::dense({7})}};
+    expect_compiles(plan_launch(plan));
+  }
+}
+
+TEST_F(Kernels, EveryFormOfCorrelationCompiles) {
+  for (const DType type : {DType::F32, DType::F64}) {
+    for (const auto& [rows, columns, on_host] :
+         std::vector<std::tuple<int, int, bool>>{{1, 1, true},
+                                                 {3, 3, true},
+                                                 {7, 7, false},
+                                                 {21, 21, true},
+                                                 {32, 14, true},
+                                                 {1, 32, true},
+                                                 {100, 100, false},
+                                                 {1, 100, false}}) {
+      const int64_t width = rows == 3 ? 1001 : 1000;
+      expect_compiles(
+          plan_launch(CorrelationPlan{type,
+                                      1,
+                                      {memory.data(), 1000, width, 0, width},
+                                      {memory.data(), rows, columns, 0, columns},
+                                      {memory.data(), 1001 - rows, width + 1 - columns, 0, width},
+                                      on_host}));
+    }
+  }
+}
+
+TEST_F(Kernels, ASecondCompileComesFromTheDiskForTheSameArchitectureOnly) {
+  const std::string source = "extern \"C\" __global__ void skerry_kernel() {}";
+  EXPECT_EQ(test::compiles([&] { compiler_->cubin(source, 90); }), 1);
+  EXPECT_EQ(test::compiles([&] { compiler_->cubin(source, 90); }), 0);
+  EXPECT_EQ(test::compiles([&] { compiler_->cubin(source, 80); }), 1);
+}
+
+TEST(KernelKeys, DependOnTypesButNotOnScalarsOrExtents) {
+  const auto key = [](DType type, int64_t extent, uint64_t scalar) {
+    MapPlan plan = map_of(sum_of_three(type, {extent}, {1}));
+    plan.expression.scalars[0] = scalar;
+    return plan_launch(plan).key.bytes();
+  };
+  EXPECT_EQ(key(DType::F64, 100, 1), key(DType::F64, 777, 2));
+  EXPECT_NE(key(DType::F64, 100, 1), key(DType::I64, 100, 1));
+}
+
+}  // namespace
+}  // namespace skr::cuda
