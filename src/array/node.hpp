@@ -36,7 +36,7 @@ struct Node : std::enable_shared_from_this<Node> {
   /// An edge of the graph, listed among its source's readers.
   struct Input : Source {
     Node* reader = nullptr;
-    Input* previous = nullptr;
+    Input** link = nullptr;
     Input* next = nullptr;
   };
 

@@ -73,7 +73,7 @@ class Pass {
   Stream& stream_;
   std::vector<Read> reads_;
   std::vector<std::shared_ptr<Buffer>> writes_;
-  Pass* previous = nullptr;
+  Pass** link = nullptr;
   Pass* next = nullptr;
 };
 

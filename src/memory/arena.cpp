@@ -46,6 +46,19 @@ void Arena::associate(Region& region, const std::byte* base,
       region, base, stream == home_ ? nullptr : stream);
 }
 
+bool Arena::try_free(Region& region, const void* base, Owner owner) {
+  if (parks_everything_ || home_->device().lost()) [[unlikely]] {
+    return false;
+  }
+  const size_t bytes = region.tier == Tier::Small
+                           ? slabs_.try_recycle(region, base, owner)
+                           : heap(region.tier).try_recycle(region, base, owner);
+  last_use_ = home_->mark();
+  ++activity_;
+  account_.subtract(bytes);
+  return bytes != 0;
+}
+
 void Arena::free(Region& region, const Allocation& allocation, std::vector<StreamUse> others) {
   if (allocation.guest != nullptr || parks_everything_) [[unlikely]] {
     others.push_back(stream_of(allocation)->use());
@@ -92,7 +105,8 @@ void Arena::add_region(Region& region) {
   region.arena.store(this, std::memory_order_release);
 }
 
-Region* Arena::find_unused_region(size_t bytes) const {
+Region* Arena::find_unused_region(size_t bytes) {
+  slabs_.close_empty_slabs();
   Region* best = nullptr;
   for (Region* region : regions_) {
     if (region->tier == tier_of(bytes) && region->bytes >= bytes && unused(*region) &&
@@ -103,7 +117,8 @@ Region* Arena::find_unused_region(size_t bytes) const {
   return best;
 }
 
-std::vector<Region*> Arena::unused_regions() const {
+std::vector<Region*> Arena::unused_regions() {
+  slabs_.close_empty_slabs();
   std::vector<Region*> found;
   std::ranges::copy_if(regions_, std::back_inserter(found),
                        [](const Region* region) { return unused(*region); });

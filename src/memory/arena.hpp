@@ -58,6 +58,8 @@ class alignas(64) Arena {
     return allocation.guest != nullptr ? *allocation.guest : home_;
   }
   void associate(Region& region, const std::byte* base, const std::shared_ptr<Stream>& stream);
+  /// The fast path of free(), for a block that only the home stream used. False if it isn't one.
+  bool try_free(Region& region, const void* base, Owner owner);
   /// `others` is any work that uses the allocation besides its associated stream's.
   void free(Region& region, const Allocation& allocation, std::vector<StreamUse> others);
 
@@ -69,8 +71,8 @@ class alignas(64) Arena {
   /// No unfinished work but the home stream's may be using the region.
   void add_region(Region& region);
   /// The smallest unused region that could hold `bytes`, or null.
-  Region* find_unused_region(size_t bytes) const;
-  std::vector<Region*> unused_regions() const;
+  Region* find_unused_region(size_t bytes);
+  std::vector<Region*> unused_regions();
   const std::vector<Region*>& regions() const { return regions_; }
   void remove_region(Region& region);
 

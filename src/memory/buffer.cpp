@@ -35,7 +35,8 @@ Buffer::~Buffer() {
     if (writer_.stream && writer_.stream != associated_) {
       others.push_back(writer_);
     }
-    registry::free(data_, Owner::Array, std::move(others));
+    others.empty() ? registry::free(data_, Owner::Array)
+                   : registry::free_after(data_, Owner::Array, std::move(others));
   } catch (const std::exception&) {
     return;  // out of host memory, or the context has just been lost: leaking is the safe way out
   }

@@ -7,8 +7,7 @@ namespace skr {
 namespace {
 
 size_t page_of(const Region& region, const void* pointer) {
-  const int shift = std::countr_zero(region.tier == Tier::Huge ? region_granule : largest_small);
-  return (address_of(pointer) - address_of(region.base)) >> shift;
+  return (address_of(pointer) - address_of(region.base)) >> region.page_shift;
 }
 
 Block& block_at(const Region& region, const std::byte* base) {
@@ -39,8 +38,6 @@ void set_start(Region& region, const std::byte* base, Block* block) {
   region.live_start_bits[page / 64] ^= uint64_t{1} << (page % 64);
 }
 
-bool is_free(const Block* block) { return block != nullptr && block->state == Block::State::Free; }
-
 }  // namespace
 
 size_t Heap::list_for(size_t bytes) {
@@ -58,28 +55,31 @@ void Heap::list(Block& block) {
 }
 
 void Heap::unlist(Block& block) {
-  lists_[block.list].remove(block);
+  IntrusiveList<Block>::remove(block);
   const size_t level = block.list / lists_per_level;
   const uint32_t emptied = lists_[block.list].head == nullptr ? 1 : 0;
   list_bits_[level] &= ~(emptied << (block.list % lists_per_level));
   level_bits_ &= ~(uint64_t{list_bits_[level] == 0 ? 1U : 0U} << level);
 }
 
+[[gnu::noinline]] void Heap::add_spare_block() { spare_ = &blocks_.emplace_back(); }
+
 Block& Heap::new_block() {
-  if (spare_ == nullptr) {
-    return blocks_.emplace_back();
+  if (spare_ == nullptr) [[unlikely]] {
+    add_spare_block();
   }
-  return *std::exchange(spare_, spare_->next);
+  return *std::exchange(spare_, spare_->right);
 }
 
 void Heap::add_region(Region& region) {
+  region.page_shift = std::countr_zero(region.tier == Tier::Huge ? region_granule : largest_small);
   const size_t pages = page_of(region, region.base + region.bytes);
   region.live_starts.resize(pages);
   region.live_start_bits.resize(divide_up(pages, 64));
   Block& block = new_block();
   block.base = region.base;
   block.bytes = region.bytes;
-  block.left = block.right = nullptr;
+  block.left = block.right = &edge_;
   block.region = &region;
   region.first = &block;
   list(block);
@@ -87,32 +87,30 @@ void Heap::add_region(Region& region) {
 
 void Heap::remove_region(Region& region) {
   unlist(*region.first);
-  region.first->next = std::exchange(spare_, region.first);
+  region.first->right = std::exchange(spare_, region.first);
   region.first = nullptr;
 }
 
-Block* Heap::find_fit(size_t bytes, bool thorough) const {
-  const size_t index = list_for(bytes);
+Block* Heap::find_fit(size_t bytes, bool thorough) {
   // This list's blocks may be too small, but it is where a block just freed by a loop will be.
-  for (Block* block = lists_[index].head; block != nullptr; block = block->next) {
-    if (block->bytes >= bytes) {
-      return block;
-    }
-    if (!thorough) {
-      break;
-    }
+  const size_t index = list_for(bytes);
+  Block* close = lists_[index].head;
+  while (thorough && close != nullptr && close->bytes < bytes) {
+    close = close->next;
   }
-  size_t level = index / lists_per_level;
-  uint32_t lists = list_bits_[level] & (~1U << (index % lists_per_level));
-  if (lists == 0) {
-    const uint64_t higher = level_bits_ & (~uint64_t{1} << level);
-    if (higher == 0) {
-      return nullptr;
-    }
-    level = static_cast<size_t>(std::countr_zero(higher));
-    lists = list_bits_[level];
-  }
-  return lists_[level * lists_per_level + static_cast<size_t>(std::countr_zero(lists))].head;
+  close = pick(close != nullptr, close, &edge_);
+
+  // The top level's lists are always empty, so a search that finds nothing ends at a null head.
+  const size_t level = index / lists_per_level;
+  const uint64_t later_lists = list_bits_[level] & (~1U << (index % lists_per_level));
+  const uint64_t later_levels = (level_bits_ & (~uint64_t{1} << level)) | uint64_t{1}
+                                                                              << (levels - 1);
+  const size_t found =
+      pick(later_lists != 0, level, static_cast<size_t>(std::countr_zero(later_levels)));
+  const uint64_t lists = pick(later_lists != 0, later_lists, uint64_t{list_bits_[found]});
+  const auto first =
+      static_cast<size_t>(std::countr_zero(lists | uint64_t{1} << (lists_per_level - 1)));
+  return pick(close->bytes >= bytes, close, lists_[found * lists_per_level + first].head);
 }
 
 std::byte* Heap::allocate(size_t bytes, Owner owner, bool thorough) {
@@ -129,9 +127,7 @@ std::byte* Heap::allocate(size_t bytes, Owner owner, bool thorough) {
     rest->left = block;
     rest->right = block->right;
     rest->region = block->region;
-    if (rest->right != nullptr) {
-      rest->right->left = rest;
-    }
+    rest->right->left = rest;
     block->right = rest;
     block->bytes = rounded;
     list(*rest);
@@ -159,7 +155,7 @@ void Heap::set_guest(Region& region, const std::byte* base, std::shared_ptr<Stre
 }
 
 void Heap::set_guests(Region& region, const std::shared_ptr<Stream>& guest) {
-  for (const Block* block = region.first; block != nullptr; block = block->right) {
+  for (const Block* block = region.first; block->bytes != 0; block = block->right) {
     if (block->state == Block::State::Live && !block->has_guest) {
       set_guest(region, block->base, guest);
     }
@@ -170,32 +166,42 @@ void Heap::retire(Region& region, const std::byte* base) {
   block_at(region, base).state = Block::State::Retired;
 }
 
-void Heap::absorb_right(Block& block) {
-  Block& absorbed = *block.right;
-  block.bytes += absorbed.bytes;
-  block.right = absorbed.right;
-  if (block.right != nullptr) {
-    block.right->left = &block;
-  }
-  absorbed.next = std::exchange(spare_, &absorbed);
+void Heap::recycle(Region& region, const std::byte* base) {
+  set_guest(region, base, nullptr);
+  release(region, block_at(region, base));
 }
 
-void Heap::recycle(Region& region, const std::byte* base) {
-  Block* block = &block_at(region, base);
-  if (block->has_guest) [[unlikely]] {
-    set_guest(region, base, nullptr);
+size_t Heap::try_recycle(Region& region, const void* base, Owner owner) {
+  Block* block = region.live_starts[page_of(region, base)];
+  if (block == nullptr || block->base != base || block->state != Block::State::Live ||
+      block->owner != owner || block->has_guest) [[unlikely]] {
+    return 0;
   }
-  set_start(region, base, nullptr);
-  if (is_free(block->right)) {
-    unlist(*block->right);
-    absorb_right(*block);
-  }
-  if (is_free(block->left)) {
-    block = block->left;
-    unlist(*block);
-    absorb_right(*block);
-  }
-  list(*block);
+  const size_t bytes = block->bytes - block->slack;
+  release(region, *block);
+  return bytes;
+}
+
+void Heap::release(Region& region, Block& block) {
+  set_start(region, block.base, nullptr);
+  // Takes in the neighbour on one side if it is free, and returns how much that added.
+  const auto absorb = [&](Block* Block::* side) {
+    Block* neighbour = block.*side;
+    const bool is_free = neighbour->state == Block::State::Free;
+    Block* absorbed = pick(is_free, neighbour, &edge_);
+    unlist(*absorbed);
+    block.*side = pick(is_free, neighbour->*side, neighbour);
+    block.bytes += absorbed->bytes;
+    absorbed->right = spare_;
+    spare_ = pick(is_free, absorbed, spare_);
+    return absorbed->bytes;
+  };
+  block.base -= absorb(&Block::left);
+  absorb(&Block::right);
+  block.left->right = &block;
+  block.right->left = &block;
+  region.first = pick(block.left == &edge_, &block, region.first);
+  list(block);
 }
 
 }  // namespace skr

@@ -17,12 +17,12 @@ struct alignas(64) Block {
   size_t bytes = 0;
   Block* left = nullptr;  ///< the neighbours in memory
   Block* right = nullptr;
-  Block* previous = nullptr;  ///< the neighbours in a free list
+  Block** link = &next;  ///< its place in a free list
   Block* next = nullptr;
   Region* region = nullptr;
   uint16_t list = 0;
   uint8_t slack = 0;  ///< `bytes` less the size asked for
-  State state = State::Free;
+  State state = State::Live;
   Owner owner = Owner::User;
   bool has_guest = false;
 
@@ -38,7 +38,7 @@ class Heap {
   /// The region must be unused.
   void remove_region(Region& region);
   static bool unused(const Region& region) {
-    return region.first->state == Block::State::Free && region.first->right == nullptr;
+    return region.first->state == Block::State::Free && region.first->bytes == region.bytes;
   }
 
   /// Null if nothing fits. Only a `thorough` search looks through all the blocks that barely might.
@@ -50,23 +50,30 @@ class Heap {
   static void retire(Region& region, const std::byte* base);
   /// Takes a live or a retired allocation.
   void recycle(Region& region, const std::byte* base);
+  /// Recycles the live allocation of `owner`'s at `base` if it has no stream of its own, and
+  /// returns its size. Otherwise returns 0.
+  size_t try_recycle(Region& region, const void* base, Owner owner);
 
  private:
   static constexpr size_t lists_per_level = 32;
   static constexpr size_t levels = 64;
 
   static size_t list_for(size_t bytes);
-  Block* find_fit(size_t bytes, bool thorough) const;
+  Block* find_fit(size_t bytes, bool thorough);
   void list(Block& block);
   void unlist(Block& block);
+  void add_spare_block();
   Block& new_block();
-  void absorb_right(Block& block);
+  void release(Region& region, Block& block);
 
   uint64_t level_bits_ = 0;
   std::array<uint32_t, levels> list_bits_{};
   std::array<IntrusiveList<Block>, levels * lists_per_level> lists_;
   std::deque<Block> blocks_;
-  Block* spare_ = nullptr;  // linked through `next`
+  Block* spare_ = nullptr;  // linked through `right`
+  /// The neighbour beyond each end of a region. It is empty and never free, and stands in for a
+  /// block that isn't there, so that fitting and merging need no branches.
+  Block edge_;
 };
 
 }  // namespace skr

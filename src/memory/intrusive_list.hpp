@@ -2,25 +2,29 @@
 
 namespace skr {
 
-/// A doubly linked list through its nodes' `previous` and `next` fields.
+/// `condition ? a : b` with no branch. Which way a list or a merge goes is as good as random, and
+/// mispredictions would cost more than all the rest of an allocation.
+template <class T>
+T pick(bool condition, T a, T b) {
+  asm("test %1, %1; cmovne %2, %0" : "+r"(b) : "q"(condition), "r"(a) : "cc");
+  return b;
+}
+
+/// A list through its nodes' `next` fields. A node's `link` is the pointer that points to it.
 template <class Node>
 struct IntrusiveList {
   Node* head = nullptr;
 
   void push(Node& node) {
-    node.previous = nullptr;
     node.next = head;
-    if (head != nullptr) {
-      head->previous = &node;
-    }
+    pick(head != nullptr, head, &node)->link = &node.next;
+    node.link = &head;
     head = &node;
   }
 
-  void remove(Node& node) {
-    (node.previous != nullptr ? node.previous->next : head) = node.next;
-    if (node.next != nullptr) {
-      node.next->previous = node.previous;
-    }
+  static void remove(Node& node) {
+    *node.link = node.next;
+    pick(node.next != nullptr, node.next, &node)->link = node.link;
   }
 };
 

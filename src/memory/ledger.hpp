@@ -53,7 +53,10 @@ class Ledger {
 
   void observe(int64_t live) {
     int64_t peak = peak_.load(std::memory_order_relaxed);
-    while (live > peak && !peak_.compare_exchange_weak(peak, live)) {
+    while (live > peak) [[unlikely]] {
+      if (peak_.compare_exchange_weak(peak, live)) {
+        return;
+      }
     }
   }
 

@@ -59,6 +59,7 @@ struct Region {
   size_t slabs_in_use = 0;
 
   // The other tiers'. Blocks are larger than a page, so at most one starts in each.
+  int page_shift = 0;
   Block* first = nullptr;
   std::vector<Block*> live_starts;
   std::vector<uint64_t> live_start_bits;

@@ -43,7 +43,15 @@ std::optional<PointerInfo> find(const void* pointer) {
 
 bool is_pooled(const void* pointer) { return is_current(LockedRegion(pointer)); }
 
-void free(const void* base, Owner owner, std::vector<StreamUse> others) {
+void free(const void* base, Owner owner) {
+  if (const LockedRegion locked(base);
+      locked && locked.arena().try_free(locked.region(), base, owner)) [[likely]] {
+    return;
+  }
+  free_after(base, owner, {});
+}
+
+[[gnu::noinline]] void free_after(const void* base, Owner owner, std::vector<StreamUse> others) {
   const LockedRegion locked(base);
   if (!locked) [[unlikely]] {
     refuse_free(base, std::nullopt);

@@ -17,8 +17,10 @@ std::optional<PointerInfo> find(const void* pointer);
 bool is_pooled(const void* pointer);
 
 /// Frees in stream order, with no driver call. Throws, and changes nothing, unless `base` starts a
-/// live allocation of `owner`'s. `others` is any work that uses it besides its associated stream's.
-void free(const void* base, Owner owner, std::vector<StreamUse> others = {});
+/// live allocation of `owner`'s.
+void free(const void* base, Owner owner);
+/// The same when `others` use it as well as its associated stream.
+void free_after(const void* base, Owner owner, std::vector<StreamUse> others);
 
 /// Orders `stream` after the allocation's old stream, and associates the two. Registers a pointer
 /// that it doesn't know.

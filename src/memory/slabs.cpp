@@ -1,6 +1,7 @@
 #include "memory/slabs.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace skr {
 namespace {
@@ -60,7 +61,10 @@ void Slabs::remove_region(Region& region) {
   }
 }
 
-Slab* Slabs::open_slab(size_t granules, Owner owner) {
+[[gnu::noinline]] Slab* Slabs::open_slab(size_t granules, Owner owner) {
+  if (unused_.head == nullptr) {
+    close_empty_slabs();
+  }
   Slab* slab = unused_.head;
   if (slab == nullptr) {
     return nullptr;
@@ -144,18 +148,50 @@ void Slabs::recycle(Region& region, const std::byte* base) {
     slab.exceptions->retired.reset(slot);
     slab.exceptions->guests[slot].reset();
   }
+  vacate(slab, slot);
+}
+
+size_t Slabs::try_recycle(Region& region, const void* base, Owner owner) {
+  const std::optional<Allocation> found = find(region, base);
+  if (!found || found->base != base || found->owner != owner || found->guest != nullptr)
+      [[unlikely]] {
+    return 0;
+  }
+  Slab& slab = slab_at(region, base);
+  vacate(slab, slot_at(slab, base));
+  return found->bytes;
+}
+
+void Slabs::vacate(Slab& slab, size_t slot) {
   slab.vacant[slot / 64] |= uint64_t{1} << (slot % 64);
   if (slab.used-- == capacity(slab)) {
     open_slabs(slab.granules, slab.owner).push(slab);
-  } else if (slab.used == 0) {
-    open_slabs(slab.granules, slab.owner).remove(slab);
-    slab.granules = 0;
-    if (slab.has_exceptions) {
-      slab.has_exceptions = false;
-      slab.exceptions.reset();
+  }
+  Slab*& kept = kept_[static_cast<size_t>(slab.owner)][slab.granules - 1];
+  Slab* const other = kept;
+  kept = pick(slab.used == 0, &slab, kept);
+  if (other != kept) [[unlikely]] {
+    close_if_empty(other);
+  }
+}
+
+[[gnu::noinline]] void Slabs::close_if_empty(Slab* slab) {
+  if (slab == nullptr || slab->used != 0) {
+    return;
+  }
+  IntrusiveList<Slab>::remove(*slab);
+  slab->granules = 0;
+  slab->has_exceptions = false;
+  slab->exceptions.reset();
+  unused_.push(*slab);
+  --RegionMap::find(slab->base)->slabs_in_use;
+}
+
+void Slabs::close_empty_slabs() {
+  for (auto& slabs : kept_) {
+    for (Slab*& slab : slabs) {
+      close_if_empty(std::exchange(slab, nullptr));
     }
-    unused_.push(slab);
-    --region.slabs_in_use;
   }
 }
 

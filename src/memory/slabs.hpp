@@ -22,7 +22,7 @@ struct alignas(64) Slab {
   };
 
   std::array<uint64_t, max_slots / 64> vacant{};
-  Slab* previous = nullptr;
+  Slab** link = nullptr;
   Slab* next = nullptr;
   std::byte* base = nullptr;
   uint16_t used = 0;
@@ -41,6 +41,8 @@ class Slabs {
   void add_region(Region& region);
   /// The region must be unused.
   void remove_region(Region& region);
+  /// Call it before asking which regions are unused.
+  void close_empty_slabs();
   static bool unused(const Region& region) { return region.slabs_in_use == 0; }
 
   /// Null if no slot is free.
@@ -52,6 +54,7 @@ class Slabs {
   static void retire(Region& region, const std::byte* base);
   /// Takes a live or a retired allocation.
   void recycle(Region& region, const std::byte* base);
+  size_t try_recycle(Region& region, const void* base, Owner owner);
 
  private:
   static constexpr size_t size_classes = largest_small / allocation_alignment;
@@ -60,8 +63,12 @@ class Slabs {
     return open_[static_cast<size_t>(owner)][granules - 1];
   }
   Slab* open_slab(size_t granules, Owner owner);
+  void vacate(Slab& slab, size_t slot);
+  void close_if_empty(Slab* slab);
 
   std::array<std::array<IntrusiveList<Slab>, size_classes>, 2> open_;  // those with a vacant slot
+  /// The slab of each class that was emptied last, which stays open for the next allocation.
+  std::array<std::array<Slab*, size_classes>, 2> kept_{};
   IntrusiveList<Slab> unused_;
 };
 
