@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
-#include <cstdlib>
 
 #include "base/arithmetic.hpp"
 #include "embedded/correlate_direct.inc"
@@ -58,9 +56,9 @@ Tiling choose_tiling(const CorrelationPlan& plan) {
     tiling.mask_columns = 32;
   }
   tiling.piece = widest_piece(plan);
-  if (const char* t = getenv("SKERRY_TUNE")) {
-    sscanf(t, "%d,%d,%d", &tiling.columns, &tiling.thread_rows, &tiling.rows_per_thread);
-  }
+  // Shorter tiles keep more copies in flight; taller ones read shared memory less for each output.
+  const int taps = tiling.mask_rows * tiling.mask_columns;
+  tiling.rows_per_thread = taps <= (plan.type == DType::F64 ? 49 : 24) ? 8 : 16;
   // What every supported GPU gives a block without being asked.
   constexpr size_t shared_limit = 48 * KiB;
   while (tiling.columns > 32 &&

@@ -164,7 +164,7 @@ struct DirectCorrelation : Tiling {
           }
         }
         finish_copies();
-#pragma unroll(mask_rows* mask_columns <= 128 && !in_patches ? mask_columns : 1)
+#pragma unroll(mask_rows* mask_columns <= 64 && !in_patches ? mask_columns : 1)
         for (int j = 0; j < used_columns; ++j) {
           add_column(sums, own + j, used_rows, [&](int i) {
             return mask_in == MaskIn::parameter ? arguments.weights[i * mask_columns + j]
