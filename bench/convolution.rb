@@ -4,9 +4,8 @@ require_relative "measure"
 
 side = Measure::GPU ? 8192 : 4096
 # The peers read the same list.
-cases = File.readlines(File.join(__dir__, "convolution_cases.txt")).grep_v(/^#/).map do |line|
-  line.split.map(&:to_i)
-end
+lines = File.readlines(File.join(__dir__, "convolution_cases.txt")).grep_v(/^#/)
+cases = lines.map { |line| line.split.map(&:to_i) }
 
 Measure::TYPES.each do |label, type|
   cases.group_by(&:first).each do |trim, masks|
@@ -18,8 +17,9 @@ Measure::TYPES.each do |label, type|
       correlate = proc { image.array.correlate2d(mask.array, mode: :valid) }
       Measure.check(name, correlate.call, label == "f64" ? 1e-13 : 1e-5) do |index|
         y, x = index.divmod(width - columns + 1)
-        (0...rows * columns).sum do |k|
-          mask[k] * image[((y + (k / columns)) * width) + x + (k % columns)]
+        corner = (y * width) + x
+        (0...rows * columns).sum do |tap|
+          mask[tap] * image[corner + (tap / columns * width) + (tap % columns)]
         end
       end
       Measure.report("correlation (ms)", name, Measure.milliseconds(&correlate))

@@ -8,7 +8,7 @@ module Measure
   TYPES = { "f64" => Skerry::DFloat, "f32" => Skerry::SFloat }.freeze
   FORMATS = { Skerry::DFloat => "d", Skerry::SFloat => "f" }.freeze
 
-  # Random numbers in [0, 1) that can be looked up without asking Skerry. They repeat with a prime period.
+  # Random numbers in [0, 1), with a prime period, that can be looked up without asking Skerry.
   class Data
     PERIOD = 1_000_003
 
@@ -31,7 +31,7 @@ module Measure
 
   def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 
-  # The mean over calls made back to back, with garbage collection and the wait for the device included.
+  # The mean over calls made back to back, with garbage collection and the final wait included.
   def batch(calls, &)
     Skerry.synchronize
     start = now
@@ -47,7 +47,7 @@ module Measure
     Array.new(7) { batch(calls, &) }.sort[3] * 1e3
   end
 
-  # Compares the first, the last and some random elements with what the block gives for their flat indices.
+  # Compares the first, the last and some random elements with the block's value for their index.
   def check(name, result, tolerance)
     bytes = result.to_binary
     [0, result.size - 1, *Array.new(100) { rand(result.size) }].each do |index|

@@ -1,26 +1,20 @@
 # frozen_string_literal: true
 
-# Lays the benchmarks' rows out as a table for each kind of measurement, a column for each contestant.
+# Lays the benchmarks' rows out as a table for each kind of measurement, with a column for each
+# contestant.
 rows = ARGF.each_line(chomp: true).map { |line| line.split("\t") }.select { |row| row.size == 4 }
+number = ->(value) { format(value < 1e4 ? "%.4g" : "%.0f", value) }
 
 rows.group_by(&:first).each do |title, table|
   contestants = table.map { |row| row[2] }.uniq
   lines = table.group_by { |row| row[1] }.map do |name, results|
-    values = results.to_h { |*, contestant, value| [contestant, Float(value)] }
-    [name, *values.values_at(*contestants).map do |value|
-             if value
-               format("%.#{value < 1e4 ? "4g" : "0f"}", value)
-             else
-               ""
-             end
-           end]
+    values = results.to_h { |*, contestant, value| [contestant, number.call(Float(value))] }
+    [name, *contestants.map { |contestant| values.fetch(contestant, "") }]
   end
   lines.unshift([title, *contestants])
-  widths = lines.transpose.map { |column| column.map(&:size).max }
+  first, *rest = lines.transpose.map { |column| column.map(&:size).max }
   puts
   lines.each do |name, *cells|
-    puts [name.ljust(widths[0]), *cells.zip(widths.drop(1)).map do |cell, width|
-                                   cell.rjust(width)
-                                 end].join("  ")
+    puts [name.ljust(first), *cells.zip(rest).map { |cell, width| cell.rjust(width) }].join("  ")
   end
 end

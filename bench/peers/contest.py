@@ -66,7 +66,7 @@ def check_correlation(result: Any, image: Any, mask: Any) -> None:
 def crop_to_valid(same: Any, mask: Any) -> Any:
     """The valid part of a same-sized result whose mask was anchored at its middle."""
     top, left = (extent // 2 for extent in mask.shape)
-    rows, columns = (size - extent + 1 for size, extent in zip(same.shape, mask.shape))
+    rows, columns = np.subtract(same.shape, mask.shape) + 1
     return same[top : top + rows, left : left + columns]
 
 

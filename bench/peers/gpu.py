@@ -35,7 +35,7 @@ def wait(result: Any) -> None:
 
 
 def sum_of_shifts(image: Any, mask: Any) -> Any:
-    rows, columns = (size - extent + 1 for size, extent in zip(image.shape, mask.shape))
+    rows, columns = (int(extent) + 1 for extent in np.subtract(image.shape, mask.shape))
     return sum(mask[i, j] * image[i : i + rows, j : j + columns] for i, j in np.ndindex(mask.shape))
 
 
@@ -85,7 +85,8 @@ def expressions() -> None:
             last = expression(np, a[-1], b[-1])
             for peer, work in expression_peers(expression, a, b).items():
                 np.testing.assert_allclose(float(work().reshape(-1)[-1]), last, rtol=1e-9)
-                report("expression (ms)", f"{label}, {count} elements", peer, milliseconds(work, wait))
+                name = f"{label}, {count} elements"
+                report("expression (ms)", name, peer, milliseconds(work, wait))
 
 
 if __name__ == "__main__":
