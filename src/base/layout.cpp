@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 #include "base/error.hpp"
 
@@ -52,7 +53,8 @@ bool can_sum_to(const Terms& terms, size_t first, int64_t total, int& effort) {
   const int64_t from = std::max(term.least, -floor_divide(rest_most - total, term.step));
   const int64_t to = std::min(term.most, floor_divide(total - rest_least, term.step));
   for (int64_t k = from; k <= to; ++k) {
-    if (--effort < 0 || can_sum_to(terms, first + 1, total - k * term.step, effort)) {
+    --effort;
+    if (effort < 0 || can_sum_to(terms, first + 1, total - k * term.step, effort)) {
       return true;
     }
   }
@@ -96,6 +98,31 @@ Dims dense_strides(const Dims& shape) {
     stride *= std::max<int64_t>(shape[axis], 1);
   }
   return strides;
+}
+
+Dims permuted(const Dims& dims, const Dims& order) {
+  Dims result(order.size());
+  for (size_t axis = 0; axis < order.size(); ++axis) {
+    result[axis] = dims[static_cast<size_t>(order[axis])];
+  }
+  return result;
+}
+
+Dims memory_order(const Dims& strides) {
+  Dims order(strides.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int64_t axis) {
+    return std::pair(-std::abs(strides[static_cast<size_t>(axis)]), axis);
+  });
+  return order;
+}
+
+size_t check_axis(int64_t axis, const Dims& shape) {
+  const auto rank = static_cast<int64_t>(shape.size());
+  if (axis < -rank || axis >= rank) {
+    fail(SKR_ERROR_INDEX, "axis {} is out of range for shape {}", axis, to_string(shape));
+  }
+  return static_cast<size_t>(axis < 0 ? axis + rank : axis);
 }
 
 Dims broadcast_shapes(const Dims& a, const Dims& b) {

@@ -103,6 +103,7 @@ using Address = unsigned long long;
 // clang-format on
 
 namespace constants {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
 #define SKR_ROW(name, official, value) constexpr int name = value;
 SKR_DRIVER_CONSTANTS(SKR_ROW)
 #undef SKR_ROW
