@@ -1,8 +1,9 @@
 // Nanoseconds for a free and an allocation, as each thread sees them: log-uniform sizes, a random
-// block replaced each time, and a stream for each thread.
+// block replaced each time, and a stream for each thread. For Skerry, also those for a lookup.
 //
 // Usage: allocator_bench skerry | malloc | cudaMallocAsync | NAME PLUGIN
 #include <algorithm>
+#include <array>
 #include <barrier>
 #include <cmath>
 #include <random>
@@ -141,6 +142,34 @@ void run_skerry() {
       [](void* block, const Queue&) { ok(skr_memory_free(block)); });
 }
 
+/// The registry's answer for the last byte of a random one of `live` small blocks.
+void run_lookups(size_t live) {
+  std::mt19937_64 random(live);
+  std::vector<Held> held(live);
+  for (auto& [base, bytes] : held) {
+    bytes = 256 + random() % (4096 - 256);
+    ok(skr_memory_allocate(static_cast<int64_t>(bytes), SKR_MEMORY_DEVICE, 0, &base));
+  }
+  std::vector<Held> script(500'000);
+  std::array<double, 5> times{};
+  skr_memory_info info{};
+  info.size = sizeof info;
+  for (double& time : times) {
+    std::ranges::generate(script, [&] { return held[random() % live]; });
+    const double start = now();
+    for (const auto& [base, bytes] : script) {
+      ok(skr_memory_describe(static_cast<char*>(base) + bytes - 1, &info));
+      require(info.base == base, "a lookup found the wrong block");
+    }
+    time = (now() - start) / static_cast<double>(script.size()) * 1e9;
+  }
+  std::ranges::sort(times);
+  report("look up a pointer (ns)", std::to_string(live) + " live", "Skerry", times[2]);
+  for (const Held& block : held) {
+    ok(skr_memory_free(block.base));
+  }
+}
+
 void run_cuda_malloc_async() {
   constexpr int release_threshold = 4;
   uint64_t never = ~uint64_t{0};
@@ -175,6 +204,8 @@ int main(int count, char** arguments) {
   const std::string contestant = count > 1 ? arguments[1] : "skerry";
   if (contestant == "skerry") {
     bench::run_skerry();
+    bench::run_lookups(16);
+    bench::run_lookups(1'000'000);
   } else if (contestant == "malloc") {
     bench::run(
         "malloc", [] {}, [](size_t bytes, const auto&) { return std::malloc(bytes); },

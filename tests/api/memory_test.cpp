@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 #include <thread>
+#include <vector>
 
 #include "support/value.hpp"
 
@@ -79,6 +80,24 @@ TEST(Registry, RegisteredMemoryAnswersForInteriorPointersAndMayNotOverlap) {
                      {"overlap"}));
   ok(skr_memory_unregister(&mine[10]));
   EXPECT_TRUE(failed(skr_memory_unregister(&mine[10]), SKR_ERROR_UNKNOWN_POINTER));
+}
+
+TEST(Registry, AnswersForEachOfAMillionLiveBlocks) {
+  const auto size_of = [](size_t i) { return static_cast<int64_t>(1 + i % 300); };
+  std::vector<char*> blocks(1'000'000);
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    blocks[i] = static_cast<char*>(allocate(size_of(i)));
+  }
+  int64_t wrong = 0;
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    const skr_memory_info info = describe(blocks[i] + size_of(i) - 1);
+    wrong += info.base != blocks[i] || info.bytes != size_of(i) ? 1 : 0;
+  }
+  EXPECT_EQ(wrong, 0);
+  for (char* block : blocks) {
+    ok(skr_memory_free(block));
+  }
+  ok(skr_memory_trim());
 }
 
 TEST(Registry, LookupsAreRightBesideOtherThreadsAllocationsAndTrims) {

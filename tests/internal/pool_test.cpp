@@ -216,6 +216,20 @@ TEST(Pool, ReservesLittleMoreThanItsPeakUnderRandomReplacement) {
 
 TEST(Pool, ASizeZeroRegistrationIsDroppedWhenMemoryIsMappedOverIt) {
   Rig rig;
+  Stream& stream = rig.device.default_stream();
+  std::byte* stale = nullptr;
+  rig.device.on_map = [&](std::byte* base) {
+    stale = base + MiB;
+    foreign_memory().set_stream(stale, stream.shared_from_this());
+    EXPECT_TRUE(registry::find(stale));
+  };
+  registry::free(rig.take(100, stream), Owner::User);
+  ASSERT_NE(stale, nullptr);
+  EXPECT_FALSE(registry::find(stale));
+}
+
+TEST(Pool, ARegistrationJustPastAMappedRangeIsKept) {
+  Rig rig;
   std::array<std::byte, 8> memory{};
   registry::set_stream(&memory[4], rig.device.default_stream(), Owner::User);
   foreign_memory().forget_range(memory.data(), 4);

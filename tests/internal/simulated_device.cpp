@@ -139,7 +139,9 @@ std::byte* SimulatedDevice::map_region(MemoryKind /*kind*/, size_t bytes) {
     return nullptr;
   }
   mapped_ += bytes;
-  return map_host_pages(bytes);  // never touched, so it costs only addresses
+  std::byte* base = map_host_pages(bytes);  // never touched, so it costs only addresses
+  on_map(base);
+  return base;
 }
 
 void SimulatedDevice::unmap_region(MemoryKind /*kind*/, std::byte* base, size_t bytes) noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <random>
@@ -28,6 +29,9 @@ class SimulatedDevice final : public Device {
 
   /// Ignores every device-side wait from now on, as a pool that forgot them would.
   void drop_waits() { drops_waits_ = true; }
+
+  /// Sees each new region's address before the pool does. Set it before any thread allocates.
+  std::function<void(std::byte*)> on_map = [](std::byte*) {};
 
   std::vector<std::string> violations();
   size_t mapped_bytes();
