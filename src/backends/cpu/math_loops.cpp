@@ -14,23 +14,25 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// X(name, arity, SLEEF's accuracy class, f32 limit, f64 limit). Past the limit, in magnitude, SLEEF
-// overflows early or loses accuracy, and the element goes to the C library instead.
+// X(name, arity, SLEEF's accuracy class, doubts). The doubts are a mask of the lanes, given the
+// operand x and SLEEF's result y, that the C library computes again. SLEEF overflows early in some
+// functions, and in others halves a subnormal operand and loses it with its sign.
 // clang-format off
 #define SKR_SLEEF_FUNCTIONS(X)                                                        \
-  X(pow, 2, u10, none, none)    X(cbrt, 1, u10, none, none)                           \
-  X(hypot, 2, u05, none, none)  X(atan2, 2, u10, none, none)                          \
-  X(exp, 1, u10, none, none)    X(exp2, 1, u10, none, none)                           \
-  X(exp10, 1, u10, none, none)  X(expm1, 1, u10, 88, 709)                             \
-  X(log, 1, u10, none, none)    X(log2, 1, u10, none, none)                           \
-  X(log10, 1, u10, none, none)  X(log1p, 1, u10, 1e37, 1e306)                         \
-  X(sin, 1, u10, none, none)    X(cos, 1, u10, none, none)                            \
-  X(tan, 1, u10, none, none)    X(asin, 1, u10, none, none)                           \
-  X(acos, 1, u10, none, none)   X(atan, 1, u10, none, none)                           \
-  X(sinh, 1, u10, 88, 709)      X(cosh, 1, u10, 88, 709)                              \
-  X(tanh, 1, u10, none, none)   X(asinh, 1, u10, 1e18, 1e153)                         \
-  X(acosh, 1, u10, 1e18, 1e153) X(atanh, 1, u10, none, none)                          \
-  X(erf, 1, u10, none, none)    X(erfc, 1, u15, none, none)
+  X(pow, 2, u10, hn::IsInf(y))  X(cbrt, 1, u10, none(x))                              \
+  X(hypot, 2, u05, none(x))     X(atan2, 2, u10, none(x))                             \
+  X(exp, 1, u10, hn::IsInf(y))  X(exp2, 1, u10, none(x))                              \
+  X(exp10, 1, u10, none(x))     X(expm1, 1, u10, hn::IsInf(y))                        \
+  X(log, 1, u10, none(x))       X(log2, 1, u10, none(x))                              \
+  X(log10, 1, u10, none(x))     X(sin, 1, u10, none(x))                               \
+  X(cos, 1, u10, none(x))       X(tan, 1, u10, subnormal(x))                          \
+  X(asin, 1, u10, none(x))      X(acos, 1, u10, none(x))                              \
+  X(atan, 1, u10, none(x))      X(sinh, 1, u10, beyond(x, 88, 709))                   \
+  X(tanh, 1, u10, none(x))      X(cosh, 1, u10, beyond(x, 88, 709))                   \
+  X(atanh, 1, u10, none(x))     X(acosh, 1, u10, beyond(x, 1e18, 1e153))              \
+  X(erf, 1, u10, none(x))       X(erfc, 1, u15, none(x))                              \
+  X(log1p, 1, u10, hn::Or(subnormal(x), beyond(x, 1e37, 1e306)))                      \
+  X(asinh, 1, u10, hn::Or(subnormal(x), beyond(x, 1e18, 1e153)))
 // clang-format on
 
 #undef SKR_SLEEF_NAME
@@ -52,12 +54,32 @@ template <class T>
 using Vector = hn::Vec<hn::ScalableTag<T>>;
 using RawF32 = decltype(Vector<float>().raw);
 using RawF64 = decltype(Vector<double>().raw);
-constexpr double none = std::numeric_limits<double>::infinity();
+
+template <class V>
+HWY_INLINE auto none(V /*x*/) {
+  return hn::FirstN(hn::DFromV<V>(), 0);
+}
+
+template <class V>
+HWY_INLINE auto beyond(V x, double limit_f32, double limit_f64) {
+  using T = hn::TFromV<V>;
+  return hn::Abs(x) > hn::Set(hn::DFromV<V>(), T(sizeof(T) == 4 ? limit_f32 : limit_f64));
+}
+
+template <class V>
+HWY_INLINE auto subnormal(V x) {
+  const hn::DFromV<V> d;
+  const V least_normal = hn::Set(d, std::numeric_limits<hn::TFromV<V>>::min());
+  return hn::AndNot(x == hn::Zero(d), hn::Abs(x) < least_normal);
+}
 
 // sleef.h declares these only when the whole file is compiled for their instruction set.
 #define SKR_LIST_1(first, second) first
 #define SKR_LIST_2(first, second) first, second
-#define SKR_ROW(name, arity, accuracy, limit_f32, limit_f64)                                    \
+// The C library's hyperbolic functions are within one unit only by way of a wider type.
+#define SKR_SCALAR_1(name) T(name##l(a))
+#define SKR_SCALAR_2(name) portable::op_##name(a, b)
+#define SKR_ROW(name, arity, accuracy, mask)                                                    \
   [[gnu::visibility("default")]] RawF32 sleef_##name(SKR_LIST_##arity(RawF32, RawF32)) __asm__( \
       SKR_SLEEF_NAME(name, f8, f16, accuracy));                                                 \
   [[gnu::visibility("default")]] RawF64 sleef_##name(SKR_LIST_##arity(RawF64, RawF64)) __asm__( \
@@ -65,13 +87,13 @@ constexpr double none = std::numeric_limits<double>::infinity();
   template <class T>                                                                            \
   struct Function_##name {                                                                      \
     static constexpr bool binary = (arity) == 2;                                                \
-    static constexpr double limit = sizeof(T) == 4 ? double{limit_f32} : double{limit_f64};     \
+    static auto doubts([[maybe_unused]] Vector<T> x, [[maybe_unused]] Vector<T> y) {            \
+      return mask;                                                                              \
+    }                                                                                           \
     static Vector<T> vector(Vector<T> a, [[maybe_unused]] Vector<T> b) {                        \
       return {sleef_##name(SKR_LIST_##arity(a.raw, b.raw))};                                    \
     }                                                                                           \
-    static T scalar(T a, [[maybe_unused]] T b) {                                                \
-      return portable::op_##name(SKR_LIST_##arity(a, b));                                       \
-    }                                                                                           \
+    static T scalar(T a, [[maybe_unused]] T b) { return SKR_SCALAR_##arity(name); }             \
   };
 SKR_SLEEF_FUNCTIONS(SKR_ROW)
 #undef SKR_ROW
@@ -81,15 +103,16 @@ HWY_INLINE void one_vector(T* out, const T* a, const T* b) {
   const hn::ScalableTag<T> d;
   const Vector<T> x = hn::LoadU(d, a);
   Vector<T> result = Function::vector(x, hn::LoadU(d, b));
-  if constexpr (Function::limit != none) {
-    if (!hn::AllFalse(d, hn::Abs(x) > hn::Set(d, T(Function::limit)))) [[unlikely]] {
-      std::array<T, hn::MaxLanes(d)> lanes;
-      hn::StoreU(result, d, lanes.data());
-      for (size_t i = 0; i < lanes.size(); ++i) {
-        lanes[i] = std::abs(a[i]) > T(Function::limit) ? Function::scalar(a[i], b[i]) : lanes[i];
-      }
-      result = hn::LoadU(d, lanes.data());
+  const auto doubts = Function::doubts(x, result);
+  if (!hn::AllFalse(d, doubts)) [[unlikely]] {
+    std::array<T, hn::MaxLanes(d)> lanes;
+    std::array<uint8_t, 8> doubted{};
+    hn::StoreU(result, d, lanes.data());
+    hn::StoreMaskBits(d, doubts, doubted.data());
+    for (size_t i = 0; i < lanes.size(); ++i) {
+      lanes[i] = (doubted[i / 8] >> i % 8 & 1) != 0 ? Function::scalar(a[i], b[i]) : lanes[i];
     }
+    result = hn::LoadU(d, lanes.data());
   }
   hn::StoreU(result, d, out);
 }
