@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-add_library(skerry_test_support OBJECT support/checks.cpp support/value.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(skerry_test_support OBJECT ${sources})
 target_include_directories(skerry_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                            ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(skerry_test_support PUBLIC GTest::gtest GTest::gmock)
