@@ -6,5 +6,9 @@
 /* Announces a call that may allocate about `bytes`, and collects first if Skerry is over budget. */
 void collector_expect(int64_t bytes);
 
+/* Announces a new array. Each holds about a kilobyte of the library's records, and left to Ruby so
+ * many dead ones pile up that they fall out of the processor's cache. This collects them sooner. */
+void collector_count_array(void);
+
 /* A full collection, for when memory has run out. */
 void collector_run_full(void);
