@@ -155,17 +155,17 @@ class CreationTest < SkerryTest
     end
   end
 
-  def test_the_base_class_makes_no_arrays
-    assert_error(TypeError, "no element type") { NArray[1.0] }
+  def test_the_base_class_makes_no_arrays_without_values
     assert_error(TypeError, "no element type") { NArray.zeros(2) }
     assert_raises(TypeError) { NArray.new(2) }
   end
 
   def test_every_method_refuses_an_object_that_was_only_allocated
     blank = DFloat.allocate
-    arguments = { correlate2d: [[[1]]], convolve2d: [[[1]]], "stream=": [Stream.default] }
+    arguments = { correlate2d: [[[1]]], convolve2d: [[[1]]], "stream=": [Stream.default],
+                  "[]=": [1], cast_to: [Int32], at: [[0]] }
     (NArray.public_instance_methods(false) - [:inspect] + [:dup]).each do |name|
-      given = arguments.fetch(name) { [1] * blank.method(name).arity }
+      given = arguments.fetch(name) { [1] * [blank.method(name).arity, 0].max }
       assert_error(Skerry::Error, "uninitialized") { blank.public_send(name, *given) }
     end
     assert_error(Skerry::Error, "uninitialized") { DFloat[1] + blank }

@@ -45,7 +45,16 @@ class InspectTest < SkerryTest
   end
 
   def test_an_array_too_large_for_memory_says_so
-    assert_match(/\ASkerry::DFloat#shape=\[#{2**50}\]\(.*memory.*\)\z/, DFloat.ones(2**50).inspect)
+    array = DFloat.ones(2**50) + 1
+    assert_match(/\ASkerry::DFloat#shape=\[#{2**50}\]\(.*memory.*\)\z/, array.inspect)
+  end
+
+  def test_integers_bits_views_and_selections
+    assert_equal "Skerry::UInt64#shape=[2]\n[0, #{(2**64) - 1}]", UInt64[0, -1].inspect
+    assert_equal "Skerry::Bit#shape=[2]\n[1, 0]", Bit[1, 0].inspect
+    array = counting(Int32, 2, 2)
+    assert_equal "Skerry::Int32(view)#shape=[2,2]\n[[0, 2], \n [1, 3]]", array.transpose.inspect
+    assert_equal "Skerry::Int32(view)#shape=[1,2]\n[[2, 3]]", array[[1], true].inspect
   end
 
   def test_pending_work_is_shown_on_any_stream

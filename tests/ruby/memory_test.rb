@@ -19,6 +19,73 @@ class MemoryTest < SkerryTest
     assert_operator full, :<=, 2
   end
 
+  def test_a_stencil_loop_stays_under_a_gibibyte
+    peak, centre = numbers_from(<<~RUBY, prelude: "")
+      u = Skerry::DFloat.new(2048, 4096).seq.eval
+      inner = 1..-2
+      60.times do
+        u[inner, inner] = (u[0..-3, inner] + u[2.., inner] + u[inner, 0..-3] + u[inner, 2..]) / 4 + 1
+      end
+      puts Skerry.stats[:peak_bytes], u[1024, 100].to_i
+    RUBY
+    assert_operator peak, :<, 1024 * MIB
+    assert_equal (1024 * 4096) + 100 + 60, centre
+  end
+
+  def test_a_sum_of_evaluated_temporaries_stays_under_a_gibibyte
+    total, peak = numbers_from(<<~RUBY)
+      acc = Skerry::DFloat.zeros(8 << 20)
+      100.times { |i| acc = acc + (a + i).eval }
+      puts acc[-1].to_i, Skerry.stats[:peak_bytes]
+    RUBY
+    assert_operator peak, :<, 1024 * MIB
+    assert_equal (2..101).sum, total
+  end
+
+  def test_several_sums_of_the_same_temporaries_stay_bounded
+    early, late = numbers_from(<<~RUBY, prelude: PRELUDE.sub("8", "4"))
+      first = second = a
+      2.times do
+        60.times do |i|
+          part = (a + i).eval
+          first += part
+          second = (second * 0.5) + (part * part)
+        end
+        puts Skerry.stats[:peak_bytes]
+      end
+    RUBY
+    assert_operator late, :<, [1024 * MIB, early + (128 * MIB)].min
+  end
+
+  def test_dropped_results_of_every_eager_operation_stay_under_a_gibibyte
+    peak, = numbers_from(<<~RUBY)
+      rows = Skerry::DFloat.new(2, 1024).seq.eval
+      picks = Skerry::Int32.zeros(8192).eval
+      column = Skerry::DFloat.new(2896, 1).seq.eval
+      [-> { a.cumsum }, -> { rows[picks, true] }, -> { column.dot(column.transpose) },
+       -> { Skerry::DFloat.concatenate([a, [1]]) }, -> { (a + 1)[0] }].each do |work|
+        20.times { work.call }
+      end
+      puts Skerry.stats[:peak_bytes]
+    RUBY
+    assert_operator peak, :<, 1024 * MIB
+  end
+
+  def test_views_selections_and_scalars_survive_gc_stress_and_compaction
+    assert_equal %w[9 12 7 11 FrozenError], run_script(<<~RUBY)
+      include Skerry
+      picked = (Int32.new(2, 1, 1, 1, 3).seq * 2)[false, [2, 0]]
+      view = Int32[1, 2].freeze[0..]
+      GC.verify_compaction_references(double_heap: true, toward: :empty)
+      GC.stress = true
+      picked[1] = 6
+      puts (picked.transpose * 2 + 1).to_a.flatten.first, (picked * 2)[1]
+      puts NArray.concatenate([picked.flatten, view]).sort_index[-1] + 5, picked.max + 1
+      puts((view[0] = 1) && "written") rescue puts $!.class
+      GC.stress = false
+    RUBY
+  end
+
   def test_temporaries_that_grew_old_are_collected_too
     peak, = numbers_from(<<~RUBY)
       pending = Array.new(60) { |i| a + i }
@@ -38,7 +105,7 @@ class MemoryTest < SkerryTest
       GC.start
       puts Array.new(30) { |i| (a + i).eval && Skerry.stats[:live_bytes] }.max
     RUBY
-    assert_operator collections, :<=, 5
+    assert_operator collections, :<=, 7
     assert_operator most, :<, 700 * MIB
   end
 

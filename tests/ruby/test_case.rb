@@ -9,14 +9,13 @@ Minitest.after_run { SkerryTest::SKIPS.tally.each { |why, count| puts "Skipped #
 
 # The base of every test: short names, references, and fresh interpreters.
 class SkerryTest < Minitest::Test
-  DFloat = Skerry::DFloat
-  SFloat = Skerry::SFloat
-  NArray = Skerry::NArray
-  NMath = Skerry::NMath
-  Stream = Skerry::Stream
+  include Skerry
 
-  # Each type's directive for Array#pack.
+  # Each float type's directive for Array#pack.
   TYPES = { DFloat => "d*", SFloat => "f*" }.freeze
+  INTEGERS = { Int8 => "c*", Int16 => "s*", Int32 => "l*", Int64 => "q*",
+               UInt8 => "C*", UInt16 => "S*", UInt32 => "L*", UInt64 => "Q*" }.freeze
+  NAN = Float::NAN
   MIB = 1 << 20
   SKIPS = [] # rubocop:disable Style/MutableConstant
 
@@ -31,8 +30,16 @@ class SkerryTest < Minitest::Test
 
   # An array whose elements count up from 0.
   def counting(type, *shape)
-    type.from_binary((0...shape.inject(1, :*)).to_a.pack(TYPES[type]), shape)
+    type.from_binary((0...shape.inject(1, :*)).to_a.pack(TYPES[type] || INTEGERS[type]), shape)
   end
+
+  # By their text, so that NaN equals itself and 1 differs from 1.0.
+  def assert_array(type, values, array)
+    values = as_floats(values) if TYPES.key?(type)
+    assert_equal [type, values].inspect, [array.class, array.to_a].inspect
+  end
+
+  def as_floats(values) = values.is_a?(Array) ? values.map { as_floats(_1) } : values.to_f
 
   def assert_error(error_class, *fragments, &)
     message = assert_raises(error_class, &).message

@@ -1,5 +1,17 @@
 # frozen_string_literal: true
 
 require "skerry/native"
+require_relative "skerry/axes"
+require_relative "skerry/bit"
+require_relative "skerry/conversion"
+require_relative "skerry/elementwise"
+require_relative "skerry/filling"
 require_relative "skerry/inspection"
+require_relative "skerry/joining"
+require_relative "skerry/ordering"
+require_relative "skerry/positions"
+require_relative "skerry/random"
+require_relative "skerry/reduction"
+require_relative "skerry/selection"
 require_relative "skerry/stream"
+require_relative "skerry/views"

@@ -17,6 +17,11 @@ typedef struct Cost {
 
 #define COST_SLOW ((Cost){.slow = true})
 
+static inline Cost cost_of_both(Cost first, Cost second) {
+  const bool fits = first.bytes <= INT64_MAX - second.bytes;
+  return (Cost){fits ? first.bytes + second.bytes : INT64_MAX, first.slow || second.slow};
+}
+
 /* Runs `work` on this fiber's stream, without the GVL unless it is cheap, and raises if it fails.
  * Collects garbage first when that is due, and to try once more when memory runs out. */
 void call_library(Work work, void* context, Cost cost);

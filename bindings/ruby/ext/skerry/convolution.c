@@ -2,7 +2,6 @@
 
 #include "creation.h"
 #include "narray.h"
-#include "promotion.h"
 
 /* Multiply-adds. A small image with a large mask can keep a core busy for long. */
 enum { SLOW_PRODUCTS = 1 << 20 };
@@ -47,17 +46,19 @@ static VALUE convolve(Slide slide, int argc, const VALUE* argv, VALUE self) {
   rb_scan_args(argc, argv, "1:", &weights, &keywords);
   const skr_convolve_options options = options_from_ruby(keywords);
   if (!is_narray(weights)) {
-    const DType* dtype = promote(2, (VALUE[]){self, weights});
+    const DType* dtype = narray_of(self)->dtype;
+    dtype = dtype->kind == KIND_FLOAT ? dtype : dtype_of_code(SKR_F64);
     weights = cast_to(dtype->ruby_class, dtype, weights);
   }
-  const NArray* image = narray_of(self);
-  const NArray* mask = narray_of(weights);
+  NArray* image = narray_contents(&self);
+  NArray* mask = narray_contents(&weights);
 
   Cost cost = evaluation_cost(image);
   cost.slow |=
       evaluation_cost(mask).slow || (double)image->count * (double)mask->count > SLOW_PRODUCTS;
   const Convolution convolution = {slide, image->handle, mask->handle, options};
   const VALUE result = narray_make(Qnil, make_convolution, &convolution, cost);
+  RB_GC_GUARD(self);
   RB_GC_GUARD(weights);
   return result;
 }

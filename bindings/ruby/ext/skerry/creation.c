@@ -3,17 +3,15 @@
 #include "errors.h"
 #include "narray.h"
 #include "nested.h"
+#include "scalar.h"
+
+static VALUE narray_class;
 
 typedef struct Contents {
   skr_dtype dtype;
   const Shape* shape;
   const void* data;
 } Contents;
-
-static skr_status make_scalar(const void* context, skr_array* result) {
-  const Contents* contents = context;
-  return skr_scalar(contents->dtype, contents->data, result);
-}
 
 static skr_status make_full(const void* context, skr_array* result) {
   const Contents* contents = context;
@@ -41,8 +39,7 @@ static VALUE filled(VALUE ruby_class, int count, const VALUE* extents, VALUE num
   const DType* dtype = dtype_of_class(ruby_class);
   Shape shape;
   shape_from_ruby(count, extents, &shape);
-  Element element;
-  dtype->store(number, &element);
+  const Element element = element_from_ruby(dtype, number);
   const Contents contents = {dtype->code, &shape, &element};
   /* It allocates nothing yet, but a large one may be what starts the GPU. */
   const Cost cost = {.bytes = shape_bytes(&shape, dtype->bytes)};
@@ -59,7 +56,7 @@ static VALUE uploaded(VALUE ruby_class, const DType* dtype, const Shape* shape, 
 }
 
 static VALUE copied(VALUE ruby_class, const DType* dtype, VALUE source) {
-  const NArray* array = narray_of(source);
+  const NArray* array = narray_contents(&source);
   const Conversion conversion = {array->handle, dtype->code};
   const Cost cost = {.bytes = array->count * dtype->bytes};
   const VALUE copy = narray_make(ruby_class, make_copy, &conversion, cost);
@@ -73,11 +70,8 @@ VALUE cast_to(VALUE ruby_class, const DType* dtype, VALUE value) {
         narray_of(value)->dtype == dtype && RTEST(rb_obj_is_kind_of(value, ruby_class));
     return done ? value : copied(ruby_class, dtype, value);
   }
-  if (is_number(value)) {
-    Element element;
-    dtype->store(value, &element);
-    const Contents contents = {dtype->code, NULL, &element};
-    return narray_make(ruby_class, make_scalar, &contents, (Cost){.bytes = dtype->bytes});
+  if (is_element(dtype, value)) {
+    return new_scalar(ruby_class, dtype, element_from_ruby(dtype, value));
   }
   if (!is_list(value)) {
     rb_raise(cast_error, "can't cast %" PRIsVALUE " to %" PRIsVALUE, rb_obj_class(value),
@@ -90,8 +84,25 @@ VALUE cast_to(VALUE ruby_class, const DType* dtype, VALUE value) {
   return array;
 }
 
+VALUE to_operand(const DType* dtype, VALUE value) {
+  if (is_narray(value)) {
+    (void)narray_contents(&value);
+    return value;
+  }
+  if (is_element(dtype, value)) {
+    return shared_scalar(dtype, value);
+  }
+  if (!is_list(value)) {
+    rb_raise(rb_eTypeError, "expected an NArray, a real number or an Array, not %" PRIsVALUE,
+             rb_obj_class(value));
+  }
+  return cast_to(dtype->ruby_class, dtype, value);
+}
+
 static VALUE narray_s_cast(VALUE self, VALUE value) {
-  return cast_to(self, dtype_of_class(self), value);
+  const VALUE ruby_class =
+      self == narray_class ? rb_funcall(self, rb_intern("class_for"), 1, value) : self;
+  return cast_to(ruby_class, dtype_of_class(ruby_class), value);
 }
 
 static VALUE narray_s_zeros(int argc, VALUE* argv, VALUE self) {
@@ -139,7 +150,9 @@ static VALUE narray_initialize_copy(VALUE self, VALUE original) {
 }
 
 void define_creation(VALUE narray) {
+  narray_class = narray;
   prepare_nested();
+  prepare_scalars();
   rb_define_singleton_method(narray, "[]", narray_s_cast, -2);
   rb_define_singleton_method(narray, "cast", narray_s_cast, 1);
   rb_define_singleton_method(narray, "zeros", narray_s_zeros, -1);

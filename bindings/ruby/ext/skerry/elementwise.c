@@ -3,155 +3,204 @@
 #include "creation.h"
 #include "errors.h"
 #include "narray.h"
-#include "nested.h"
 #include "promotion.h"
+#include "reduction.h"
+#include "views.h"
 
-/* NArray's methods, whose receiver is the first operand. The library says how many others. */
+/* NArray's methods that have names of their own. The receiver is the first operand. */
 static const struct {
   const char* name;
   skr_op op;
-} methods[] = {
-    {"+", SKR_OP_ADD},    {"-", SKR_OP_SUBTRACT}, {"*", SKR_OP_MULTIPLY},
-    {"/", SKR_OP_DIVIDE}, {"**", SKR_OP_POW},     {"-@", SKR_OP_NEGATE},
+} operators[] = {
+    {"+", SKR_OP_ADD},
+    {"-", SKR_OP_SUBTRACT},
+    {"*", SKR_OP_MULTIPLY},
+    {"/", SKR_OP_DIVIDE},
+    {"%", SKR_OP_REMAINDER},
+    {"**", SKR_OP_POW},
+    {"-@", SKR_OP_NEGATE},
+    {"eq", SKR_OP_EQUAL},
+    {"ne", SKR_OP_NOT_EQUAL},
+    {"<", SKR_OP_LESS},
+    {"<=", SKR_OP_LESS_EQUAL},
+    {">", SKR_OP_GREATER},
+    {">=", SKR_OP_GREATER_EQUAL},
+    {"&", SKR_OP_BIT_AND},
+    {"|", SKR_OP_BIT_OR},
+    {"^", SKR_OP_BIT_XOR},
+    {"~", SKR_OP_BIT_NOT},
+    {"<<", SKR_OP_SHIFT_LEFT},
+    {">>", SKR_OP_SHIFT_RIGHT},
 };
 
-/* NMath's functions, under the library's names. */
-static const skr_op functions[] = {SKR_OP_SQRT};
+/* Those that go by the library's names. So do NMath's functions: the rows from SKR_OP_SQRT on. */
+static const skr_op methods[] = {
+    SKR_OP_ABS,      SKR_OP_SQUARE,  SKR_OP_SIGN,     SKR_OP_FLOOR, SKR_OP_CEIL,
+    SKR_OP_TRUNC,    SKR_OP_ROUND,   SKR_OP_RINT,     SKR_OP_ISNAN, SKR_OP_ISINF,
+    SKR_OP_ISFINITE, SKR_OP_SIGNBIT, SKR_OP_COPYSIGN,
+};
+
+/* The library's table. */
+static skr_op_info* op_rows;
 
 /* All the methods share a few C functions, which find their op by the name they were defined as. */
 static st_table* op_of_name;
 
 enum { MAX_OPERANDS = 3 };
 
-typedef struct Operand {
-  VALUE object;        /* keeps `array` alive */
-  const NArray* array; /* NULL for a number */
-  Element number;
-} Operand;
-
 typedef struct Application {
   skr_op op;
-  const DType* dtype;
+  skr_dtype dtype;
   int count;
-  Operand operands[MAX_OPERANDS];
+  skr_array handles[MAX_OPERANDS];
 } Application;
 
-static void read_operand(VALUE value, const DType* dtype, Operand* operand) {
-  operand->array = NULL;
-  if (is_narray(value)) {
-    operand->object = value;
-  } else if (is_number(value)) {
-    dtype->store(value, &operand->number);
-    return;
-  } else if (is_list(value)) {
-    operand->object = cast_to(dtype->ruby_class, dtype, value);
-  } else {
-    rb_raise(rb_eTypeError,
-             "an operand must be an NArray, a real number or an Array, not %" PRIsVALUE,
-             rb_obj_class(value));
-  }
-  operand->array = narray_of(operand->object);
+static skr_status make_result(const void* context, skr_array* result) {
+  const Application* call = context;
+  return skr_apply(call->op, call->count, call->handles, call->dtype, result);
 }
 
 /* The size of the result, which broadcasting can make far larger than any operand. It is only an
  * estimate: the library checks the shapes. */
-static int64_t result_bytes(const Application* application) {
-  int64_t from_last[SKR_MAX_RANK];
-  int32_t rank = 0;
-  for (int i = 0; i < application->count; ++i) {
-    if (application->operands[i].array == NULL) {
-      continue;
-    }
-    Shape shape;
-    narray_shape(application->operands[i].array, &shape);
-    for (int32_t axis = 0; axis < shape.rank; ++axis) {
-      if (axis >= rank || from_last[axis] == 1) {
-        from_last[axis] = shape.extents[shape.rank - 1 - axis];
+static int64_t result_bytes(const DType* dtype, int count, const NArray* const* arrays) {
+  int64_t bytes = dtype->bytes;
+  for (int32_t back = 1;; ++back) {
+    int64_t extent = -1;
+    for (int i = 0; i < count; ++i) {
+      if (arrays[i]->rank >= back && (extent == -1 || extent == 1)) {
+        extent = narray_extents(arrays[i])[arrays[i]->rank - back];
       }
     }
-    rank = shape.rank > rank ? shape.rank : rank;
-  }
-  int64_t bytes = application->dtype->bytes;
-  for (int32_t axis = 0; axis < rank; ++axis) {
-    if (__builtin_mul_overflow(bytes, from_last[axis], &bytes)) {
+    if (extent == -1) {
+      return bytes;
+    }
+    if (__builtin_mul_overflow(bytes, extent, &bytes)) {
       return INT64_MAX;
     }
   }
-  return bytes;
 }
 
-/* A number's handle lives only here, where nothing can raise. */
-static skr_status make_result(const void* context, skr_array* result) {
-  const Application* application = context;
-  const skr_dtype dtype = application->dtype->code;
-  skr_array handles[MAX_OPERANDS] = {0};
-  skr_status status = SKR_OK;
-  for (int i = 0; i < application->count && status == SKR_OK; ++i) {
-    const Operand* operand = &application->operands[i];
-    if (operand->array != NULL) {
-      handles[i] = operand->array->handle;
-    } else {
-      status = skr_scalar(dtype, &operand->number, &handles[i]);
-    }
+/* The library's integer division is total, and Ruby's raises. */
+static void check_divisor(const DType* dtype, VALUE given, VALUE operand) {
+  const bool is_safe =
+      is_number(given) ? element_from_ruby(dtype, given) != 0 : all_non_zero(dtype, operand);
+  if (!is_safe) {
+    rb_raise(rb_eZeroDivError, "the divisor %s 0 as %" PRIsVALUE,
+             is_number(given) ? "is" : "has an element that is", dtype->ruby_class);
   }
-  if (status == SKR_OK) {
-    status = skr_apply(application->op, application->count, handles, dtype, result);
-  }
-  for (int i = 0; i < application->count; ++i) {
-    if (application->operands[i].array == NULL && handles[i] != 0) {
-      ignore_status(skr_array_release(handles[i]));
-    }
-  }
-  return status;
 }
 
-static VALUE apply(int count, const VALUE* values) {
-  st_data_t op = 0;
-  if (!st_lookup(op_of_name, rb_frame_this_func(), &op)) {
-    rb_raise(skerry_error, "this method names no operation");
+static VALUE apply(skr_op op, ID name, const DType* dtype, int count, const VALUE* values) {
+  if ((op_rows[op].dtypes >> dtype->code & 1) == 0) {
+    rb_raise(rb_eTypeError, "`%" PRIsVALUE "` isn't defined for %" PRIsVALUE, rb_id2str(name),
+             dtype->ruby_class);
   }
-  Application application = {.op = (skr_op)op, .dtype = promote(count, values), .count = count};
+  Application call = {op, dtype->code, count, {0}};
+  VALUE operands[MAX_OPERANDS] = {0};
+  const NArray* arrays[MAX_OPERANDS];
   for (int i = 0; i < count; ++i) {
-    read_operand(values[i], application.dtype, &application.operands[i]);
+    operands[i] = to_operand(dtype, values[i]);
+    arrays[i] = narray_of(operands[i]);
+    call.handles[i] = arrays[i]->handle;
   }
-  return narray_make(Qnil, make_result, &application, (Cost){.bytes = result_bytes(&application)});
+  const int64_t bytes = result_bytes(dtype, count, arrays);
+  const VALUE result = narray_make(Qnil, make_result, &call, (Cost){.bytes = bytes});
+  if ((op == SKR_OP_DIVIDE || op == SKR_OP_REMAINDER) && is_integer_type(dtype) && bytes > 0) {
+    check_divisor(dtype, values[1], operands[1]);
+  }
+  for (int i = 0; i < count; ++i) {
+    RB_GC_GUARD(operands[i]);
+  }
+  return result;
 }
 
-static VALUE unary_method(VALUE self) { return apply(1, &self); }
-static VALUE binary_method(VALUE self, VALUE other) { return apply(2, (VALUE[]){self, other}); }
+static skr_op op_named(ID name) {
+  st_data_t op = 0;
+  if (!st_lookup(op_of_name, name, &op)) {
+    rb_raise(skerry_error, "%" PRIsVALUE " names no operation", rb_id2str(name));
+  }
+  return (skr_op)op;
+}
 
-static VALUE unary_function(VALUE module, VALUE operand) {
+static VALUE unary_method(VALUE self) {
+  const ID name = rb_frame_this_func();
+  const skr_op op = op_named(name);
+  const DType* dtype = narray_of(self)->dtype;
+  if (op >= SKR_OP_FLOOR && op <= SKR_OP_RINT && is_integer_type(dtype)) {
+    return slice_view(self, 0, NULL);
+  }
+  return apply(op, name, dtype, 1, &self);
+}
+
+static VALUE binary_method(VALUE self, VALUE other) {
+  const ID name = rb_frame_this_func();
+  const skr_op op = op_named(name);
+  const VALUE values[] = {self, other};
+  const DType* dtype = promote(2, values);
+  if (op >= SKR_OP_BIT_AND && op <= SKR_OP_BIT_XOR && narray_of(self)->dtype->kind == KIND_BIT) {
+    dtype = dtype_of_code(SKR_BOOL);
+  } else if (op == SKR_OP_POW && is_integer_type(dtype) && FIXNUM_P(other) &&
+             (FIX2LONG(other) < 0 || FIX2LONG(other) > INT8_MAX)) {
+    /* The exponent mustn't wrap to the base's type. */
+    return cast_to(dtype->ruby_class, dtype, apply(op, name, dtype_of_code(SKR_I64), 2, values));
+  }
+  return apply(op, name, dtype, 2, values);
+}
+
+static VALUE math_function(int argc, VALUE* argv, VALUE module) {
   (void)module;
-  return apply(1, &operand);
+  const ID name = rb_frame_this_func();
+  const skr_op op = op_named(name);
+  rb_check_arity(argc, op_rows[op].arity, op_rows[op].arity);
+  const DType* dtype = promote(argc, argv);
+  return apply(op, name, dtype->kind == KIND_FLOAT ? dtype : dtype_of_code(SKR_F64), argc, argv);
+}
+
+/* Native.apply(name, type, *operands), for any row of the library's table. */
+static VALUE native_apply(int argc, VALUE* argv, VALUE native) {
+  (void)native;
+  rb_check_arity(argc, 3, 2 + MAX_OPERANDS);
+  const ID name = rb_sym2id(argv[0]);
+  const skr_op op = op_named(name);
+  rb_check_arity(argc - 2, op_rows[op].arity, op_rows[op].arity);
+  return apply(op, name, dtype_of_class(argv[1]), argc - 2, argv + 2);
 }
 
 static VALUE narray_coerce(VALUE self, VALUE other) {
   const DType* dtype = promote(2, (VALUE[]){other, self});
-  return rb_assoc_new(cast_to(dtype->ruby_class, dtype, other), self);
+  return rb_assoc_new(
+      is_number(other) ? to_operand(dtype, other) : cast_to(dtype->ruby_class, dtype, other), self);
 }
 
-static skr_op_info describe(skr_op op) {
-  skr_op_info info = {.size = sizeof info};
-  check_status(skr_op_describe(op, &info));
-  return info;
+static void define_op_method(VALUE narray, const char* name, skr_op op) {
+  st_insert(op_of_name, rb_intern(name), op);
+  if (op_rows[op].arity == 1) {
+    rb_define_method(narray, name, unary_method, 0);
+  } else {
+    rb_define_method(narray, name, binary_method, 1);
+  }
 }
 
-void define_elementwise(VALUE skerry, VALUE narray) {
+void define_elementwise(VALUE skerry, VALUE narray, VALUE native) {
+  int32_t count = 0;
+  check_status(skr_op_count(&count));
+  op_rows = ALLOC_N(skr_op_info, count);
   op_of_name = st_init_numtable();
-  for (size_t i = 0; i < sizeof methods / sizeof methods[0]; ++i) {
-    st_insert(op_of_name, rb_intern(methods[i].name), methods[i].op);
-    if (describe(methods[i].op).arity == 1) {
-      rb_define_method(narray, methods[i].name, unary_method, 0);
-    } else {
-      rb_define_method(narray, methods[i].name, binary_method, 1);
+  const VALUE math = rb_define_module_under(skerry, "NMath");
+  for (skr_op op = 0; op < count; ++op) {
+    op_rows[op].size = sizeof op_rows[op];
+    check_status(skr_op_describe(op, &op_rows[op]));
+    st_insert(op_of_name, rb_intern(op_rows[op].name), op);
+    if (op >= SKR_OP_SQRT) {
+      rb_define_singleton_method(math, op_rows[op].name, math_function, -1);
     }
   }
-  rb_define_method(narray, "coerce", narray_coerce, 1);
-
-  const VALUE math = rb_define_module_under(skerry, "NMath");
-  for (size_t i = 0; i < sizeof functions / sizeof functions[0]; ++i) {
-    const char* name = describe(functions[i]).name;
-    st_insert(op_of_name, rb_intern(name), functions[i]);
-    rb_define_singleton_method(math, name, unary_function, 1);
+  for (size_t i = 0; i < sizeof operators / sizeof operators[0]; ++i) {
+    define_op_method(narray, operators[i].name, operators[i].op);
   }
+  for (size_t i = 0; i < sizeof methods / sizeof methods[0]; ++i) {
+    define_op_method(narray, op_rows[methods[i]].name, methods[i]);
+  }
+  rb_define_method(narray, "coerce", narray_coerce, 1);
+  rb_define_singleton_method(native, "apply", native_apply, -1);
 }

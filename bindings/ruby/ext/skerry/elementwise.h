@@ -1,6 +1,6 @@
-/* The operators and Skerry::NMath. */
+/* The operators, the other elementwise methods, and Skerry::NMath. */
 #pragma once
 
 #include <ruby.h>
 
-void define_elementwise(VALUE skerry, VALUE narray);
+void define_elementwise(VALUE skerry, VALUE narray, VALUE native);

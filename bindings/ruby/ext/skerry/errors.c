@@ -36,6 +36,9 @@ void define_errors(VALUE skerry, VALUE narray) {
   skerry_error = rb_define_class_under(skerry, "Error", rb_eStandardError);
   shape_error = rb_define_class_under(narray, "ShapeError", skerry_error);
   cast_error = rb_define_class_under(narray, "CastError", skerry_error);
+  rb_define_class_under(narray, "DimensionError", skerry_error);
+  rb_define_class_under(narray, "OperationError", skerry_error);
+  rb_define_class_under(narray, "ValueError", skerry_error);
   const VALUE device_error = rb_define_class_under(skerry, "DeviceError", skerry_error);
 
   VALUE* classes = class_of_status;

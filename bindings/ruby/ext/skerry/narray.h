@@ -1,43 +1,89 @@
-/* Skerry::NArray: a Ruby object that owns one array handle. */
+/* Skerry::NArray: a Ruby object that owns one array handle, or stands for a selection. */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "call.h"
 #include "dtype.h"
 #include "shape.h"
 
-enum { CACHED_RANK = 4 };
+enum { INLINE_RANK = 4 };
 
-/* It holds no Ruby object, so the GC has nothing to mark or move. */
 typedef struct NArray {
-  skr_array handle; /* 0 until initialised, and then fixed */
-  const DType* dtype;
+  skr_array handle;   /* fixed once initialised; 0 for a selection */
+  const DType* dtype; /* NULL until initialised */
   int64_t count;
   int32_t rank;
-  skr_device first_device;      /* where it was placed; Skerry may move it later */
-  int64_t extents[CACHED_RANK]; /* if the rank is no higher */
+  skr_device first_device; /* where it was placed; Skerry may move it later */
+  union {
+    int64_t few[INLINE_RANK];
+    int64_t* many;
+  } extents;
+
+  VALUE owner; /* for a view or a selection, the array whose storage it shows; otherwise false */
+  VALUE selection; /* the Skerry::Selection that picks its elements, or false */
+  bool repeats;    /* it is a broadcast, or was taken from one */
+
+  /* These two are kept in the owner. */
+  bool computed; /* a guess that no work on the storage is pending */
+  /* Every write must add to this when it is done, which tells selections to gather again. */
+  atomic_uint_fast64_t writes;
 } NArray;
 
-bool is_narray(VALUE value);
+extern const rb_data_type_t narray_type;
+
+static inline bool is_narray(VALUE value) {
+  return RB_TYPE_P(value, T_DATA) && RTYPEDDATA_P(value) && RTYPEDDATA_TYPE(value) == &narray_type;
+}
 
 /* Raises unless `value` is an initialised array. The result lasts as long as `value`. */
-const NArray* narray_of(VALUE value);
+NArray* narray_of(VALUE value);
+
+/* The same for reading the elements, so the result has a handle. A selection in `*value` is
+ * replaced with an array of its elements, which the caller must keep alive. */
+NArray* narray_contents(VALUE* value);
+
+/* Raises if the array is frozen, or may not be written to for another reason. */
+void narray_check_writable(VALUE value);
+
+static inline NArray* narray_owner(NArray* array) {
+  return RTEST(array->owner) ? RTYPEDDATA_DATA(array->owner) : array;
+}
+
+static inline const int64_t* narray_extents(const NArray* array) {
+  return array->rank <= INLINE_RANK ? array->extents.few : array->extents.many;
+}
 
 void narray_shape(const NArray* array, Shape* shape);
+VALUE narray_ruby_shape(const NArray* array);
 
 static inline int64_t narray_bytes(const NArray* array) {
   return array->count * array->dtype->bytes;
 }
 
-/* The cost of a call that computes the array: on a GPU even a small one may compile or wait. */
-static inline Cost evaluation_cost(const NArray* array) {
-  return (Cost){narray_bytes(array), array->first_device != SKR_DEVICE_CPU};
+/* The cost of a call that reads or writes `count` of the array's elements. It may have to compute
+ * the whole storage first, and on a GPU even a small call may compile or wait. */
+static inline Cost access_cost(NArray* array, int64_t count) {
+  const NArray* owner = narray_owner(array);
+  const int64_t pending = owner->computed ? 0 : owner->count;
+  return (Cost){(pending > count ? pending : count) * array->dtype->bytes,
+                array->first_device != SKR_DEVICE_CPU};
 }
+
+static inline Cost evaluation_cost(NArray* array) { return access_cost(array, array->count); }
 
 /* Work, as call.h describes it, whose product is a new handle. */
 typedef skr_status (*Maker)(const void* context, skr_array* result);
 
-/* An object that owns what `maker` makes. For a `ruby_class` of nil, the result's type decides. */
+/* An object that owns what `maker` makes, or nil if it succeeds without making anything. For a
+ * `ruby_class` of nil, the result's type decides. */
 VALUE narray_make(VALUE ruby_class, Maker maker, const void* context, Cost cost);
+
+/* The same for a view of `parent`, which must have a handle. */
+VALUE narray_make_view(VALUE parent, Maker maker, const void* context);
+
+/* An array of `shape` whose elements `selection` picks from the storage that `parent` shows. */
+VALUE narray_make_selection(VALUE parent, VALUE selection, const Shape* shape);
 
 /* Moves the handle of `made`, which nothing else may refer to, into the uninitialised `self`. */
 VALUE narray_initialize(VALUE self, VALUE made);

@@ -1,11 +1,13 @@
 #include "nested.h"
 
+#include <string.h>
+
 #include "errors.h"
 #include "narray.h"
 
 static VALUE arithmetic_sequence_class;
 
-static bool is_sequence(VALUE value) {
+bool is_sequence(VALUE value) {
   return !RB_SPECIAL_CONST_P(value) && !RB_TYPE_P(value, T_ARRAY) &&
          (RTEST(rb_obj_is_kind_of(value, rb_cRange)) ||
           RTEST(rb_obj_is_kind_of(value, arithmetic_sequence_class)));
@@ -94,7 +96,7 @@ static VALUE describe_length(int64_t length) {
 NORETURN(static void reject(const Packing* packing, int32_t depth, VALUE item));
 static void reject(const Packing* packing, int32_t depth, VALUE item) {
   const bool nested = RB_TYPE_P(item, T_ARRAY);
-  if (!nested && !is_number(item)) {
+  if (!nested && !is_element(packing->dtype, item)) {
     rb_raise(rb_eTypeError,
              "the item at %" PRIsVALUE " is of class %" PRIsVALUE ", not a real number",
              position(packing, depth), rb_obj_class(item));
@@ -110,10 +112,11 @@ static void reject(const Packing* packing, int32_t depth, VALUE item) {
 /* A Numeric's `to_f` may change the Arrays meanwhile, so only the shape bounds the loop. */
 static void pack(Packing* packing, int32_t depth, VALUE item) {
   if (depth == packing->shape->rank) {
-    if (!is_number(item)) {
+    if (!is_element(packing->dtype, item)) {
       reject(packing, depth, item);
     }
-    packing->dtype->store(item, packing->next);
+    const Element element = element_from_ruby(packing->dtype, item);
+    memcpy(packing->next, &element, (size_t)packing->dtype->bytes);
     packing->next += packing->dtype->bytes;
     return;
   }

@@ -5,6 +5,9 @@
 #include "dtype.h"
 #include "shape.h"
 
+/* Whether `value` is a Range or an arithmetic sequence. */
+bool is_sequence(VALUE value);
+
 /* Whether `value` is an Array, a Range or an arithmetic sequence. */
 bool is_list(VALUE value);
 

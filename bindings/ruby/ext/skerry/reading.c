@@ -14,16 +14,18 @@ static skr_status download(void* context) {
 }
 
 /* A String without a class, which no other thread can find while the library fills it. */
-static VALUE hidden_bytes_of(const NArray* array) {
+static VALUE hidden_bytes_of(VALUE value) {
+  NArray* array = narray_contents(&value);
   const int64_t bytes = narray_bytes(array);
   VALUE string = rb_str_tmp_new(bytes);
   Download request = {array->handle, RSTRING_PTR(string), bytes};
   call_library(download, &request, evaluation_cost(array));
+  RB_GC_GUARD(value);
   return RB_GC_GUARD(string);
 }
 
 static VALUE narray_to_binary(VALUE self) {
-  return rb_obj_reveal(hidden_bytes_of(narray_of(self)), rb_cString);
+  return rb_obj_reveal(hidden_bytes_of(self), rb_cString);
 }
 
 static VALUE unpack(const DType* dtype, const Shape* shape, int32_t axis, const char** next) {
@@ -32,7 +34,7 @@ static VALUE unpack(const DType* dtype, const Shape* shape, int32_t axis, const 
     if (axis + 1 < shape->rank) {
       rb_ary_push(list, unpack(dtype, shape, axis + 1, next));
     } else {
-      rb_ary_push(list, dtype->load(*next));
+      rb_ary_push(list, element_to_ruby(dtype, *next));
       *next += dtype->bytes;
     }
   }
@@ -45,7 +47,7 @@ static VALUE narray_to_a(VALUE self) {
   if (array->rank > 0) {
     narray_shape(array, &shape);
   }
-  VALUE bytes = hidden_bytes_of(array);
+  VALUE bytes = hidden_bytes_of(self);
   const char* next = RSTRING_PTR(bytes);
   const VALUE list = unpack(array->dtype, &shape, 0, &next);
   rb_str_resize(RB_GC_GUARD(bytes), 0);

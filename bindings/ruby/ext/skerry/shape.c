@@ -16,16 +16,27 @@ static int64_t extent_from_ruby(VALUE value, VALUE extents) {
   return FIX2LONG(extent);
 }
 
-void shape_from_ruby(int count, const VALUE* values, Shape* shape) {
-  const bool listed = count == 1 && RB_TYPE_P(values[0], T_ARRAY);
-  const VALUE extents = listed ? values[0] : rb_ary_new_from_values(count, values);
-  const long rank = RARRAY_LEN(extents);
+int32_t checked_rank(long rank) {
   if (rank > SKR_MAX_RANK) {
     rb_raise(rb_eArgError, "%ld dimensions are more than the limit of %d", rank, SKR_MAX_RANK);
   }
-  shape->rank = (int32_t)rank;
-  for (long axis = 0; axis < rank; ++axis) {
+  return (int32_t)rank;
+}
+
+void shape_from_ruby(int count, const VALUE* values, Shape* shape) {
+  const bool listed = count == 1 && RB_TYPE_P(values[0], T_ARRAY);
+  const VALUE extents = listed ? values[0] : rb_ary_new_from_values(count, values);
+  shape->rank = checked_rank(RARRAY_LEN(extents));
+  for (int32_t axis = 0; axis < shape->rank; ++axis) {
     shape->extents[axis] = extent_from_ruby(rb_ary_entry(extents, axis), extents);
+  }
+}
+
+void axes_from_ruby(VALUE list, Shape* axes) {
+  Check_Type(list, T_ARRAY);
+  axes->rank = checked_rank(RARRAY_LEN(list));
+  for (int32_t i = 0; i < axes->rank; ++i) {
+    axes->extents[i] = NUM2LL(rb_ary_entry(list, i));
   }
 }
 

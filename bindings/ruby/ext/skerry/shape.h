@@ -10,8 +10,14 @@ typedef struct Shape {
   int64_t extents[SKR_MAX_RANK];
 } Shape;
 
+/* Raises if an array can't have so many dimensions. */
+int32_t checked_rank(long rank);
+
 /* From extents given one by one, or as one Array. */
 void shape_from_ruby(int count, const VALUE* values, Shape* shape);
+
+/* Axes, which may be negative, from an Array of Integers. */
+void axes_from_ruby(VALUE list, Shape* axes);
 
 VALUE shape_to_ruby(const Shape* shape);
 

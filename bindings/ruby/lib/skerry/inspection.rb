@@ -9,10 +9,10 @@ module Skerry
     # More than fit on a line, even at one digit each.
     COLUMNS = WIDTH / 2
 
-    # +rows+ holds the texts of the first elements of the first rows.
-    def initialize(shape, rows)
-      *@outer, @width = shape
-      @rows = rows
+    def initialize(array)
+      *@outer, @width = array.shape
+      @rows = @width ? first_rows(array) : [[array.extract]]
+      @rows.each { |row| row.map! { |element| text_of(element) } }
     end
 
     def to_s
@@ -24,6 +24,15 @@ module Skerry
     end
 
     private
+
+    def first_rows(array)
+      Array.new([@outer.inject(1, :*), ROWS].min) do |row|
+        index = @outer.reverse.map { |extent| (row % extent).tap { row /= extent } }
+        array[*index.reverse, 0...[@width, COLUMNS].min].to_a
+      end
+    end
+
+    def text_of(element) = element.is_a?(Float) ? format("%g", element).downcase : element.to_s
 
     def line(cells, row)
       opening = ("[" * brackets_at(row)).rjust(@outer.size + 1)
@@ -49,12 +58,12 @@ module Skerry
     # Ruby calls this to build error messages, so an array that can't be read says why in place of
     # its elements.
     def inspect
-      return "#{self.class}(uninitialized)" unless initialized?
+      return "#{self.class}(uninitialized)" unless Native.initialized?(self)
 
-      heading = "#{self.class}#shape=[#{shape.join(",")}]"
-      return "#{heading}(empty)" if size.zero?
+      heading = "#{self.class}#{"(view)" if Native.view?(self)}#shape=[#{shape.join(",")}]"
+      return "#{heading}(empty)" if empty?
 
-      "#{heading}\n#{Inspection.new(shape, preview(Inspection::ROWS, Inspection::COLUMNS))}"
+      "#{heading}\n#{Inspection.new(self)}"
     rescue OutOfMemoryError, DeviceError => e
       "#{heading}(#{e.message})"
     end

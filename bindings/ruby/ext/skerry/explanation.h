@@ -1,0 +1,6 @@
+/* NArray#explain and Skerry.explain. */
+#pragma once
+
+#include <ruby.h>
+
+void define_explanation(VALUE skerry, VALUE narray);

@@ -1,0 +1,65 @@
+# frozen_string_literal: true
+
+module Skerry
+  # Reads the axes that a method is given, and runs operations that take one axis over several.
+  module Axes
+    module_function
+
+    # The axis, counted from the first, among +rank+.
+    def one(array, axis, rank = array.ndim)
+      return axis % rank if axis.is_a?(Integer) && axis >= -rank && axis < rank
+
+      raise NArray::DimensionError, "#{axis.inspect} is not an axis for shape #{array.shape}"
+    end
+
+    # The axes given as arguments or by keyword, in order; nil for all of them.
+    def several(array, arguments, keyword)
+      if keyword
+        raise ArgumentError, "axes were given both as arguments and as axis:" if arguments[0]
+      elsif arguments.empty?
+        return
+      end
+      axes = expand(array, keyword || arguments)
+      axes unless axes.empty? || axes.size == array.ndim
+    end
+
+    def expand(array, item)
+      case item
+      when Array then item.flat_map { |part| expand(array, part) }.uniq.sort
+      when Range then within(array, item)
+      else [one(array, item)]
+      end
+    end
+
+    def within(array, range)
+      last = range.end || -1
+      last -= 1 if range.end && range.exclude_end?
+      (one(array, range.begin || 0)..one(array, last)).to_a
+    end
+
+    # Yields an array and one axis of it, which runs through +axes+ in row-major order. The block's
+    # result has that array's shape, and is returned in the original one.
+    def merged(array, axes, &)
+      all = Array(0...array.ndim)
+      axes ||= all
+      return yield(array, axes[0]) if axes.size == 1
+
+      order = all - axes + axes
+      result = over_last(array.transpose(*order), axes.size, &)
+      result.transpose(*all.map { |axis| order.index(axis) }).dup
+    end
+
+    def over_last(array, count)
+      shape = array.shape
+      joined = [*shape[0, shape.size - count], shape.last(count).inject(1, :*)]
+      Native.reshape(yield(reshaped(array, joined), joined.size - 1), shape)
+    end
+
+    # For reading only: it may or may not be a view.
+    def reshaped(array, shape)
+      (Native.reshape(array, shape) unless Native.selection_of(array)) ||
+        Native.reshape(array.dup, shape)
+    end
+  end
+  private_constant :Axes
+end

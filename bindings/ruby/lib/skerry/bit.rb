@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+module Skerry
+  # An array of 0s and 1s, such as a comparison gives. Each takes a byte, but binary Strings hold
+  # eight to the byte, lowest bit first.
+  class Bit
+    def self.from_binary(bytes, shape = nil)
+      raise TypeError, "expected a String, not #{bytes.class}" unless bytes.is_a?(String)
+
+      count = shape ? zeros(shape).size : 8 * bytes.bytesize
+      unless bytes.bytesize == (count + 7) / 8
+        raise ArgumentError, "a #{self} of shape #{shape} takes #{(count + 7) / 8} bytes, but " \
+                             "the String has #{bytes.bytesize}"
+      end
+      super(bytes.unpack1("b#{count}").tr("01", "\0\1"), shape)
+    end
+
+    def to_binary = [super.tr("\0\1", "01")].pack("b*")
+
+    def count_true(*axes, axis: nil, keepdims: false) = tally(:count, axes, axis, keepdims).extract
+    alias count count_true
+
+    def count_false(...) = (~self).count_true(...)
+
+    def any?(*axes, axis: nil, keepdims: false) = truth(tally(:any, axes, axis, keepdims))
+    def none?(*axes, axis: nil, keepdims: false) = truth(~tally(:any, axes, axis, keepdims))
+
+    # As in Numo, it is false for an empty array.
+    def all?(*axes, axis: nil, keepdims: false)
+      truth(tally(empty? ? :any : :all, axes, axis, keepdims))
+    end
+
+    # The row-major positions of the 1s.
+    def where = Positions.result(self, Native.where(self))
+
+    def where2 = [where, (~self).where]
+
+    def mask(array) = NArray.cast(array)[self]
+
+    private
+
+    def tally(reduction, arguments, keyword, keepdims)
+      Native.reduce(reduction, Bit, self, Axes.several(self, arguments, keyword), keepdims)
+    end
+
+    def truth(result) = result.ndim.zero? ? result.extract == 1 : result
+  end
+end

@@ -1,0 +1,41 @@
+# frozen_string_literal: true
+
+module Skerry
+  # Methods that fill an array by a rule. All of them are lazy.
+  class NArray
+    class << self
+      def linspace(first, last, count = 100) = Native.linspace(self, first, last, count)
+      def eye(size) = Native.eye(self, size, size, 0)
+    end
+
+    def new_zeros = self.class.zeros(shape)
+    def new_ones = self.class.ones(shape)
+
+    def fill(value)
+      case value
+      when Numeric, true, false then store(value)
+      else raise TypeError, "fill takes a number, not #{value.class}"
+      end
+    end
+
+    # An integer array takes the whole parts of a sequence that has fractions.
+    def seq(start = 0, step = 1)
+      exact = floats? || (start.is_a?(Integer) && step.is_a?(Integer))
+      store(Native.sequence(exact ? number_class : DFloat, shape, start, step))
+    end
+
+    # Puts +element+ on a diagonal of the last two axes, and 0 elsewhere.
+    def eye(element = 1, offset = 0)
+      raise DimensionError, "eye needs two axes, but the shape is #{shape}" if ndim < 2
+
+      store(self.class.select(Native.eye(Bit, *shape.last(2), offset), element, 0))
+    end
+
+    private
+
+    def floats? = is_a?(DFloat) || is_a?(SFloat)
+
+    # The class in which to do arithmetic on the elements.
+    def number_class = is_a?(Bit) ? Int64 : self.class
+  end
+end

@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+module Skerry
+  # Concatenation and products of arrays.
+  class NArray
+    class << self
+      # An array with fewer axes than the others gains leading ones.
+      def concatenate(arrays, axis: 0)
+        parts = parts_of(arrays, 1)
+        axis = Axes.one(parts[0], axis)
+        Native.concatenate(type_for(*parts), parts, axis)
+      end
+
+      def vstack(arrays) = concatenate(parts_of(arrays, 2))
+
+      def hstack(arrays)
+        parts = parts_of(arrays, 1)
+        concatenate(parts, axis: parts[0].ndim == 1 ? 0 : 1)
+      end
+
+      private
+
+      def parts_of(arrays, least_rank)
+        raise TypeError, "expected an Array of arrays, not #{arrays.class}" unless arrays in Array
+        raise ArgumentError, "there are no arrays to join" if arrays.empty?
+
+        parts = arrays.map { |part| part.is_a?(NArray) ? part : cast(part) }
+        rank = [least_rank, *parts.map(&:ndim)].max
+        parts.map { |part| part[*[:new] * (rank - part.ndim), false] }
+      end
+    end
+
+    # The result has this array's type and rank.
+    def concatenate(*arrays, axis: 0)
+      joined = self.class.concatenate([self, *arrays], axis:)
+      return joined if joined.ndim == [ndim, 1].max
+
+      raise ShapeError, "can't join an array of #{joined.ndim} axes to shape #{shape}"
+    end
+
+    # The matrix product over the last two axes, where a vector is a row or a column as needed.
+    def dot(other)
+      other = NArray.cast(other)
+      return scaled_sum(other) if ndim.zero? || other.ndim.zero?
+
+      Native.matmul(Native.promote([self, other]), self, other).extract
+    end
+
+    private
+
+    def scaled_sum(other)
+      product = NArray.asarray(self * other)
+      Native.reduce(:sum, product.class, product, [-1], false).extract
+    end
+  end
+end

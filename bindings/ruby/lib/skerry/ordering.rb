@@ -1,0 +1,47 @@
+# frozen_string_literal: true
+
+module Skerry
+  # Sorting, and finding the extremes. The +_index+ methods give positions in the whole array, and
+  # the +arg+ methods count along the reduced axes.
+  class NArray
+    def sort(*axes, axis: nil)
+      Axes.merged(self, reduced_axes(axes, axis)) { |values, along| Native.sort(values, along) }
+    end
+
+    def sort_index(*axes, axis: nil)
+      axes = reduced_axes(axes, axis)
+      inner = Axes.merged(self, axes) { |values, along| Native.sort_indices(values, along) }
+      Positions.result(self, Positions.from_inner(shape, axes, inner))
+    end
+
+    def argmin(*axes, axis: nil, keepdims: false, nan: false)
+      find_along(nan ? :argmin : :argfmin, reduced_axes(axes, axis), keepdims)
+    end
+
+    def argmax(*axes, axis: nil, keepdims: false, nan: false)
+      find_along(nan ? :argmax : :argfmax, reduced_axes(axes, axis), keepdims)
+    end
+
+    def min_index(*axes, axis: nil, keepdims: false, nan: false)
+      find_position(nan ? :argmin : :argfmin, reduced_axes(axes, axis), keepdims)
+    end
+
+    def max_index(*axes, axis: nil, keepdims: false, nan: false)
+      find_position(nan ? :argmax : :argfmax, reduced_axes(axes, axis), keepdims)
+    end
+
+    private
+
+    def find_along(reduction, axes, keepdims)
+      Positions.result(self, Native.reduce(reduction, self.class, self, axes, keepdims))
+    end
+
+    def find_position(reduction, axes, keepdims)
+      return find_along(reduction, nil, keepdims) unless axes
+
+      inner = Native.reduce(reduction, self.class, self, axes, true)
+      found = Positions.result(self, Positions.from_inner(shape, axes, inner))
+      keepdims ? found : found.reshape(shape.reject.with_index { |_, axis| axes.include?(axis) })
+    end
+  end
+end

@@ -1,0 +1,117 @@
+# frozen_string_literal: true
+
+module Skerry
+  # The elements that index arrays or a mask pick from a base array, which isn't itself a selection.
+  # The extension calls this for every NArray that stands for one.
+  #
+  # A read gathers the elements, and keeps them until the base's storage is next written to.
+  class Selection
+    class << self
+      # The part of +base+ that a lone index array or mask picks.
+      def flat(base, list)
+        if list.is_a?(Bit)
+          check_mask(base, list)
+          list = Native.where(list)
+        end
+        new(base, integers(list), nil).to_narray(base)
+      end
+
+      # One value is stored through a mask without finding its positions, and so without waiting.
+      def assign_flat(base, list, value)
+        return flat(base, list).store(value) unless list.is_a?(Bit) && value.is_a?(Numeric)
+
+        check_mask(base, list)
+        base.store(Native.apply(:select, base.class, list, value, base))
+      end
+
+      # The outer product of +lists+, a Hash from axes to their index arrays or masks.
+      def by_axes(base, lists)
+        lists = lists.to_h { |axis, list| [axis, along(base, axis, list)] }
+        return new(base, lists.values[0], lists.keys[0]).to_narray(base) if lists.size == 1
+
+        new(base, outer_positions(base.shape, lists), nil).to_narray(base)
+      end
+
+      def outer_positions(shape, lists)
+        offsets = shape.each_index.map do |axis|
+          Positions.orient(Positions.offsets(shape, axis, lists[axis]), axis, shape.size)
+        end
+        offsets.inject(:+)
+      end
+
+      # The indices that a list gives for one axis.
+      def along(base, axis, list)
+        list = integers(list) unless list.is_a?(Bit)
+        if list.ndim != 1 || (list.is_a?(Bit) && list.size != base.shape[axis])
+          raise IndexError, "a list of shape #{list.shape} can't index an axis of extent " \
+                            "#{base.shape[axis]}"
+        end
+        list.is_a?(Bit) ? Native.where(list) : list
+      end
+
+      private
+
+      def integers(list)
+        case list
+        when DFloat, SFloat, Array then Int64.cast(list)
+        else list
+        end
+      end
+
+      def check_mask(base, mask)
+        return if mask.shape == base.shape
+
+        raise NArray::ShapeError,
+              "a mask of shape #{mask.shape} can't select from shape #{base.shape}"
+      end
+    end
+
+    # For an +axis+ of nil the indices are row-major positions.
+    def initialize(base, indices, axis)
+      @base = base
+      @indices = indices
+      @axis = axis
+    end
+
+    def to_narray(parent)
+      shape = @axis ? @base.shape.tap { |all| all[@axis] = @indices.size } : @indices.shape
+      Native.selection(parent, self, shape)
+    end
+
+    # Checks the indices, and lets go of the caller's index array, which may change later.
+    def settle(array)
+      read
+      @indices = @indices.dup
+      array
+    end
+
+    def read
+      writes = Native.writes(@base)
+      kept = @kept
+      kept = @kept = [writes, Native.gather(@base, @indices, @axis)] unless kept&.first == writes
+      kept.last
+    end
+
+    def write(value) = Native.scatter(@base, @indices, @axis, value)
+
+    # Where each element is in the base.
+    def positions
+      return @indices unless @axis
+
+      @positions ||= Selection.outer_positions(@base.shape, { @axis => @indices })
+    end
+
+    # The part of +array+, which stands for this selection, at some of its positions or at one.
+    # Positions that are a selection are gathered, so that selections never pile up.
+    def narrow(array, picked)
+      return @base[picked] if picked.is_a?(Integer)
+
+      Selection.new(@base, Native.selection_of(picked)&.read || picked, nil).to_narray(array)
+    end
+
+    def write_at(picked, value)
+      @base[picked] = value
+    end
+  end
+  private_constant :Selection
+end

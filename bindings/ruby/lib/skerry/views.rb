@@ -1,0 +1,105 @@
+# frozen_string_literal: true
+
+module Skerry
+  # Views, which share their elements with the array, and +reshape+, which copies them.
+  class NArray
+    alias length size
+    alias total size
+    alias rank ndim
+
+    def empty? = size.zero?
+
+    # Fewer axes than the array has are reordered among themselves.
+    def transpose(*axes)
+      return Native.transpose(self, nil) if axes.empty?
+
+      order = axes.map { |axis| Axes.one(self, axis) }
+      raise ArgumentError, "axes #{axes} name one axis twice" if order.uniq.size < order.size
+
+      moved = order.dup
+      Native.transpose(self, Array.new(ndim) { |axis| order.include?(axis) ? moved.shift : axis })
+    end
+
+    def swapaxes(first, second)
+      transpose(*[first, second].map { |axis| Axes.one(self, axis) }.uniq.sort.reverse)
+    end
+
+    def reverse(*axes, axis: nil)
+      axes = Axes.several(self, axes, axis)
+      self[*Array.new(ndim) { |index| axes.nil? || axes.include?(index) ? :reverse : true }, false]
+    end
+
+    def expand_dims(axis) = self[*[true] * Axes.one(self, axis, ndim + 1), :new, false]
+
+    def diagonal(offset = 0, axes = nil)
+      offset, axes = axes || 0, offset if offset.is_a?(Array)
+      first, second = diagonal_axes(axes || [-2, -1])
+      check_offset(offset, shape[first], shape[second])
+      Native.diagonal(self, first, second, offset)
+    end
+
+    # Where strides can't step through the elements in order, it is a selection.
+    def flatten
+      Native.reshape(self, [size]) || self[Native.sequence(Int64, [size], 0, 1)]
+    end
+
+    def broadcast_to(*shape) = Native.broadcast(self, shape.flatten)
+
+    # One extent may be +true+ or +nil+, and is then worked out.
+    def reshape(*extents)
+      extents = extents.flatten
+      known = extents - [true, nil]
+      raise ArgumentError, "shape #{extents} must be Integers, and one true at most" unless
+        known.all?(Integer) && extents.size - known.size <= 1
+
+      Axes.reshaped(self, complete_shape(extents, known.inject(1, :*))).dup
+    end
+
+    # The elements at one index from each list.
+    def at(*lists)
+      raise ArgumentError, "#{lists.size} lists were given for shape #{shape}" unless
+        lists.size == ndim && ndim.positive?
+
+      offsets = lists.each_with_index.map { |list, axis| offsets_at(axis, list) }
+      self[sum_of_lists(offsets)]
+    end
+
+    private
+
+    def diagonal_axes(axes)
+      pair = Array(axes).map { |axis| Axes.one(self, axis) }
+      return pair if pair.size == 2 && pair[0] != pair[1]
+
+      raise ArgumentError, "a diagonal takes two different axes, not #{axes.inspect}"
+    end
+
+    def check_offset(offset, rows, columns)
+      return if offset.is_a?(Integer) && (offset.zero? || (offset > -rows && offset < columns))
+
+      raise ArgumentError, "shape #{shape} has no diagonal at offset #{offset.inspect}"
+    end
+
+    def complete_shape(extents, product)
+      rest = product.zero? ? 0 : size / product
+      completed = extents.map { |extent| extent.is_a?(Integer) ? extent : rest }
+      return completed if completed.inject(1, :*) == size && completed.none?(&:negative?)
+
+      raise ArgumentError, "can't reshape #{shape} to #{extents}"
+    end
+
+    def sum_of_lists(lists)
+      sizes = lists.map(&:size)
+      raise ShapeError, "the lists' lengths differ: #{sizes}" unless sizes.uniq.one?
+
+      lists.inject(:+)
+    end
+
+    def offsets_at(axis, list)
+      case list
+      when Range, Enumerator then Positions.offsets(shape, axis)[list]
+      when Array, NArray then Positions.offsets(shape, axis, Selection.along(self, axis, list))
+      else raise IndexError, "#{list.inspect} is not a list of indices"
+      end
+    end
+  end
+end
