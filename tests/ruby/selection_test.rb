@@ -1,0 +1,105 @@
+# frozen_string_literal: true
+
+require_relative "test_case"
+
+class SelectionTest < SkerryTest
+  def setup = @matrix = counting(Int32, 3, 4)
+
+  def test_a_lone_index_array_is_flat_and_gives_its_shape
+    [[[5, 0], [-1, 5]], Int8[[5, 0], [-1, 5]], DFloat[[5, 0], [-1, 5]]].each do |indices|
+      assert_array Int32, [[5, 0], [11, 5]], @matrix[indices]
+    end
+    assert_equal [4, 1], @matrix.transpose[[1, 3]].to_a
+    assert_equal [0], @matrix[[]].shape
+  end
+
+  def test_index_arrays_on_several_axes_make_an_outer_product
+    assert_equal [[9, 10], [1, 2]], @matrix[[2, 0], 1..2].to_a
+    assert_equal [7, 4], @matrix[1, [-1, 0]].to_a
+    assert_equal [[8, 11], [0, 3]], @matrix[[-1, 0], [0, 3]].to_a
+    assert_equal [[[[15, 12], [19, 16], [23, 20]]]],
+                 counting(Int32, 2, 3, 4)[:new, [1], true, UInt8[3, 0]].to_a
+  end
+
+  def test_at_takes_one_index_from_each_list
+    assert_equal [8, 3], @matrix.at([2, 0], Int32[0, -1]).to_a
+    @matrix.at(0..2, 1..3).store(0)
+    assert_equal [[0, 0, 2, 3], [4, 5, 0, 7], [8, 9, 10, 0]], @matrix.to_a
+  end
+
+  def test_masks_select_from_the_whole_array_or_along_an_axis
+    assert_array Int32, [9, 10, 11], @matrix[@matrix > 8]
+    assert_equal [9, 10, 11], (@matrix > 8).mask(@matrix).to_a
+    assert_equal [[0, 3], [8, 11]], @matrix[Bit[1, 0, 1], Bit[1, 0, 0, 1]].to_a
+    assert_equal [0], @matrix[@matrix > 99].shape
+  end
+
+  def test_where_gives_flat_positions
+    mask = Bit[[0, 1], [1, 1]]
+    assert_array Int32, [1, 2, 3], mask.where
+    assert_equal [[1, 2, 3], [0]], mask.where2.map(&:to_a)
+  end
+
+  def test_assignment_through_indices_and_masks
+    @matrix[[0, 0, -1]] = [7, 8, 9]
+    @matrix[[1, 2], [0, 1]] = [[-1], [-2]]
+    @matrix[true, [2]] = 0
+    assert_equal [[8, 1, 0, 3], [-1, -1, 0, 7], [-2, -2, 0, 9]], @matrix.to_a
+    @matrix[@matrix.eq(0)] = DFloat[4, 5, 6]
+    @matrix[@matrix.lt(0)] = 2.5
+    @matrix[@matrix > 7] += 10
+    assert_array Int32, [[18, 1, 4, 3], [2, 2, 5, 7], [2, 2, 6, 19]], @matrix
+  end
+
+  def test_a_selection_and_its_array_see_each_others_writes
+    rows = @matrix[[2, 0], true]
+    doubled = rows * 2
+    [-> { @matrix[2, 0] = _1 }, -> { @matrix[true, 0] = _1 }, -> { @matrix.transpose[[2]] = _1 },
+     -> { @matrix.fill(_1) }, -> { rows[0] = _1 }].each.with_index(50) do |write, value|
+      write.call(value)
+      assert_equal [value] * 3, [rows.to_a[0][0], rows[0, 0], @matrix[2, 0]]
+    end
+    assert_equal 16, doubled[0]
+  end
+
+  def test_views_and_selections_of_a_selection_write_to_the_first_array
+    rows = @matrix[[2, 0], true]
+    assert_equal [[8, 0], [9, 1], [10, 2], [11, 3]], rows.transpose.to_a
+    rows.transpose[1, true] = [-1, -2]
+    rows[[1], [3]] = -3
+    rows.diagonal[[0]].fill(-4)
+    rows[rows.eq(10)] = -5
+    rows.transpose.flatten[1..1] = -6
+    assert_equal [[-6, -2, 2, -3], [4, 5, 6, 7], [-4, -1, -5, 11]], @matrix.to_a
+  end
+
+  def test_a_selection_keeps_the_indices_that_it_was_made_with
+    indices = Int32[1, 2]
+    picked = @matrix[indices]
+    indices.fill(99)
+    picked.store([-1, -2])
+    assert_equal [[-1, -2], [0, -1, -2, 3]], [picked.to_a, @matrix[0, true].to_a]
+  end
+
+  def test_indices_and_values_may_come_from_the_target
+    array = Int32[2, 0, 1]
+    array[array.view] = array[[2, 1, 0]]
+    assert_equal [0, 2, 1], array.to_a
+  end
+
+  def test_a_copy_of_a_selection_is_independent
+    [@matrix[[1, 2]].dup, @matrix[[1, 2]].reshape(2, 1)].each { _1.fill(0) }
+    assert_equal [1, 2], @matrix[1..2].to_a
+  end
+
+  def test_selections_of_selections_do_not_pile_up
+    picked = counting(Int32, 5)
+    3001.times { picked = picked[[4, 3, 2, 1, 0]] }
+    assert_equal [4, 3, 2, 1, 0], picked.to_a
+  end
+
+  def test_a_selection_is_gathered_once_while_its_array_is_unchanged
+    rows = @matrix[[2, 0], true]
+    assert_equal(0, passes_run { 3.times { rows.eval } })
+  end
+end
