@@ -25,60 +25,21 @@ Number next_to(Number value, Number direction, skr_dtype dtype) {
 
 /// Magnitudes at which some function or cast overflows, underflows, rounds or changes its method.
 Numbers thresholds_of(skr_dtype dtype) {
+  Numbers points{0x1p7, 0x1p8, 0x1p15, 0x1p16, 0x1p31, 0x1p32, 0x1p63, 0x1p64};
   if (!is_float(dtype)) {
-    // Around these a cast to a float is a tie, which rounding twice would break the wrong way.
-    return {0x1p7,
-            0x1p8,
-            0x1p15,
-            0x1p16,
-            0x1p31,
-            0x1p32,
-            0x1p63,
-            0x1p24L + 1,
-            0x1p53L + 1,
-            0x1p60L + 0x1p36L,
-            0x1p63L + 0x1p39L};
+    // At these a cast to a float is a tie. Beside them, rounding twice would go the wrong way.
+    points.insert(points.end(), {0x1p24L + 1, 0x1p53L + 1, 0x1p60L + 0x1p36L, 0x1p63L + 0x1p39L});
+    return points;
   }
   const Number most = most_of(dtype);
   const Number normal = dtype == SKR_F32 ? FLT_MIN : DBL_MIN;
   const Number epsilon = epsilon_of(dtype);
-  Numbers points{0.5,
-                 1,
-                 1.5,
-                 2.5,
-                 10,
-                 26,
-                 27.2,
-                 88,
-                 125,
-                 709,
-                 1024,
-                 1e15,
-                 1e22,
-                 M_PIl / 4,
-                 M_PIl / 2,
-                 M_PIl,
-                 1000 * M_PIl,
-                 epsilon,
-                 std::sqrt(epsilon),
-                 0.5 / epsilon,
-                 1 / epsilon,
-                 2 / epsilon,
-                 std::sqrt(normal),
-                 std::sqrt(most),
-                 most / 2,
-                 std::acosh(most),
-                 0x1p7,
-                 0x1p8,
-                 0x1p15,
-                 0x1p16,
-                 0x1p31,
-                 0x1p32,
-                 0x1p63,
-                 0x1p64,
-                 FLT_TRUE_MIN / 2.0L,
-                 FLT_MIN,
-                 FLT_MAX + 0x1p103L};
+  points.insert(points.end(), {0.5, 1, 1.5, 2.5, 10, 26, 27.2, 88, 125, 709, 1024, 1e15, 1e22});
+  points.insert(points.end(), {M_PIl / 4, M_PIl / 2, M_PIl, 1000 * M_PIl});
+  points.insert(points.end(),
+                {epsilon, std::sqrt(epsilon), 0.5 / epsilon, 1 / epsilon, 2 / epsilon});
+  points.insert(points.end(), {std::sqrt(normal), std::sqrt(most), most / 2, std::acosh(most)});
+  points.insert(points.end(), {FLT_TRUE_MIN / 2.0L, FLT_MIN, FLT_MAX + 0x1p103L});
   for (const Number limit : {most, normal, normal * epsilon / 2}) {
     points.insert(points.end(), {std::log(limit), std::log2(limit), std::log10(limit)});
   }
