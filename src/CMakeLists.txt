@@ -25,7 +25,7 @@ target_compile_definitions(skerry_core PRIVATE SKERRY_VERSION="${PROJECT_VERSION
 # A fused expression must round exactly as its operations do one at a time.
 target_compile_options(skerry_core PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
 set_target_properties(skerry_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy TBB::tbb Threads::Threads
+target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy hwy::hwy_contrib TBB::tbb Threads::Threads
                       ${SLEEF_LIBRARY} ${CMAKE_DL_LIBS})
 
 # The allocator's fast path crosses several files.

@@ -6,12 +6,12 @@ add_library(skerry_test_support OBJECT ${sources})
 target_include_directories(skerry_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                            ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(skerry_test_support PUBLIC GTest::gtest GTest::gmock)
+# Tests are mostly straight-line code, which takes longer to optimise than to run.
+target_compile_options(skerry_test_support PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O1;-ffp-contract=off>")
 
 function(skerry_test_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE skerry_test_support GTest::gtest_main rapidcheck)
-  # Tests are mostly straight-line code, which takes longer to optimise than to run.
-  target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-ffp-contract=off>")
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()

@@ -1,4 +1,4 @@
-/* Elementwise operations. None traps or fails on a value; docs/arrays.md defines each. */
+/* Elementwise operations. None traps or fails on a value; docs/operations.md defines each. */
 #ifndef SKERRY_OPS_H
 #define SKERRY_OPS_H
 

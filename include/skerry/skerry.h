@@ -11,8 +11,13 @@
 #include "skerry/array.h"
 #include "skerry/convolve.h"
 #include "skerry/core.h"
+#include "skerry/create.h"
 #include "skerry/device.h"
+#include "skerry/explain.h"
 #include "skerry/memory.h"
 #include "skerry/ops.h"
+#include "skerry/reduce.h"
+#include "skerry/select.h"
+#include "skerry/view.h"
 
 #endif

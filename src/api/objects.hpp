@@ -49,6 +49,14 @@ skr_status returning_array(skr_array* result, const Make& make) noexcept {
 /// The stream, which this thread may enqueue on; 0 is the default device's default stream.
 StreamLease usable_stream(skr_stream stream);
 
+template <class T>
+std::span<const T> to_span(int32_t count, const T* items, const char* name) {
+  if (count < 0) {
+    fail(SKR_ERROR_ARGUMENT, "`{}` can't have {} items", name, count);
+  }
+  return {count == 0 ? nullptr : &required(items, name), static_cast<size_t>(count)};
+}
+
 DType to_dtype(skr_dtype dtype);
 /// `count` numbers, one for each of some axes.
 Dims to_dims(int32_t count, const int64_t* values, const char* name);

@@ -39,40 +39,16 @@ Dims output_shape(const Array& image, const Array& mask, const ConvolveOptions& 
   return shape;
 }
 
-/// The view as a batch of matrices, if its leading axes step evenly.
-std::optional<Planes> as_planes(const Layout& view) {
-  const size_t row_axis = view.rank() - 2;
-  Planes planes{.rows = view.shape[row_axis],
-                .columns = view.shape.back(),
-                .row_stride = view.strides[row_axis],
-                .column_stride = view.shape.back() == 1 ? 1 : view.strides.back()};
-  int64_t inner = 1;
-  for (size_t axis = row_axis; axis-- > 0; inner *= view.shape[axis]) {
-    if (inner == 1) {
-      planes.batch_stride = view.strides[axis];
-    } else if (view.shape[axis] != 1 && view.strides[axis] != planes.batch_stride * inner) {
-      return std::nullopt;
-    }
-  }
-  return planes;
-}
-
 bool has_contiguous_rows(const Layout& view) {
   const std::optional<Planes> planes = as_planes(view);
   return planes && planes->column_stride == 1;
-}
-
-Planes locate(const Layout& view, std::byte* data) {
-  Planes planes = as_planes(view).value_or(Planes());
-  planes.data = data;
-  return planes;
 }
 
 Planes read_image(Pass& pass, Source image, DType type) {
   if (image.node->type != type || !has_contiguous_rows(image.view)) {
     image = whole(make_copy(pass.backend(), type, image));
   }
-  return locate(image.view, pass.read(image));
+  return planes_at(image.view, pass.read(image));
 }
 
 /// Reads the mask on the host if it is there anyway, so that it can travel as a kernel parameter.
@@ -94,7 +70,7 @@ void read_mask(Pass& pass, Source mask, bool flip, CorrelationPlan& plan) {
     mask.view.offset += (mask.view.shape[axis] - 1) * mask.view.strides[axis];
     mask.view.strides[axis] *= -1;
   }
-  plan.mask = locate(mask.view, pass.read(mask, where));
+  plan.mask = planes_at(mask.view, pass.read(mask, where));
 }
 
 /// The memory of `into`, if the kernel can write there: it is lent, so it has no second copy to
@@ -142,7 +118,7 @@ Array convolve2d(Backends& backends, const Array& image, const Array& mask,
       plan.batch = count / (shape.back() * shape[shape.size() - 2]);
       if (const auto target = options.into ? direct_target(*options.into, pass, plan) : nullptr) {
         const Layout& view = options.into->view;
-        plan.output = locate(view, target->data() + view.offset * size_of(plan.type));
+        plan.output = planes_at(view, target->data() + view.offset * size_of(plan.type));
         pass.write(target);
         pass.run(plan);
         return *options.into;
@@ -150,7 +126,7 @@ Array convolve2d(Backends& backends, const Array& image, const Array& mask,
     }
     output = pass.allocate(static_cast<size_t>(count * size_of(plan.type)));
     if (count > 0) {
-      plan.output = locate(Layout::dense(shape), output->data());
+      plan.output = planes_at(Layout::dense(shape), output->data());
       pass.run(plan);
     }
   }

@@ -71,4 +71,8 @@ Array copy_to(const Place& place, const Array& array, DType type) {
   return Array::of(std::move(node), place.by_hand);
 }
 
+Array copy_as(Backends& backends, const Array& array, DType type) {
+  return apply(backends, Op::copy, type, {array});
+}
+
 }  // namespace skr

@@ -7,11 +7,18 @@ namespace skr {
 /// The lazy result of an elementwise op, as skr_apply.
 Array apply(Backends& backends, Op op, DType working, std::span<const Array> operands);
 
+inline Array apply(Backends& backends, Op op, DType working,
+                   std::initializer_list<Array> operands) {
+  return apply(backends, op, working, std::span(operands));
+}
+
 /// As skr_apply_into.
 void apply_into(Backends& backends, Op op, DType working, std::span<const Array> operands,
                 const Array& target);
 
 /// A lazy dense copy at `place`.
 Array copy_to(const Place& place, const Array& array, DType type);
+/// The same, placed as any operation on the array would be.
+Array copy_as(Backends& backends, const Array& array, DType type);
 
 }  // namespace skr

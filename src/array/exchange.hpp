@@ -8,11 +8,25 @@ namespace skr {
 Array upload(const Place& place, DType type, const Dims& shape, const void* data);
 Array full(const Place& place, DType type, const Dims& shape, const void* value);
 
+/// A number to use as an operand on any device.
+template <class T>
+Array scalar(Backends& backends, T value) {
+  return full({backends.host(), false}, dtype_of<T>(), {}, &value);
+}
+
 /// An array over the caller's memory; `data` is the element at position zero.
 Array wrap(Backend& backend, DType type, const Dims& shape, const Dims& strides, std::byte* data);
 
 /// Copies the elements, row-major, to host memory.
 void download(const Source& source, void* data);
+
+/// The one element of an array of T.
+template <class T>
+T value_of(const Array& array) {
+  T value{};
+  download(array.source(), &value);
+  return value;
+}
 
 /// Evaluates the array into memory on its own device.
 std::shared_ptr<Buffer> materialize(const Array& array);

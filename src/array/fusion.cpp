@@ -16,8 +16,8 @@ constexpr int broadcast_allowance = 6;
 
 }  // namespace
 
-Fuser::Fuser(Backend& backend, const Dims& shape)
-    : backend_(backend), count_(element_count(shape)) {
+Fuser::Fuser(Backend& backend, const Dims& shape, std::span<const NodePtr> assumed)
+    : backend_(backend), count_(element_count(shape)), assumed_(assumed) {
   expression_.shape = shape;
   expression_.steps.reserve(16);
   expression_.operands.reserve(4);
@@ -36,7 +36,8 @@ Fuser::Value Fuser::visit(const Source& source) {
   if (node.kind == Node::Kind::Constant) {
     return {scalar(node), 0};
   }
-  if (node.kind != Node::Kind::Pending) {
+  if (node.kind != Node::Kind::Pending ||
+      std::ranges::find(assumed_, source.node) != assumed_.end()) {
     return load(source);
   }
   if (&node.backend == &backend_ && is_whole(source)) {
@@ -64,10 +65,10 @@ Fuser::Value Fuser::compute(Node& node) {
   int cost = info_of(node.op).cost;
   for (size_t i = 0; i < node.inputs().size(); ++i) {
     const Value input = visit(node.inputs()[i]);
-    step.arguments[i] = convert(input.step, operand_type(node.op, node.working, i));
+    step.arguments[i] = expression_.cast(input.step, operand_type(node.op, node.working, i));
     cost += input.cost;
   }
-  const uint16_t result = node.op == Op::copy ? step.arguments[0] : append(step);
+  const uint16_t result = node.op == Op::copy ? step.arguments[0] : expression_.append(step);
   node.visit = visit_;
   node.visit_value = result;
   computed_.push_back(&node);
@@ -87,28 +88,15 @@ Fuser::Value Fuser::load(const Source& source) {
         {nullptr, type, source.view.strides_in(expression_.shape), source.view.offset});
   }
   const bool counts = source.node->kind == Node::Kind::Counter;
-  return {append({counts ? Step::Kind::Count : Step::Kind::Load, Op::copy, type, type, {operand}}),
+  return {expression_.append(
+              {counts ? Step::Kind::Count : Step::Kind::Load, Op::copy, type, type, {operand}}),
           is_new && !counts ? load_cost : 0};
 }
 
 uint16_t Fuser::scalar(const Node& node) {
   const auto number = static_cast<uint16_t>(expression_.scalars.size());
   expression_.scalars.push_back(node.bits);
-  return append({Step::Kind::Scalar, Op::copy, node.type, node.type, {number}});
-}
-
-uint16_t Fuser::convert(uint16_t step, DType type) {
-  const DType from = expression_.steps[step].type;
-  return from == type ? step : append({Step::Kind::Cast, Op::copy, type, from, {step}});
-}
-
-uint16_t Fuser::append(const Step& step) {
-  std::vector<Step>& steps = expression_.steps;
-  const auto number = static_cast<size_t>(std::ranges::find(steps, step) - steps.begin());
-  if (number == steps.size()) {
-    steps.push_back(step);
-  }
-  return static_cast<uint16_t>(number);
+  return expression_.append({Step::Kind::Scalar, Op::copy, node.type, node.type, {number}});
 }
 
 void Fuser::commit() {

@@ -12,7 +12,8 @@ namespace skr {
 /// kernel. Recursion is as deep as the graph, which limit_growth keeps shallow.
 class Fuser {
  public:
-  Fuser(Backend& backend, const Dims& shape);
+  /// `assumed` are pending nodes to treat as if they had been evaluated, for a forecast.
+  Fuser(Backend& backend, const Dims& shape, std::span<const NodePtr> assumed = {});
 
   /// Adds the steps that compute `source`, which must broadcast to the shape. Returns the last.
   uint16_t add(const Source& source) { return visit(source).step; }
@@ -40,11 +41,10 @@ class Fuser {
   Value compute(Node& node);
   Value load(const Source& source);
   uint16_t scalar(const Node& node);
-  uint16_t convert(uint16_t step, DType type);
-  uint16_t append(const Step& step);
 
   Backend& backend_;
   const int64_t count_;
+  const std::span<const NodePtr> assumed_;
   const uint64_t visit_ = Node::new_visit();
   Expression expression_;
   std::vector<const Source*> loads_;

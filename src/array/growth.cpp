@@ -126,7 +126,17 @@ std::vector<NodePtr> overdue(const NodePtr& node) {
   if (too_large(census.extent)) {
     return frontier_of_best_cut(std::move(census.pending));
   }
-  return census.dead_bytes > allowance ? std::vector{node} : std::vector<NodePtr>();
+  if (census.dead_bytes <= allowance) {
+    return {};
+  }
+  // Its inputs first: a handle to one of them would go on holding the data.
+  std::vector<NodePtr> inputs;
+  for (const Node::Input& input : node->inputs()) {
+    if (input.node->kind == Node::Kind::Pending && std::ranges::count(inputs, input.node) == 0) {
+      inputs.push_back(input.node);
+    }
+  }
+  return inputs.empty() ? std::vector{node} : inputs;
 }
 
 }  // namespace

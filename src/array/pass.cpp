@@ -61,6 +61,12 @@ std::shared_ptr<Buffer> resident(Node& node, Backend& backend) {
   return copy;
 }
 
+NodePtr make_output(Pass& pass, DType type, const Dims& shape) {
+  check_shape(shape, type);
+  const auto bytes = static_cast<size_t>(element_count(shape) * size_of(type));
+  return make_data(pass.backend(), type, shape, pass.allocate(bytes));
+}
+
 Pass::Pass(Backend& backend) : backend_(backend), stream_(current_stream_on(backend.device())) {
   backend.device().require_usable();
   const GraphLock lock;

@@ -4,6 +4,8 @@
 
 #include "array/node.hpp"
 #include "base/counters.hpp"
+#include "base/trace.hpp"
+#include "plan/summary.hpp"
 
 namespace skr {
 
@@ -49,6 +51,9 @@ class Pass {
 
   template <class Plan>
   void run(const Plan& plan) {
+    if (trace::active()) [[unlikely]] {
+      trace::add_pass(backend_.device().name(), summary(plan));
+    }
     order([&] { backend_.run(plan, stream_); });
     counters::kernels.fetch_add(1, std::memory_order_relaxed);
   }
@@ -76,6 +81,9 @@ class Pass {
   Pass** link = nullptr;
   Pass* next = nullptr;
 };
+
+/// A node with new memory, for the pass to fill.
+NodePtr make_output(Pass& pass, DType type, const Dims& shape);
 
 /// The memory of a node that has some, on `backend`: copied there if it is elsewhere.
 std::shared_ptr<Buffer> resident(Node& node, Backend& backend);

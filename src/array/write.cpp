@@ -2,10 +2,9 @@
 //
 // - One that covers the storage only names a new version, and runs nothing.
 // - One in place runs the pending readers of that region first.
-// - One to new memory leaves the readers the old version, and carries the rest of the contents
-// over.
-//   Many readers are dead temporaries that a garbage collector hasn't found yet, so this is what
-//   makes a stencil step one pass.
+// - One to new memory leaves the readers the old version, and carries the rest over. Many
+//   readers are dead temporaries that a garbage collector hasn't found yet, so this is what makes a
+//   stencil step one pass.
 #include "array/write.hpp"
 
 #include <algorithm>
@@ -22,25 +21,6 @@ namespace {
 constexpr size_t most_readers_searched = 64;
 /// The fixed cost of a pass, in elements moved.
 constexpr int64_t pass_overhead = 2048;
-
-/// Drops extra leading axes of extent 1, and checks that the rest broadcasts to `shape`.
-void fit(Source& source, const Dims& shape) {
-  const Dims original = source.view.shape;
-  Layout& view = source.view;
-  while (view.rank() > shape.size() && view.shape[0] == 1) {
-    view.shape.erase(0);
-    view.strides.erase(0);
-  }
-  bool fits = view.rank() <= shape.size();
-  for (size_t back = 1; fits && back <= view.rank(); ++back) {
-    const int64_t extent = view.shape[view.rank() - back];
-    fits = extent == 1 || extent == shape[shape.size() - back];
-  }
-  if (!fits) {
-    fail(SKR_ERROR_SHAPE, "can't assign shape {} to shape {}", to_string(original),
-         to_string(shape));
-  }
-}
 
 /// Whether storing to `target` could change what `load` gives at another position. It goes by
 /// addresses, since wrapped arrays can share memory without sharing a storage.
@@ -207,6 +187,10 @@ class Write {
     if (around_) {
       plan.surround = {home.data(), fresh_->data(), size_of(old->type), std::move(*around_)};
     } else {
+      if (trace::active()) {
+        trace::add_pass(old->backend.device().name(), "copy of " + to_string(old->shape) +
+                                                          ", which pending results still read\n");
+      }
       pass.order([&] {
         old->backend.device().enqueue_copy(fresh_->data(), home.data(), home.bytes(),
                                            pass.stream());
@@ -242,6 +226,23 @@ void require_writable(const Array& target) {
   }
 }
 
+void fit_for_writing(Layout& view, const Dims& shape) {
+  const Dims original = view.shape;
+  while (view.rank() > shape.size() && view.shape[0] == 1) {
+    view.shape.erase(0);
+    view.strides.erase(0);
+  }
+  bool fits = view.rank() <= shape.size();
+  for (size_t back = 1; fits && back <= view.rank(); ++back) {
+    const int64_t extent = view.shape[view.rank() - back];
+    fits = extent == 1 || extent == shape[shape.size() - back];
+  }
+  if (!fits) {
+    fail(SKR_ERROR_SHAPE, "can't assign shape {} to shape {}", to_string(original),
+         to_string(shape));
+  }
+}
+
 std::vector<NodePtr> pending_readers(const Source& region) {
   const Node& node = *region.node;
   std::vector<NodePtr> readers;
@@ -267,7 +268,7 @@ std::vector<NodePtr> pending_readers(const Source& region) {
 
 void write(const Array& target, Source source) {
   require_writable(target);
-  fit(source, target.shape());
+  fit_for_writing(source.view, target.shape());
   target.backend().device().require_usable();
   source.node->backend.device().require_usable();
   if (target.view.count() == 0) {

@@ -7,6 +7,9 @@ namespace skr {
 /// Throws unless each position of the array is an element of its own.
 void require_writable(const Array& target);
 
+/// Drops extra leading axes of extent 1, and throws unless the rest broadcasts to `shape`.
+void fit_for_writing(Layout& view, const Dims& shape);
+
 /// Writes `source` into `target`, broadcast and cast, as if the source were read first. Nothing
 /// that was computed from the target's old contents changes.
 void write(const Array& target, Source source);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -17,6 +18,11 @@ constexpr T divide_up(T value, std::type_identity_t<T> step) {
 template <class T>
 constexpr T round_up(T value, std::type_identity_t<T> step) {
   return divide_up(value, step) * step;
+}
+
+/// The largest power of two that isn't above `value`, or else 1.
+constexpr int64_t power_of_two_within(int64_t value) {
+  return value < 1 ? 1 : static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(value)));
 }
 
 inline uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }

@@ -33,6 +33,15 @@ using TypeAt =
     std::tuple_element_t<dtype, std::tuple<bool, int8_t, int16_t, int32_t, int64_t, uint8_t,
                                            uint16_t, uint32_t, uint64_t, float, double>>;
 
+template <class T, size_t first = 0>
+constexpr DType dtype_of() {
+  if constexpr (std::is_same_v<T, TypeAt<first>>) {
+    return static_cast<DType>(first);
+  } else {
+    return dtype_of<T, first + 1>();
+  }
+}
+
 /// Calls `f` with a zero of the C++ type that `type` names.
 template <class F>
 constexpr decltype(auto) with_type(DType type, const F& f) {

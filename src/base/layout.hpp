@@ -30,6 +30,15 @@ void check_shape(const Dims& shape, DType type);
 /// Row-major strides, in elements.
 Dims dense_strides(const Dims& shape);
 
+/// Element i of the result is `dims[order[i]]`.
+Dims permuted(const Dims& dims, const Dims& order);
+
+/// The axes from the largest stride to the smallest.
+Dims memory_order(const Dims& strides);
+
+/// An axis of `shape`, which counts from the end if it is negative; throws if there is none.
+size_t check_axis(int64_t axis, const Dims& shape);
+
 /// The shape that both broadcast to, aligned at their last axes; throws if there is none.
 Dims broadcast_shapes(const Dims& a, const Dims& b);
 

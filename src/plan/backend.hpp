@@ -5,6 +5,9 @@
 #include "memory/device_memory.hpp"
 #include "plan/correlation_plan.hpp"
 #include "plan/map_plan.hpp"
+#include "plan/matmul_plan.hpp"
+#include "plan/reduce_plan.hpp"
+#include "plan/sort_plan.hpp"
 
 namespace skr {
 
@@ -24,7 +27,18 @@ class Backend {
 
   /// Allocates nothing from the pools, so it may be called with a storage locked.
   virtual void run(const MapPlan& plan, Stream& stream) = 0;
+
+  virtual void run(const ScatterPlan& plan, Stream& stream) = 0;
+  virtual void run(const ReducePlan& plan, Stream& stream) = 0;
+  virtual void run(const ScanPlan& plan, Stream& stream) = 0;
+  virtual void run(const SortPlan& plan, Stream& stream) = 0;
+  /// Only if has_blas().
+  virtual void run(const MatmulPlan& plan, Stream& stream) = 0;
   virtual void run(const CorrelationPlan& plan, Stream& stream) = 0;
+
+  virtual bool has_blas() = 0;
+  /// The source that running the plan would generate, if any.
+  virtual std::string source_of(const MapPlan& /*plan*/) const { return {}; }
 
  private:
   DeviceMemory memory_;

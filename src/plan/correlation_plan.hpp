@@ -3,19 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/dtype.hpp"
+#include "plan/planes.hpp"
 
 namespace skr {
-
-/// A batch of matrices. Strides count elements.
-struct Planes {
-  std::byte* data = nullptr;
-  int64_t rows = 0;
-  int64_t columns = 0;
-  int64_t batch_stride = 0;
-  int64_t row_stride = 0;
-  int64_t column_stride = 1;
-};
 
 /// output[b, y, x] = the sum over i and j of image[b, y + i, x + j] * mask[i, j].
 ///

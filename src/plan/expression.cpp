@@ -3,17 +3,6 @@
 #include <algorithm>
 
 namespace skr {
-namespace {
-
-Dims permuted(const Dims& dims, const Dims& order) {
-  Dims result(order.size());
-  for (size_t axis = 0; axis < order.size(); ++axis) {
-    result[axis] = dims[static_cast<size_t>(order[axis])];
-  }
-  return result;
-}
-
-}  // namespace
 
 int Expression::cost() const {
   int total = 0;
@@ -23,6 +12,19 @@ int Expression::cost() const {
   return total;
 }
 
+uint16_t Expression::append(const Step& step) {
+  const auto number = static_cast<size_t>(std::ranges::find(steps, step) - steps.begin());
+  if (number == steps.size()) {
+    steps.push_back(step);
+  }
+  return static_cast<uint16_t>(number);
+}
+
+uint16_t Expression::cast(uint16_t step, DType type) {
+  const DType from = steps[step].type;
+  return from == type ? step : append({Step::Kind::Cast, Op::copy, type, from, {step}});
+}
+
 void Expression::permute(const Dims& order) {
   shape = permuted(shape, order);
   for (Operand& operand : operands) {
@@ -30,38 +32,28 @@ void Expression::permute(const Dims& order) {
   }
 }
 
-size_t Expression::simplify(size_t fence) {
-  const auto erase = [&](size_t axis) {
-    shape.erase(axis);
-    for (Operand& operand : operands) {
-      operand.strides.erase(axis);
+void Expression::simplify() {
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    const bool merges =
+        axis + 1 < shape.size() && std::ranges::all_of(operands, [&](const Operand& operand) {
+          return operand.strides[axis] == operand.strides[axis + 1] * shape[axis + 1];
+        });
+    if (merges) {
+      shape[axis + 1] *= shape[axis];
     }
-  };
-  const auto simplify_group = [&](size_t begin, size_t end) {
-    for (size_t axis = end; axis-- > begin;) {
-      const bool merges =
-          axis + 1 < end && std::ranges::all_of(operands, [&](const Operand& operand) {
-            return operand.strides[axis] == operand.strides[axis + 1] * shape[axis + 1];
-          });
-      if (merges) {
-        shape[axis + 1] *= shape[axis];
-      }
-      if (merges || shape[axis] == 1) {
-        erase(axis);
-        --end;
-      }
-    }
-    if (begin == end) {
-      shape.insert(begin, 1);
+    if (merges || shape[axis] == 1) {
+      shape.erase(axis);
       for (Operand& operand : operands) {
-        operand.strides.insert(begin, 0);
+        operand.strides.erase(axis);
       }
-      ++end;
     }
-    return end;
-  };
-  simplify_group(fence, shape.size());
-  return fence == 0 ? 0 : simplify_group(0, fence);
+  }
+  if (shape.empty()) {
+    shape.push_back(1);
+    for (Operand& operand : operands) {
+      operand.strides.push_back(0);
+    }
+  }
 }
 
 }  // namespace skr

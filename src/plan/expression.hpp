@@ -21,13 +21,14 @@ struct Operand {
 
 /// One value of an expression, made from earlier ones.
 struct Step {
-  enum class Kind : uint8_t { Load, Count, Scalar, Cast, Apply };
+  enum class Kind : uint8_t { Load, Count, Scalar, Cast, Apply, Fetch };
 
   Kind kind = Kind::Apply;
   Op op = Op::copy;
   DType type = DType::F64;     ///< of the value
   DType working = DType::F64;  ///< that the op works in, or that the cast starts from
-  /// The number of the operand or of the scalar, or else those of earlier steps.
+  /// The number of the operand or of the scalar, or else those of earlier steps. A Fetch has a
+  /// step that is an offset in elements, then a scalar that is the address to start from.
   std::array<uint16_t, 3> arguments{};
 
   /// How many of `arguments` are steps.
@@ -35,7 +36,7 @@ struct Step {
     if (kind == Kind::Apply) {
       return info_of(op).arity;
     }
-    return kind == Kind::Cast ? 1 : 0;
+    return kind == Kind::Cast || kind == Kind::Fetch ? 1 : 0;
   }
 
   friend bool operator==(const Step&, const Step&) = default;
@@ -52,13 +53,16 @@ struct Expression {
 
   int cost() const;
 
+  /// These return the new step's number.
+  uint16_t append(const Step& step);
+  uint16_t cast(uint16_t step, DType type);
+
   /// Axis i becomes the old axis `order[i]`.
   void permute(const Dims& order);
 
   /// Drops axes of extent 1 and merges neighbours that every operand steps through evenly, keeping
-  /// the order of the positions. The axes before `fence` stay apart from the rest, and each group
-  /// keeps at least one axis. Returns where the fence now is. A fence of 0 makes one group.
-  size_t simplify(size_t fence = 0);
+  /// the order of the positions and at least one axis.
+  void simplify();
 };
 
 }  // namespace skr

@@ -2,22 +2,8 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 
 namespace skr {
-namespace {
-
-/// The axes from the largest stride to the smallest.
-Dims memory_order(const Dims& strides) {
-  Dims order(strides.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int64_t axis) {
-    return std::pair(-std::abs(strides[static_cast<size_t>(axis)]), axis);
-  });
-  return order;
-}
-
-}  // namespace
 
 std::optional<std::vector<Layout>> blocks_around(const Layout& view, int64_t count) {
   Layout axes;
@@ -55,16 +41,16 @@ void MapPlan::prepare() {
   expression.simplify();
 }
 
-std::optional<size_t> MapPlan::transposed_axis() const {
-  constexpr int64_t shortest_worth_tiling = 16;
+std::optional<size_t> MapPlan::transposed_axis(int64_t shortest) const {
+  constexpr int64_t shortest_last_axis = 16;
   const Dims& shape = expression.shape;
   for (const Operand& operand : expression.operands) {
     if (operand.data == nullptr || std::abs(operand.strides.back()) <= 1 ||
-        shape.back() < shortest_worth_tiling) {
+        shape.back() < shortest_last_axis) {
       continue;
     }
     for (size_t axis = 0; axis + 1 < shape.size(); ++axis) {
-      if (std::abs(operand.strides[axis]) == 1 && shape[axis] >= shortest_worth_tiling) {
+      if (std::abs(operand.strides[axis]) == 1 && shape[axis] >= shortest) {
         return axis;
       }
     }

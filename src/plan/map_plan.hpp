@@ -36,8 +36,20 @@ struct MapPlan {
   /// Puts the axes in the first target's memory order and simplifies them, as back ends require.
   void prepare();
 
-  /// An axis other than the last along which some load is contiguous while it jumps along the last.
-  std::optional<size_t> transposed_axis() const;
+  /// An axis of at least `shortest` along which some load is contiguous, while it jumps along the
+  /// last.
+  std::optional<size_t> transposed_axis(int64_t shortest) const;
+};
+
+/// Evaluates a simplified expression, and stores one of its values where another says.
+struct ScatterPlan {
+  Expression expression;
+  uint16_t value = 0;
+  uint16_t offset = 0;  ///< in elements from `target`, as i64
+  uint16_t wanted = 0;  ///< a bool: where it is false, nothing is stored
+  std::byte* target = nullptr;
+  /// Offsets may repeat, and the last value must stay. Only the CPU's back end can do this.
+  bool in_order = false;
 };
 
 }  // namespace skr

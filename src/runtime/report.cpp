@@ -67,8 +67,10 @@ std::string describe_runtime() {
   std::string text = line("Skerry", [] { return SKERRY_VERSION; });
   text += line("setting", [] { return settings::get("device"); });
   text += line("in use", device_in_use);
-  text += line(
-      "cpu", [] { return fmt::format("{}, {} threads", cpu::simd_target(), settings::threads()); });
+  text += line("cpu", [] {
+    return fmt::format("{}, {} thread{}", cpu::simd_target(), settings::threads(),
+                       settings::threads() == 1 ? "" : "s");
+  });
   text += gpu_lines();
   text += line("driver", [] {
     const cuda::Driver& driver = runtime().driver();

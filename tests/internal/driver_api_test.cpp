@@ -2,7 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#if __has_include(<cuda.h>) && __has_include(<nvrtc.h>)
+#if __has_include(<cuda.h>) && __has_include(<nvrtc.h>) && __has_include(<cublas_v2.h>)
+#include <cublas_v2.h>
 #include <cuda.h>
 #include <nvrtc.h>
 
@@ -44,6 +45,7 @@ TEST(DriverDeclarations, MatchNvidiasHeaders) {
   SKR_DRIVER_FUNCTIONS(SKR_ROW)
   SKR_NEWER_DRIVER_FUNCTIONS(SKR_ROW)
   SKR_NVRTC_FUNCTIONS(SKR_ROW)
+  SKR_CUBLAS_FUNCTIONS(SKR_ROW)
 #undef SKR_ROW
 #define SKR_ROW(name, official, value) \
   EXPECT_EQ(constants::name, static_cast<int>(official)) << #official;
@@ -54,5 +56,5 @@ TEST(DriverDeclarations, MatchNvidiasHeaders) {
 }  // namespace
 }  // namespace skr::cuda
 #else
-TEST(DriverDeclarations, MatchNvidiasHeaders) { GTEST_SKIP() << "needs cuda.h and nvrtc.h"; }
+TEST(DriverDeclarations, MatchNvidiasHeaders) { GTEST_SKIP() << "needs the toolkit's headers"; }
 #endif

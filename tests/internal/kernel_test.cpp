@@ -2,9 +2,11 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "backends/cuda/accumulate_kernel.hpp"
 #include "backends/cuda/compiler.hpp"
 #include "backends/cuda/correlation_kernel.hpp"
 #include "backends/cuda/map_kernel.hpp"
+#include "backends/cuda/sort_kernel.hpp"
 #include "base/error.hpp"
 #include "runtime/runtime.hpp"
 #include "support/checks.hpp"
@@ -96,12 +98,61 @@ TEST_F(Kernels, EveryWayOfAddressingCompiles) {
                                           {{8, 64}, {0, 1}},
                                           {{8, 64}, {1, 0}},
                                           {{64, 5, 64}, {1, 64, 320}},
+                                          {{3, 9000}, {1, 3}},
                                           {{vast}, {1}},
                                           {{3, vast}, {0, 1}}}) {
     MapPlan plan = map_of(sum_of_three(DType::F32, shape, strides));
     expect_compiles(plan_launch(plan));
     plan.surround = {memory.data(), memory.data(), 4, {Layout::dense({7})}};
     expect_compiles(plan_launch(plan));
+  }
+}
+
+TEST_F(Kernels, GathersAndScattersCompile) {
+  Expression expression = sum_of_three(DType::I64, {1001}, {1});
+  const uint16_t value =
+      append(expression, {Step::Kind::Fetch, Op::copy, DType::U8, DType::U8, {5, 0}});
+  expect_compiles(plan_launch(map_of(expression)));
+  const uint16_t wanted = expression.cast(0, DType::Bool);
+  expect_compiles(plan_launch(ScatterPlan{expression, value, 5, wanted, memory.data()}));
+}
+
+std::byte* any_memory(size_t /*bytes*/) { return memory.data(); }
+
+TEST_F(Kernels, EveryAccumulatorCompiles) {
+  // Each meets a few types, and both directions.
+  size_t turn = 0;
+  for (size_t kind = 0; kind < static_cast<size_t>(Reduction::Any); ++kind) {
+    for (const DType type :
+         {kind % 2 == 0 ? DType::F32 : DType::F64, static_cast<DType>(kind * 4 % 9)}) {
+      if (!contains(reduction_table[kind].types, type)) {
+        continue;
+      }
+      const int64_t inner = ++turn % 3 == 0 ? 8 : 1;
+      const Accumulation work{static_cast<Reduction>(kind),
+                              sum_of_three(type, {8000}, {1}),
+                              5,
+                              1,
+                              8000 / inner,
+                              inner,
+                              size_of(type),
+                              memory.data()};
+      expect_compiles(plan_launches(ReducePlan{work}, 100, any_memory)[0]);
+      if (work.reduction <= Reduction::Product) {
+        expect_compiles(plan_launches(ScanPlan{work}, 100, any_memory)[0]);
+      }
+    }
+  }
+}
+
+TEST_F(Kernels, SortsCompile) {
+  for (const auto& [type, length] :
+       std::vector<std::pair<DType, int64_t>>{{DType::F64, 10},
+                                              {DType::F32, 5000},
+                                              {DType::Bool, int64_t{1} << 32},
+                                              {DType::I16, 1}}) {
+    expect_compiles(plan_launches(SortPlan{type, 3, length, memory.data(), false, memory.data()},
+                                  any_memory)[0]);
   }
 }
 

@@ -10,7 +10,13 @@ class CpuBackend final : public Backend {
   explicit CpuBackend(Device& device) : Backend(device, nullptr) {}
 
   void run(const MapPlan& plan, Stream& stream) override;
+  void run(const ScatterPlan& plan, Stream& stream) override;
+  void run(const ReducePlan& plan, Stream& stream) override;
+  void run(const ScanPlan& plan, Stream& stream) override;
+  void run(const SortPlan& plan, Stream& stream) override;
+  void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const CorrelationPlan& plan, Stream& stream) override;
+  bool has_blas() override;
 };
 
 /// Enough tiles of the expression to be worth handing to another thread.

@@ -11,6 +11,13 @@ constexpr size_t cache_line = 64;
 
 bool is_computed(const Step& step) { return step.arity() > 0; }
 
+template <class T>
+void fetch_loop(void* out, const void* offsets, const void* first, const void* /*c*/, int64_t n) {
+  for (int64_t i = 0; i < n; ++i) {
+    static_cast<T*>(out)[i] = static_cast<const T*>(first)[static_cast<const int64_t*>(offsets)[i]];
+  }
+}
+
 }  // namespace
 
 Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t> results,
@@ -24,7 +31,9 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
     const Step& step = expression.steps[i];
     State& state = states_[i];
     state.values = state.scratch = first + state.slot * register_bytes;
-    if (is_computed(step)) {
+    if (step.kind == Step::Kind::Fetch) {
+      state.loop = with_width(size_of(step.type), []<class T>(T) -> Loop { return fetch_loop<T>; });
+    } else if (is_computed(step)) {
       state.loop = find_loop(step);
     } else if (step.kind == Step::Kind::Scalar) {
       with_width(size_of(step.type), [&]<class T>(T) {
@@ -98,7 +107,10 @@ void Interpreter::run(const Tile& tile, std::byte* destination) {
       std::byte* out =
           destination != nullptr && i + 1 == states_.size() ? destination : state.scratch;
       const auto [a, b, c] = step.arguments;
-      state.loop(out, states_[a].values, states_[b].values, states_[c].values, tile.count);
+      const std::byte* second = step.kind == Step::Kind::Fetch
+                                    ? reinterpret_cast<const std::byte*>(expression_.scalars[b])
+                                    : states_[b].values;
+      state.loop(out, states_[a].values, second, states_[c].values, tile.count);
       state.values = out;
     } else if (step.kind != Step::Kind::Scalar) {
       load(step, state, tile);

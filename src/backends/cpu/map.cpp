@@ -63,7 +63,7 @@ void CpuBackend::run(const MapPlan& plan, Stream& /*stream*/) {
     copy_surround(*plan.surround);
   }
   const Dims& shape = plan.expression.shape;
-  const Tiling tiling(shape, Tiling::best_extent(shape, plan.transposed_axis()));
+  const Tiling tiling(shape, Tiling::best_extent(shape, plan.transposed_axis(16)));
   parallel_for(tiling.count(), tiles_per_task(plan.expression),
                [&](int64_t begin, int64_t end) { run_tiles(plan, tiling, begin, end); });
 }

@@ -31,6 +31,7 @@ Compiler::Compiler()
   int minor = 0;
   check(nvrtc_.version(&major, &minor), "give its version");
   release_ = fmt::format("{}.{}", major, minor);
+  has_minimal_ = std::pair(major, minor) >= std::pair(12, 4);
   int count = 0;
   check(nvrtc_.architecture_count(&count), "list its architectures");
   architectures_.resize(static_cast<size_t>(count));
@@ -40,9 +41,12 @@ Compiler::Compiler()
 std::string Compiler::cubin(const std::string& source, int architecture) const {
   // Without contraction, a fused expression rounds exactly as its operations do one at a time.
   // Kernels that may use a fused multiply-add call fma().
-  const std::vector<std::string> options{fmt::format("--gpu-architecture=sm_{}", architecture),
-                                         "--std=c++17", "--device-as-default-execution-space",
-                                         "--fmad=false", "--disable-warnings"};
+  std::vector<std::string> options{fmt::format("--gpu-architecture=sm_{}", architecture),
+                                   "--std=c++17", "--device-as-default-execution-space",
+                                   "--fmad=false", "--disable-warnings"};
+  if (has_minimal_) {
+    options.emplace_back("--minimal");  // it saves parsing the runtime API's declarations
+  }
   std::string key = "nvrtc " + release_;
   for (const std::string& option : options) {
     key += " " + option;

@@ -29,6 +29,7 @@ class Compiler {
   SharedLibrary library_;
   NvrtcApi nvrtc_;
   std::string release_;
+  bool has_minimal_ = false;
   std::vector<int> architectures_;
 };
 

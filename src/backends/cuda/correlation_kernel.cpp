@@ -71,7 +71,7 @@ Tiling choose_tiling(const CorrelationPlan& plan) {
 std::string source(const Tiling& tiling) {
   constexpr std::array places{"parameter", "memory", "patches"};
   return fmt::format(
-      "{}{}using namespace skr::portable;\n"
+      "{}{}{}"
       "struct Tiling {{\n"
       "  using T = f{};\n"
       "  static constexpr MaskIn mask_in = MaskIn::{};\n"
@@ -82,7 +82,7 @@ std::string source(const Tiling& tiling) {
       "skerry_kernel(const __grid_constant__ CorrelationArguments<Tiling> arguments) {{\n"
       "  DirectCorrelation<Tiling>::run(arguments);\n"
       "}}\n",
-      embedded::numbers, embedded::correlate_direct, tiling.element_bytes * 8,
+      embedded::numbers, embedded::correlate_direct, program_start, tiling.element_bytes * 8,
       places[static_cast<size_t>(tiling.mask_in)], tiling.mask_rows, tiling.mask_columns,
       tiling.columns, tiling.thread_rows, tiling.rows_per_thread, tiling.piece);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/cuda/cublas.hpp"
 #include "backends/cuda/launcher.hpp"
 #include "plan/backend.hpp"
 
@@ -10,16 +11,29 @@ class CudaBackend final : public Backend {
  public:
   /// `compiler` gives NVRTC or throws. It is called on the first launch: the allocator needs none.
   CudaBackend(CudaDevice& device, Backend& host, std::function<const Compiler&()> compiler)
-      : Backend(device, &host), gpu_(device), launcher_(device, std::move(compiler)) {}
+      : Backend(device, &host),
+        gpu_(device),
+        launcher_(device, std::move(compiler)),
+        cublas_(device) {}
 
   CudaDevice& gpu() const { return gpu_; }
 
   void run(const MapPlan& plan, Stream& stream) override;
+  void run(const ScatterPlan& plan, Stream& stream) override;
+  void run(const ReducePlan& plan, Stream& stream) override;
+  void run(const ScanPlan& plan, Stream& stream) override;
+  void run(const SortPlan& plan, Stream& stream) override;
+  void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const CorrelationPlan& plan, Stream& stream) override;
+  bool has_blas() override;
+  std::string source_of(const MapPlan& plan) const override;
 
  private:
+  void launch_all(const std::vector<Launch>& launches, Stream& stream);
+
   CudaDevice& gpu_;
   Launcher launcher_;
+  Cublas cublas_;
 };
 
 }  // namespace skr::cuda

@@ -1,9 +1,11 @@
-// The part of the CUDA driver API and of NVRTC that Skerry uses, declared here so that building
-// needs no toolkit. A test checks each entry and constant against the real headers.
+// The part of the CUDA driver API, NVRTC and cuBLAS that Skerry uses, declared here so that
+// building needs no toolkit. A test checks each entry and constant against the real headers.
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
+struct cublasContext;
 struct CUctx_st;
 struct CUevent_st;
 struct CUfunc_st;
@@ -77,6 +79,16 @@ using Address = unsigned long long;
   X(cubin_size, nvrtcGetCUBINSize, (_nvrtcProgram*, size_t*))                                      \
   X(cubin, nvrtcGetCUBIN, (_nvrtcProgram*, char*))
 
+#define SKR_GEMM_PARAMETERS(T)                                                                     \
+  (cublasContext*, int, int, int, int, int, const T*, const T*, int, long long, const T*, int,     \
+   long long, const T*, std::add_pointer_t<T>, int, long long, int)
+#define SKR_CUBLAS_FUNCTIONS(X)                                                                    \
+  X(create, cublasCreate_v2, (cublasContext**))                                                    \
+  X(set_stream, cublasSetStream_v2, (cublasContext*, CUstream_st*))                                \
+  X(set_workspace, cublasSetWorkspace_v2, (cublasContext*, void*, size_t))                         \
+  X(multiply_f32, cublasSgemmStridedBatched, SKR_GEMM_PARAMETERS(float))                           \
+  X(multiply_f64, cublasDgemmStridedBatched, SKR_GEMM_PARAMETERS(double))
+
 // X(name, NVIDIA's name, value)
 #define SKR_DRIVER_CONSTANTS(X)                                                                    \
   X(success, CUDA_SUCCESS, 0)                                                                      \
@@ -118,6 +130,9 @@ struct DriverApi {
 };
 struct NvrtcApi {
   SKR_NVRTC_FUNCTIONS(SKR_ROW)
+};
+struct CublasApi {
+  SKR_CUBLAS_FUNCTIONS(SKR_ROW)
 };
 #undef SKR_ROW
 

@@ -22,6 +22,14 @@ bool reads_an_operand(const Step& step) {
 
 }  // namespace
 
+int most_copies(const Expression& expression) {
+  const int cost = expression.cost();
+  if (cost > 128) {
+    return 1;
+  }
+  return cost > 24 ? 4 : 16;
+}
+
 void add_divisor(Arguments& arguments, int64_t divisor, bool wide) {
   // Granlund and Montgomery: n / d = (n + the high half of n * multiplier) >> shift.
   const auto d = static_cast<uint64_t>(divisor);
@@ -135,6 +143,16 @@ std::string ExpressionCode::load(size_t operand) const {
                      offset(operand));
 }
 
+SmallVector<uint16_t, 8> ExpressionCode::inputs() const {
+  SmallVector<uint16_t, 8> operands;
+  for (const Step& step : expression_.steps) {
+    if (reads_an_operand(step)) {
+      operands.push_back(step.arguments[0]);
+    }
+  }
+  return operands;
+}
+
 std::string ExpressionCode::value(const Step& step) const {
   const std::string_view type = name_of(step.type);
   const auto [a, b, c] = step.arguments;
@@ -143,6 +161,7 @@ std::string ExpressionCode::value(const Step& step) const {
     case Step::Kind::Count: return fmt::format("in.x{}.lane[lane]", a);
     case Step::Kind::Scalar: return fmt::format("from_bits<{}>(frame.scalars[{}])", type, a);
     case Step::Kind::Cast: return fmt::format("cast<{}>(v{})", type, a);
+    case Step::Kind::Fetch: return fmt::format("*element<{}>(frame.scalars[{}], v{})", type, b, a);
     case Step::Kind::Apply: break;
   }
   return fmt::format("op_{}(v{}{}{})", info_of(step.op).name, a,

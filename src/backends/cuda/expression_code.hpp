@@ -34,6 +34,8 @@ class ExpressionCode {
   std::string offset(size_t operand) const;
   /// The statement that loads an operand into `in`.
   std::string load(size_t operand) const;
+  /// The operands that steps load or count.
+  SmallVector<uint16_t, 8> inputs() const;
 
  private:
   /// How an operand moves along the last axis. Numbered as in expression.cuh.
@@ -41,8 +43,7 @@ class ExpressionCode {
 
   struct Addressing {
     Along along;
-    uint16_t
-        twin;  ///< the first operand with the same strides, whose offset serves for this one too
+    uint16_t twin;  ///< the first operand with the same strides, whose offset serves for both
   };
 
   bool allows_width(int width, bool ragged) const;
@@ -54,6 +55,9 @@ class ExpressionCode {
   bool wide_ = false;  ///< positions or offsets need 64 bits
   bool ragged_ = false;
 };
+
+/// The most copies of the expression for a kernel to hold: each adds to the time of its compile.
+int most_copies(const Expression& expression);
 
 /// Adds a Divisor for numbers below 2^31, or with `wide` below 2^63.
 void add_divisor(Arguments& arguments, int64_t divisor, bool wide);

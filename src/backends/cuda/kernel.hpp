@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstring>
+#include <bit>
 #include <functional>
 #include <string>
 #include <type_traits>
@@ -12,12 +12,9 @@ namespace skr::cuda {
 /// A kernel's one parameter: a struct of 8-byte fields, built field by field.
 class Arguments {
  public:
-  template <class T>
-  void add(T value) {
-    static_assert(sizeof(T) == 8);
-    uint64_t word = 0;
-    std::memcpy(&word, static_cast<const void*>(&value), sizeof word);
-    words_.push_back(word);
+  template <class... T>
+  void add(T... values) {
+    (words_.push_back(std::bit_cast<uint64_t>(values)), ...);
   }
 
   /// Room for an array, padded to a whole word.
@@ -66,5 +63,16 @@ struct Launch {
   int threads = 256;
   Arguments arguments;
 };
+
+/// In a kernel's source, this ends the embedded files and starts what was generated.
+constexpr std::string_view program_start = "\nusing namespace skr::portable;\n";
+
+inline std::string generated_source(const Launch& launch) {
+  const std::string source = launch.source();
+  return source.substr(source.rfind(program_start) + program_start.size());
+}
+
+/// Gives this many bytes of device memory, for the launches being planned.
+using Scratch = std::function<std::byte*(size_t)>;
 
 }  // namespace skr::cuda

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/error.hpp"
+#include "base/trace.hpp"
 
 namespace skr::cuda {
 
@@ -30,6 +31,9 @@ void Launcher::launch(const Launch& launch, Stream& stream) {
   if (launch.blocks > std::numeric_limits<int32_t>::max()) {
     fail(SKR_ERROR_NOT_SUPPORTED, "the operation needs {} thread blocks, more than a launch allows",
          launch.blocks);
+  }
+  if (trace::active()) [[unlikely]] {
+    trace::add_source(generated_source(launch));
   }
   CUfunc_st* function = function_for(launch);
   void* parameter = const_cast<void*>(launch.arguments.data());

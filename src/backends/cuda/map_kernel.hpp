@@ -5,7 +5,8 @@
 
 namespace skr::cuda {
 
-/// The launch of kernels/map.cuh that runs a prepared plan.
+/// The launch of kernels/map.cuh or kernels/map_transposed.cuh that runs a prepared plan.
 Launch plan_launch(const MapPlan& plan);
+Launch plan_launch(const ScatterPlan& plan);
 
 }  // namespace skr::cuda

@@ -2,6 +2,8 @@
 // That is what keeps the two back ends' results the same.
 #pragma once
 
+#include <string.h>
+
 namespace skr::portable {
 
 using i8 = signed char;
@@ -39,6 +41,35 @@ inline constexpr bool has_sign = !same<T, bool> && T(-1) < T(1);
 /// The type in which T's arithmetic wraps instead of overflowing.
 template <class T>
 using Wrapping = Choose<is_real<T>, T, Choose<sizeof(T) == 8, u64, u32>>;
+
+template <class To, class From>
+inline To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+/// Infinity, for a float.
+template <class T>
+inline T largest() {
+  if constexpr (is_real<T>) {
+    return T(same_bits<f32>(0x7f800000U));
+  } else {
+    return T(~u64(0) >> (64 - sizeof(T) * 8 + (has_sign<T> ? 1 : 0)));
+  }
+}
+
+template <class T>
+inline T smallest() {
+  return has_sign<T> ? T(-largest<T>() - 1) : T(0);
+}
+
+/// 0, for an integer.
+template <class T>
+inline T not_a_number() {
+  return T(is_real<T> ? same_bits<f32>(0x7fc00000U) : 0);
+}
 
 /// A float becomes an integer by dropping its fraction and saturating at 64 bits, with NaN as 0.
 /// Any integer that doesn't fit wraps.

@@ -61,10 +61,10 @@ SKR_LIBRARY(erf)   SKR_LIBRARY(erfc)
 #undef SKR_LIBRARY
 #undef SKR_BINARY
 #undef SKR_UNARY
-    // clang-format on
 
-    template <class T>
-    inline T op_abs(T a) {
+template <class T>
+inline T op_abs(T a) {
+  // clang-format on
   if constexpr (is_real<T>) {
     return fabs(a);
   } else {

@@ -105,7 +105,8 @@ static VALUE apply(skr_op op, ID name, const DType* dtype, int count, const VALU
   }
   const int64_t bytes = result_bytes(dtype, count, arrays);
   const VALUE result = narray_make(Qnil, make_result, &call, (Cost){.bytes = bytes});
-  if ((op == SKR_OP_DIVIDE || op == SKR_OP_REMAINDER) && is_integer_type(dtype) && bytes > 0) {
+  const bool divides = count == 2 && (op == SKR_OP_DIVIDE || op == SKR_OP_REMAINDER);
+  if (divides && is_integer_type(dtype) && bytes > 0) {
     check_divisor(dtype, values[1], operands[1]);
   }
   for (int i = 0; i < count; ++i) {

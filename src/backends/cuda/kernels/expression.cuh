@@ -80,10 +80,10 @@ inline auto offset(const OperandOf<rank>& operand, const Position& at) {
   return total;
 }
 
-/// The pointer to an element. Saying that it is in global memory saves a run-time test of that.
+/// Not through __cvta_global_to_generic, on which NVRTC 13.0 can loop for ever.
 template <class T>
 inline T* element(i64 origin, i64 offset) {
-  return static_cast<T*>(__cvta_global_to_generic(u64(origin))) + offset;
+  return reinterpret_cast<T*>(origin) + offset;
 }
 
 template <int along, class T, int width, int rank, class Position>
@@ -127,10 +127,8 @@ inline void put(const Lanes<T, width>& from, const OperandOf<rank>& operand, i64
 
 template <class T>
 inline T from_bits(u64 bits) {
-  if constexpr (same<T, f64>) {
-    return __longlong_as_double(i64(bits));
-  } else if constexpr (same<T, f32>) {
-    return __uint_as_float(u32(bits));
+  if constexpr (is_real<T>) {
+    return same_bits<T>(Choose<sizeof(T) == 8, u64, u32>(bits));
   } else {
     return T(bits);
   }

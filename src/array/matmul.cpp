@@ -1,0 +1,127 @@
+// Products of two matrices of floats go to BLAS. The rest are a multiplication fused with a sum:
+// integers, which BLAS lacks, and products with a vector, which are bound by memory anyway.
+#include "array/matmul.hpp"
+
+#include <algorithm>
+
+#include "array/elementwise.hpp"
+#include "array/pass.hpp"
+#include "array/reduce.hpp"
+#include "array/view.hpp"
+#include "base/error.hpp"
+
+namespace skr {
+namespace {
+
+Dims batch_of(const Array& matrix) { return {matrix.shape().begin(), matrix.shape().end() - 2}; }
+
+Dims with_matrix(Dims batch, int64_t rows, int64_t columns) {
+  batch.push_back(rows);
+  batch.push_back(columns);
+  return batch;
+}
+
+int64_t rows_of(const Array& matrix) { return matrix.shape()[matrix.view.rank() - 2]; }
+
+bool is_column_major(const Array& matrix) {
+  const Dims& strides = matrix.view.strides;
+  return std::abs(strides[strides.size() - 2]) < std::abs(strides.back());
+}
+
+Planes read_for_blas(Pass& pass, const Array& matrix, const Dims& batch, DType type) {
+  const Dims shape = with_matrix(batch, rows_of(matrix), matrix.shape().back());
+  const auto repeated = [&](Source source) {
+    source.view = {shape, source.view.strides_in(shape), source.view.offset};
+    return source;
+  };
+  const auto usable = [&](const Source& source) {
+    const std::optional<Planes> planes = as_planes(source.view);
+    return source.node->type == type && planes && BlasMatrix(*planes).usable;
+  };
+  Source source = repeated(matrix.source());
+  if (!usable(source)) {
+    source = repeated(whole(make_copy(pass.backend(), type, matrix.source())));
+  }
+  if (!usable(source)) {
+    source = whole(make_copy(pass.backend(), type, repeated(matrix.source())));
+  }
+  return planes_at(source.view, pass.read(source));
+}
+
+Array by_blas(const Place& place, const Array& left, const Array& right, const Dims& batch,
+              DType type) {
+  Pass pass(place.backend);
+  const NodePtr output =
+      make_output(pass, type, with_matrix(batch, rows_of(left), right.shape().back()));
+  pass.run(MatmulPlan{type, element_count(batch), read_for_blas(pass, left, batch, type),
+                      read_for_blas(pass, right, batch, type),
+                      planes_at(Layout::dense(output->shape), output->home->data())});
+  return Array::of(output, place.by_hand);
+}
+
+Array by_sum(Backends& backends, const Array& left, const Array& right, DType type) {
+  // The summed axis goes wherever makes the last one contiguous: 0, 1 or 2 of the last three.
+  const bool one_column = right.shape().back() == 1;
+  size_t summed = one_column || is_column_major(right) ? 2 : 1;
+  if (one_column && rows_of(left) > 1 && is_column_major(left)) {
+    summed = 0;
+  }
+  const auto arranged = [&](const Array& matrices) {
+    const size_t first = matrices.view.rank() - 3;
+    return move_axis(matrices, first + 1, first + summed);
+  };
+  const Array terms = apply(backends, Op::multiply, type,
+                            {arranged(add_axes(left, left.view.rank(), 1)),
+                             arranged(add_axes(right, right.view.rank() - 2, 1))});
+  return reduce(backends, Reduction::Sum, terms, type,
+                {.axes = Dims{static_cast<int64_t>(summed) - 3}});
+}
+
+}  // namespace
+
+Array matmul(Backends& backends, const Array& left, const Array& right, DType type) {
+  if (type == DType::Bool) {
+    fail(SKR_ERROR_TYPE, "a matrix product isn't defined for {}", name_of(type));
+  }
+  const auto refuse = [&](const char* why) {
+    fail(SKR_ERROR_SHAPE, "can't multiply shapes {} and {} as matrices: {}",
+         to_string(left.shape()), to_string(right.shape()), why);
+  };
+  if (left.shape().empty() || right.shape().empty()) {
+    refuse("each needs at least one axis");
+  }
+  const Array a = left.view.rank() == 1 ? add_axes(left, 0, 1) : left;
+  const Array b = right.view.rank() == 1 ? add_axes(right, 1, 1) : right;
+  const Dims extents{rows_of(a), a.shape().back(), b.shape().back()};
+  if (extents[1] != rows_of(b)) {
+    refuse("the inner extents differ");
+  }
+  if (left.view.rank() == 1 && right.view.rank() == 1) {
+    return reduce(backends, Reduction::Sum, apply(backends, Op::multiply, type, {left, right}),
+                  type);
+  }
+  Dims batch;
+  try {
+    batch = broadcast_shapes(batch_of(a), batch_of(b));
+  } catch (const Error&) {
+    refuse("the leading axes don't match");
+  }
+  check_shape(with_matrix(batch, extents[0], extents[2]), type);
+
+  const int64_t outputs = element_count(batch) * extents[0] * extents[2];
+  constexpr int64_t plenty = int64_t{1} << 30;
+  const Place place = place_op(backends, std::array{left, right},
+                               std::min(outputs, plenty) * std::min(extents[1] / 16 + 1, plenty));
+  const bool suits_blas = is_float(type) && outputs > 0 && std::ranges::min(extents) > 1 &&
+                          std::ranges::max(extents) <= MatmulPlan::largest_extent &&
+                          element_count(batch) <= MatmulPlan::largest_extent;
+  const Array product = suits_blas && place.backend.has_blas() ? by_blas(place, a, b, batch, type)
+                                                               : by_sum(backends, a, b, type);
+  Dims shape = product.shape();
+  if (left.view.rank() == 1 || right.view.rank() == 1) {
+    shape.erase(shape.size() - (left.view.rank() == 1 ? 2 : 1));
+  }
+  return reshape(product, shape);
+}
+
+}  // namespace skr

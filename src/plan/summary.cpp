@@ -1,0 +1,88 @@
+#include "plan/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+namespace skr {
+namespace {
+
+std::string formula(const Expression& expression, const Step& step) {
+  const uint16_t first = step.arguments[0];
+  switch (step.kind) {
+    case Step::Kind::Load:
+      return "load with strides " + to_string(expression.operands[first].strides);
+    case Step::Kind::Count:
+      return "position with strides " + to_string(expression.operands[first].strides);
+    case Step::Kind::Scalar:
+      return with_type(step.type, [&](auto value) {
+        std::memcpy(&value, &expression.scalars[first], sizeof value);
+        return fmt::format("{}", value);
+      });
+    case Step::Kind::Cast: return fmt::format("cast(v{})", first);
+    case Step::Kind::Fetch: return fmt::format("load at offset v{}", first);
+    case Step::Kind::Apply: break;
+  }
+  std::string call = info_of(step.op).name;
+  for (size_t i = 0; i < step.arity(); ++i) {
+    call += fmt::format("{}v{}", i == 0 ? "(" : ", ", step.arguments[i]);
+  }
+  return call + ")";
+}
+
+std::string listing(const Expression& expression) {
+  std::string text;
+  for (size_t i = 0; i < expression.steps.size(); ++i) {
+    const Step& step = expression.steps[i];
+    text += fmt::format("  {} v{} = {}\n", name_of(step.type), i, formula(expression, step));
+  }
+  return text;
+}
+
+std::string accumulation(const char* prefix, const Accumulation& plan) {
+  return fmt::format("{}{} of v{} along the middle of [{}, {}, {}]\n{}", prefix,
+                     info_of(plan.reduction).name, plan.value, plan.outer, plan.length, plan.inner,
+                     listing(plan.expression));
+}
+
+}  // namespace
+
+std::string summary(const MapPlan& plan) {
+  std::string text = fmt::format("map over {}{}\n{}", to_string(plan.expression.shape),
+                                 plan.surround ? ", carrying the rest of the array over" : "",
+                                 listing(plan.expression));
+  for (const MapPlan::Store& store : plan.stores) {
+    text += fmt::format("  store v{} with strides {}\n", store.step,
+                        to_string(plan.expression.operands[store.operand].strides));
+  }
+  return text;
+}
+
+std::string summary(const ScatterPlan& plan) {
+  return fmt::format("scatter over {}\n{}  store v{} at offset v{} if v{}\n",
+                     to_string(plan.expression.shape), listing(plan.expression), plan.value,
+                     plan.offset, plan.wanted);
+}
+
+std::string summary(const ReducePlan& plan) { return accumulation("", plan); }
+
+std::string summary(const ScanPlan& plan) { return accumulation("running ", plan); }
+
+std::string summary(const SortPlan& plan) {
+  return fmt::format("sort of each row of {} [{}, {}]{}\n", name_of(plan.type), plan.rows,
+                     plan.length, plan.gives_indices ? ", giving indices" : "");
+}
+
+std::string summary(const MatmulPlan& plan) {
+  return fmt::format("matrix product of {} [{}, {}] and [{}, {}] by BLAS, for a batch of {}\n",
+                     name_of(plan.type), plan.left.rows, plan.left.columns, plan.right.rows,
+                     plan.right.columns, plan.batch);
+}
+
+std::string summary(const CorrelationPlan& plan) {
+  return fmt::format("direct correlation of {} [{}, {}] with [{}, {}], for a batch of {}\n",
+                     name_of(plan.type), plan.image.rows, plan.image.columns, plan.mask.rows,
+                     plan.mask.columns, plan.batch);
+}
+
+}  // namespace skr

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "plan/backend.hpp"
+
+/// Plans in words, for skr_explain. Each text ends with a newline.
+namespace skr {
+
+std::string summary(const MapPlan& plan);
+std::string summary(const ScatterPlan& plan);
+std::string summary(const ReducePlan& plan);
+std::string summary(const ScanPlan& plan);
+std::string summary(const SortPlan& plan);
+std::string summary(const MatmulPlan& plan);
+std::string summary(const CorrelationPlan& plan);
+
+}  // namespace skr
