@@ -25,6 +25,12 @@ module Measure
     end
 
     def [](index) = @values[index % PERIOD]
+
+    # The sum of the block's values for indices 0...count, given that they repeat as the data does.
+    def self.sum(count, &)
+      periods, rest = count.divmod(PERIOD)
+      (periods.zero? ? 0 : periods * (0...PERIOD).sum(&)) + (0...rest).sum(&)
+    end
   end
 
   module_function
@@ -48,15 +54,16 @@ module Measure
   end
 
   # Compares the first, the last and some random elements with the block's value for their index.
-  def check(name, result, tolerance)
-    bytes = result.to_binary
-    [0, result.size - 1, *Array.new(100) { rand(result.size) }].each do |index|
-      actual = bytes.unpack1(FORMATS[result.class], offset: index * (bytes.bytesize / result.size))
+  def check(name, result, tolerance, samples = 100)
+    [0, result.size - 1, *Array.new(samples) { rand(result.size) }].uniq.each do |index|
+      actual = result[index]
       expected = yield index
       abort "#{name}: element #{index} is #{actual}, not #{expected}" unless
         (actual - expected).abs <= tolerance * expected.abs
     end
   end
 
-  def report(table, name, value) = puts [table, name, "Skerry", value].join("\t")
+  def report(table, name, value, contestant = "Skerry")
+    puts [table, name, contestant, value].join("\t")
+  end
 end

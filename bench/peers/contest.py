@@ -6,6 +6,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -73,4 +74,29 @@ def crop_to_valid(same: Any, mask: Any) -> Any:
 # Each takes the array module and two arrays.
 EXPRESSIONS: dict[str, Callable[[Any, Any, Any], Any]] = {
     "(a+b)**2.0": lambda xp, a, b: (a + b) ** 2.0,
+    "exp(-(a-b)**2/2)*sqrt(a)+sin(b)*0.5": lambda xp, a, b: (
+        xp.exp(-((a - b) ** 2) / 2) * xp.sqrt(a) + xp.sin(b) * 0.5
+    ),
+    "sum((a-b)**2)": lambda xp, a, b: xp.sum((a - b) ** 2),
 }
+
+
+def bandwidths(xp: Any, count: int, wait: Callable[[Any], object]) -> Iterator[tuple[str, float]]:
+    """Each case of bandwidth.rb and its rate in GB/s, for NumPy or a module like it."""
+    side = math.isqrt(count)
+    for label, dtype in (("f64", np.float64), ("f32", np.float32)):
+        flat = xp.random.random(count).astype(dtype)
+        for rows in (count // 4, count // 32, side, 32, 4):
+            a = flat.reshape(rows, -1)
+            row, column = a[0].copy(), a[:, :1].copy()
+            cases: dict[str, tuple[Work, int]] = {
+                "copy": (a.copy, a.nbytes),
+                "row sums": (partial(a.sum, axis=1), column.nbytes),
+                "column sums": (partial(a.sum, axis=0), row.nbytes),
+                "plus a row": (partial(xp.add, a, row), a.nbytes + row.nbytes),
+                "plus a column": (partial(xp.add, a, column), a.nbytes + column.nbytes),
+                "transposed copy": (a.T.copy, a.nbytes),
+            }
+            for name, (work, other_bytes) in cases.items():
+                rate = (a.nbytes + other_bytes) / milliseconds(work, wait) / 1e6
+                yield f"{label} {rows}x{a.shape[1]} {name}", rate

@@ -8,6 +8,7 @@ import numpy as np
 from contest import (
     EXPRESSIONS,
     Work,
+    bandwidths,
     check_correlation,
     correlations,
     crop_to_valid,
@@ -52,5 +53,10 @@ def expressions() -> None:
             report("expression (ms)", name, "NumExpr", time_of(work))
 
 
+def bandwidth() -> None:
+    for name, rate in bandwidths(np, 2**22, lambda _: None):
+        report("bandwidth (GB/s)", name, "NumPy", rate)
+
+
 if __name__ == "__main__":
-    {"convolution": convolution, "expressions": expressions}[sys.argv[1]]()
+    {"convolution": convolution, "expressions": expressions, "bandwidth": bandwidth}[sys.argv[1]]()

@@ -9,6 +9,7 @@ import numpy as np
 from contest import (
     EXPRESSIONS,
     Work,
+    bandwidths,
     check_correlation,
     correlations,
     crop_to_valid,
@@ -82,12 +83,17 @@ def expressions() -> None:
     for count in (2**27, 10**6):
         a, b = np.random.default_rng(1).random((2, count))
         for label, expression in EXPRESSIONS.items():
-            last = expression(np, a[-1], b[-1])
+            last = expression(np, a, b) if "sum" in label else expression(np, a[-1], b[-1])
             for peer, work in expression_peers(expression, a, b).items():
                 np.testing.assert_allclose(float(work().reshape(-1)[-1]), last, rtol=1e-9)
                 name = f"{label}, {count} elements"
                 report("expression (ms)", name, peer, milliseconds(work, wait))
 
 
+def bandwidth() -> None:
+    for name, rate in bandwidths(cupy, 2**26, wait) if cupy else ():
+        report("bandwidth (GB/s)", name, "CuPy", rate)
+
+
 if __name__ == "__main__":
-    {"convolution": convolution, "expressions": expressions}[sys.argv[1]]()
+    {"convolution": convolution, "expressions": expressions, "bandwidth": bandwidth}[sys.argv[1]]()
