@@ -62,11 +62,17 @@ void Heap::unlist(Block& block) {
   level_bits_ &= ~(uint64_t{list_bits_[level] == 0 ? 1U : 0U} << level);
 }
 
-[[gnu::noinline]] void Heap::add_spare_block() { spare_ = &blocks_.emplace_back(); }
+[[gnu::noinline]] void Heap::add_spare_blocks() {
+  constexpr size_t count = 128;
+  Block* blocks = blocks_.emplace_back(std::make_unique<Block[]>(count)).get();
+  for (size_t i = 0; i < count; ++i) {
+    blocks[i].right = std::exchange(spare_, &blocks[i]);
+  }
+}
 
 Block& Heap::new_block() {
   if (spare_ == nullptr) [[unlikely]] {
-    add_spare_block();
+    add_spare_blocks();
   }
   return *std::exchange(spare_, spare_->right);
 }
@@ -145,13 +151,18 @@ std::optional<Allocation> Heap::find(const Region& region, const void* pointer) 
     return std::nullopt;
   }
   return Allocation{block->base, block->bytes - block->slack, block->owner,
-                    block->has_guest ? &block->guest : nullptr};
+                    block->has_guest ? &region.guests.at(block->base) : nullptr};
 }
 
 void Heap::set_guest(Region& region, const std::byte* base, std::shared_ptr<Stream> guest) {
   Block& block = block_at(region, base);
-  block.has_guest = guest != nullptr;
-  block.guest = std::move(guest);
+  const bool has_guest = guest != nullptr;
+  if (has_guest) {
+    region.guests[base] = std::move(guest);
+  } else if (block.has_guest) {
+    region.guests.erase(base);
+  }
+  block.has_guest = has_guest;
 }
 
 void Heap::set_guests(Region& region, const std::shared_ptr<Stream>& guest) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <optional>
 
 #include "memory/intrusive_list.hpp"
@@ -24,10 +23,9 @@ struct alignas(64) Block {
   uint8_t slack = 0;  ///< `bytes` less the size asked for
   State state = State::Live;
   Owner owner = Owner::User;
-  bool has_guest = false;
-
-  std::shared_ptr<Stream> guest;
+  bool has_guest = false;  ///< in its region's `guests`
 };
+static_assert(sizeof(Block) == 64);
 
 /// The medium or huge tier of one arena, under that arena's lock: a two-level segregated fit.
 /// Free blocks are listed by size, 32 lists to each power of two, and two bitmaps find the first
@@ -62,14 +60,14 @@ class Heap {
   Block* find_fit(size_t bytes, bool thorough);
   void list(Block& block);
   void unlist(Block& block);
-  void add_spare_block();
+  void add_spare_blocks();
   Block& new_block();
   void release(Region& region, Block& block);
 
   uint64_t level_bits_ = 0;
   std::array<uint32_t, levels> list_bits_{};
   std::array<IntrusiveList<Block>, levels * lists_per_level> lists_;
-  std::deque<Block> blocks_;
+  std::vector<std::unique_ptr<Block[]>> blocks_;
   Block* spare_ = nullptr;  // linked through `right`
   /// The neighbour beyond each end of a region. It is empty and never free, and stands in for a
   /// block that isn't there, so that fitting and merging need no branches.

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <unordered_map>
 #include <vector>
 
 #include "device/device.hpp"
@@ -63,6 +64,7 @@ struct Region {
   Block* first = nullptr;
   std::vector<Block*> live_starts;
   std::vector<uint64_t> live_start_bits;
+  std::unordered_map<const std::byte*, std::shared_ptr<Stream>> guests;
 
   bool contains(const void* pointer) const {
     return address_of(pointer) - address_of(base) < bytes;
