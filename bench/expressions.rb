@@ -42,8 +42,10 @@ if Measure::GPU
   $stdout.flush
   Dir.mktmpdir do |cache|
     ["compiling", "from the disk cache"].each do |label|
-      system({ "SKERRY_CACHE_DIR" => cache, "RUBYLIB" => $LOAD_PATH.join(":") },
-             RbConfig.ruby, __FILE__, label, exception: true)
+      # NVRTC has a cache of its own, which would hide the compile.
+      settings = { "SKERRY_CACHE_DIR" => cache, "CUDA_CACHE_DISABLE" => "1",
+                   "RUBYLIB" => $LOAD_PATH.join(":") }
+      system(settings, RbConfig.ruby, __FILE__, label, exception: true)
     end
   end
 end

@@ -22,11 +22,12 @@ constexpr int scan_rows = 4;
 /// block for every strip of columns, part of the length and such set of items.
 struct Split {
   /// A thread should take at least `least_rows`. It cuts the length into parts until there are
-  /// about `wanted_blocks`.
+  /// about `wanted_blocks`; with none wanted, it takes narrow strips to have enough of them.
   Split(const std::array<int64_t, 3>& extents, int64_t least_rows, int64_t wanted_blocks)
       : outer(extents[0]), length(extents[1]), inner(extents[2]) {
+    const int64_t least_across = wanted_blocks > 0 ? 32 : std::clamp<int64_t>(inner / 128, 1, 32);
     along = std::min(power_of_two_within(length / least_rows),
-                     power_of_two_within(most_threads / std::min<int64_t>(inner, 32)));
+                     power_of_two_within(most_threads / std::min(inner, least_across)));
     strips = divide_up(inner, most_threads / along);
     across = strips > 4 ? most_threads / along : divide_up(inner, strips);
     items = std::min(outer, most_threads / (across * along));
@@ -124,8 +125,13 @@ std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
   const Kernel kernel{plan, code, false, group, std::min(unroll, 8), plan.divisor};
 
   const int totals = in_columns ? group : 1;
-  const Split split({plan.outer, plan.length * totals / group, plan.inner / totals},
-                    std::max<int64_t>(128 / (group * plan.source_bytes), 8),
+  const int64_t length = plan.length * totals / group;
+  // A short row goes to more threads, so that a warp's loads still cover whole cache lines.
+  int64_t least_rows = std::max<int64_t>(128 / (group * plan.source_bytes), 8);
+  if (!in_columns && length * group * plan.source_bytes < 1024) {
+    least_rows = getenv("SKERRY_LEAST") ? atoi(getenv("SKERRY_LEAST")) : 2;
+  }
+  const Split split({plan.outer, length, plan.inner / totals}, least_rows,
                     wanted_blocks(multiprocessors));
   if (split.parts == 1) {
     return {kernel.launch(split, {nullptr, nullptr, plan.output})};

@@ -102,13 +102,27 @@ Launch start_launch(char family, const MapPlan& plan, const ExpressionCode& code
   return launch;
 }
 
-void cover(Launch& launch, const ExpressionCode& code, int unroll,
+/// How many runs of blocks take turns. Where a large operand repeats along the first axis, one run
+/// for each repeat lets them share it while it is still in cache.
+int64_t runs_for(const Expression& expression) {
+  const int64_t repeats = expression.shape[0];
+  const int64_t each = element_count(expression.shape) / repeats;
+  const bool is_shared = std::ranges::any_of(expression.operands, [&](const Operand& operand) {
+    return operand.data != nullptr && operand.strides[0] == 0 && operand.strides.back() != 0 &&
+           each * size_of(operand.type) > static_cast<int64_t>(2 * MiB);
+  });
+  return is_shared && repeats <= 2048 ? repeats : 1;
+}
+
+void cover(Launch& launch, const ExpressionCode& code, int unroll, int64_t runs,
            const std::optional<Surround>& surround) {
   const Dims shape = code.grouped_shape();
   const int64_t groups = element_count(shape);
   code.add_frame(launch.arguments, shape);
-  launch.arguments.add(groups);
-  launch.blocks = add_surround(launch.arguments, surround) + divide_up(groups, threads * unroll);
+  const int64_t run_blocks = divide_up(groups, runs * threads * unroll);
+  launch.arguments.add(groups, run_blocks);
+  add_divisor(launch.arguments, runs, false);
+  launch.blocks = add_surround(launch.arguments, surround) + runs * run_blocks;
 }
 
 /// The tile of a transposed map, whose rows run along the axis `across`.
@@ -183,7 +197,8 @@ Launch plan_transposed(const MapPlan& plan, size_t axis) {
   tiles[axis] = divide_up(tiles[axis], tile.rows);
   tiles.back() = divide_up(tiles.back(), tile.columns);
   code.add_frame(launch.arguments, tiles);
-  launch.arguments.add(plan.expression.shape[axis]);
+  launch.arguments.add(plan.expression.shape[axis], int64_t{0});
+  add_divisor(launch.arguments, 1, false);
   launch.blocks = add_surround(launch.arguments, plan.surround) + element_count(tiles);
   return launch;
 }
@@ -203,7 +218,7 @@ Launch plan_launch(const MapPlan& plan) {
   const int unroll = unroll_for(code, copies);
   Launch launch = start_launch('m', plan, code);
   launch.source = [&plan, code, unroll] { return source(code, unroll, parts_of(plan, code)); };
-  cover(launch, code, unroll, plan.surround);
+  cover(launch, code, unroll, runs_for(plan.expression), plan.surround);
   return launch;
 }
 
@@ -225,7 +240,7 @@ Launch plan_launch(const ScatterPlan& plan) {
         name_of(expression->steps[plan.value].type), expression->scalars.size() - 1);
     return source(code, unroll, parts);
   };
-  cover(launch, code, unroll, std::nullopt);
+  cover(launch, code, unroll, 1, std::nullopt);
   return launch;
 }
 

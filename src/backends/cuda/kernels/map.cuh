@@ -55,6 +55,9 @@ template <class Program>
 struct MapArguments {
   typename Program::Frame frame;
   i64 groups;
+  /// The work is cut into runs of this many blocks, and consecutive blocks go to different runs.
+  i64 run_blocks;
+  Divisor runs;
   Choose<same<typename Program::Surrounding, void>, i64, Surround> surround;
 };
 
@@ -77,9 +80,14 @@ inline void map(const MapArguments<Program>& arguments) {
   using Index = typename Program::Index;
   constexpr int unroll = Program::unroll;
   const i32 block = computing_block(arguments);
+  if (block < 0) {
+    return;
+  }
   const Index groups = Index(arguments.groups);
-  const Index first = Index(block) * (map_threads * unroll) + Index(threadIdx.x);
-  if (block < 0 || first >= groups) {
+  const i32 turn = arguments.runs.quotient(block);
+  const i32 place = (block - turn * i32(arguments.runs.value)) * i32(arguments.run_blocks) + turn;
+  const Index first = Index(place) * (map_threads * unroll) + Index(threadIdx.x);
+  if (first >= groups) {
     return;
   }
 
