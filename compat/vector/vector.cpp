@@ -124,7 +124,8 @@ void correlate(int rows, int columns, int mask_rows, int mask_columns, const dou
   const Array weights = wrap_doubles("mask", mask, {mask_rows, mask_columns});
   const Array sums =
       wrap_doubles("result", result, {rows - mask_rows + 1, columns - mask_columns + 1});
-  const skr_convolve_options options{sizeof options, sums.get(), SKR_MODE_VALID};
+  const skr_convolve_options options{
+      sizeof options, sums.get(), SKR_MODE_VALID, SKR_BOUNDARY_FILL, 0, SKR_METHOD_AUTO, 0};
   check(skr_correlate2d(pixels.get(), weights.get(), &options, nullptr));
 }
 

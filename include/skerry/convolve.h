@@ -1,4 +1,7 @@
-/* Two-dimensional correlation and convolution, with the values and alignment of scipy.signal's. */
+/* Two-dimensional correlation and convolution, with the values and alignment of scipy.signal's.
+ *
+ * Each works on the last two axes of `image`; any leading axes are a batch. The work is enqueued at
+ * once. docs/convolution.md gives each method's error bound. */
 #ifndef SKERRY_CONVOLVE_H
 #define SKERRY_CONVOLVE_H
 
@@ -8,25 +11,73 @@
 extern "C" {
 #endif
 
-/* Only SKR_MODE_VALID is supported so far; the others give SKR_ERROR_NOT_SUPPORTED. */
 typedef int32_t skr_mode;
-enum { SKR_MODE_FULL = 0, SKR_MODE_SAME = 1, SKR_MODE_VALID = 2 };
+enum {
+  SKR_MODE_FULL = 0, /* wherever the mask touches the image */
+  SKR_MODE_SAME = 1, /* the middle of that, in the image's shape */
+  SKR_MODE_VALID = 2 /* where the mask lies inside the image; an error if it can't */
+};
+
+/* What lies beyond the edges of a row a b c d. */
+typedef int32_t skr_boundary;
+enum {
+  SKR_BOUNDARY_FILL = 0,      /* f f | a b c d | f f */
+  SKR_BOUNDARY_WRAP = 1,      /* c d | a b c d | a b */
+  SKR_BOUNDARY_SYMMETRIC = 2, /* b a | a b c d | d c */
+  SKR_BOUNDARY_NEAREST = 3,   /* a a | a b c d | d d */
+  SKR_BOUNDARY_MIRROR = 4     /* c b | a b c d | c b */
+};
+
+typedef int32_t skr_method;
+enum {
+  SKR_METHOD_AUTO = 0,   /* the faster one; always direct for integers and up to 7 x 7 */
+  SKR_METHOD_DIRECT = 1, /* a plain sum of products */
+  SKR_METHOD_FFT = 2     /* floats only */
+};
 
 typedef struct skr_convolve_options {
   int64_t size;
   skr_array into; /* 0, or an array of the result's shape to write it to */
   skr_mode mode;
+  skr_boundary boundary;
+  double fill; /* a whole number if the result is of integers */
+  skr_method method;
+  int32_t reserved; /* 0 */
 } skr_convolve_options;
 
-/* Slides the 2-D `mask` over the last two axes of `image`; any leading axes are a batch. The result
- * is f64 if either is, and otherwise f32. It is enqueued at once. `options` may be NULL. With
- * `into`, `result` may be NULL; otherwise it receives a new handle to that array. */
+/* Slides the 2-D `mask` over the image. The result is f64 if either is, f32 if either is, and
+ * otherwise SKR_I64, which wraps. `options` may be NULL. With `into`, `result` may be NULL;
+ * otherwise it receives a new handle to that array. */
 SKR_API skr_status skr_correlate2d(skr_array image, skr_array mask,
                                    const skr_convolve_options* options, skr_array* result);
 
 /* The same with the mask flipped along both axes. */
 SKR_API skr_status skr_convolve2d(skr_array image, skr_array mask,
                                   const skr_convolve_options* options, skr_array* result);
+
+/* The same two for the mask whose element [i, j] is column[i] * row[j], as one 1-D sum after the
+ * other. Both have rank 1. SKR_METHOD_FFT is an error. */
+SKR_API skr_status skr_correlate2d_separable(skr_array image, skr_array column, skr_array row,
+                                             const skr_convolve_options* options,
+                                             skr_array* result);
+SKR_API skr_status skr_convolve2d_separable(skr_array image, skr_array column, skr_array row,
+                                            const skr_convolve_options* options, skr_array* result);
+
+/* Filters, which agree with scipy.ndimage's and keep the image's shape. A float image keeps its
+ * type. Other images give f32 if they have at most 16 bits, and otherwise f64. */
+
+/* A Gaussian blur that reaches `radius` elements each way; -1 means 4 * sigma, rounded. */
+SKR_API skr_status skr_gaussian_filter(skr_array image, double sigma, int64_t radius,
+                                       skr_boundary boundary, double fill, skr_array* result);
+
+/* The mean over a box. */
+SKR_API skr_status skr_box_filter(skr_array image, int64_t rows, int64_t columns,
+                                  skr_boundary boundary, double fill, skr_array* result);
+
+/* The difference [-1 0 1] along `axis`, one of the last two, smoothed by [1 2 1] along the other.
+ */
+SKR_API skr_status skr_sobel_filter(skr_array image, int64_t axis, skr_boundary boundary,
+                                    double fill, skr_array* result);
 
 #ifdef __cplusplus
 }

@@ -1,97 +1,94 @@
+// Checks a convolution, and turns it into correlations that a back end can run.
 #include "array/convolve.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "array/correlation.hpp"
+#include "array/elementwise.hpp"
 #include "array/exchange.hpp"
-#include "array/pass.hpp"
+#include "array/view.hpp"
 #include "array/write.hpp"
 #include "base/error.hpp"
 
 namespace skr {
 namespace {
 
-Dims output_shape(const Array& image, const Array& mask, const ConvolveOptions& options) {
-  const char* name = options.flip ? "convolve2d" : "correlate2d";
-  if (image.view.rank() < 2 || mask.view.rank() != 2) {
-    fail(SKR_ERROR_SHAPE,
-         "{} needs an image of rank 2 or more and a mask of rank 2, not shapes {} and {}", name,
-         to_string(image.shape()), to_string(mask.shape()));
-  }
-  if (mask.view.count() == 0) {
-    fail(SKR_ERROR_SHAPE, "{}: the mask is empty, with shape {}", name, to_string(mask.shape()));
-  }
-  if (options.mode != ConvolveOptions::Mode::Valid) {
-    fail(SKR_ERROR_NOT_SUPPORTED, "{}: mode {} is not supported yet; only mode valid is", name,
-         options.mode == ConvolveOptions::Mode::Full ? "full (the default)" : "same");
-  }
-  if (!is_float(image.type()) && !is_float(mask.type())) {
-    fail(SKR_ERROR_NOT_SUPPORTED, "{} of {} with {} is not supported yet; cast one to a float",
-         name, name_of(image.type()), name_of(mask.type()));
-  }
-  Dims shape = image.shape();
-  for (size_t axis = 0; axis < 2; ++axis) {
-    int64_t& extent = shape[shape.size() - 2 + axis];
-    extent -= mask.shape()[axis] - 1;
-    if (extent < 1) {
-      fail(SKR_ERROR_SHAPE,
-           "{} in valid mode: the mask, of shape {}, doesn't fit the image, of shape {}", name,
-           to_string(mask.shape()), to_string(image.shape()));
-    }
-  }
-  return shape;
+using Mode = ConvolveOptions::Mode;
+using Method = CorrelationPlan::Method;
+
+const char* name_of(const ConvolveOptions& options) {
+  return options.flip ? "convolve2d" : "correlate2d";
 }
 
-bool has_contiguous_rows(const Layout& view) {
-  const std::optional<Planes> planes = as_planes(view);
-  return planes && planes->column_stride == 1;
+DType result_type(std::span<const Array> operands) {
+  DType widest = DType::I64;
+  for (const Array& operand : operands) {
+    widest = is_float(operand.type()) ? std::max(widest, operand.type()) : widest;
+  }
+  return widest;
 }
 
-Planes read_image(Pass& pass, Source image, DType type) {
-  if (image.node->type != type || !has_contiguous_rows(image.view)) {
-    image = whole(make_copy(pass.backend(), type, image));
-  }
-  return planes_at(image.view, pass.read(image));
+template <class T>
+uint64_t bits_of(T value) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof value);
+  return bits;
 }
 
-/// Reads the mask on the host if it is there anyway, so that it can travel as a kernel parameter.
-void read_mask(Pass& pass, Source mask, bool flip, CorrelationPlan& plan) {
-  Backend& host = pass.backend().host();
-  bool is_constant = false;
-  {
-    const GraphLock lock;
-    const Node& node = *mask.node;
-    is_constant = node.kind == Node::Kind::Constant;
-    plan.mask_on_host = &pass.backend() == &host || &node.backend == &host || is_constant ||
-                        (node.away && &node.away->memory() == &host.memory());
+uint64_t fill_as(DType type, const ConvolveOptions& options) {
+  const double fill = options.fill;
+  if (is_float(type)) {
+    return type == DType::F32 ? bits_of(static_cast<float>(fill)) : bits_of(fill);
   }
-  Backend& where = plan.mask_on_host ? host : pass.backend();
-  if (mask.node->type != plan.type || is_constant) {
-    mask = whole(make_copy(where, plan.type, mask));
+  if (fill != std::trunc(fill) || fill < -0x1p63 || fill >= 0x1p63) {
+    fail(SKR_ERROR_ARGUMENT, "{} of integers needs a fill that is a 64-bit integer, not {}",
+         name_of(options), fill);
   }
+  return bits_of(static_cast<int64_t>(fill));
+}
+
+Array flipped(Array mask, bool flip) {
   for (size_t axis = 0; flip && axis < 2; ++axis) {
     mask.view.offset += (mask.view.shape[axis] - 1) * mask.view.strides[axis];
     mask.view.strides[axis] *= -1;
   }
-  plan.mask = planes_at(mask.view, pass.read(mask, where));
+  return mask;
 }
 
-/// The memory of `into`, if the kernel can write there: it is lent, so it has no second copy to
-/// keep up and no pending readers, and it is apart from the inputs.
-std::shared_ptr<Buffer> direct_target(const Array& into, const Pass& pass,
-                                      const CorrelationPlan& plan) {
-  const GraphLock lock;
-  const NodePtr node = into.storage->node();
-  if (node->borrows == 0 || !node->home || node->away || node->readers.head != nullptr ||
-      node->kind != Node::Kind::Data || &node->backend != &pass.backend() ||
-      node->type != plan.type || !has_contiguous_rows(into.view) || pass.reads_from(*node->home)) {
-    return nullptr;
+/// Everything but the masks and the method. `operands` are the image and the masks.
+Correlation prepare(Backends& backends, std::span<const Array> operands, const Dims& mask_shape,
+                    const ConvolveOptions& options) {
+  const Array& image = operands[0];
+  const char* name = name_of(options);
+  if (mask_shape[0] == 0 || mask_shape[1] == 0) {
+    fail(SKR_ERROR_SHAPE, "{}: the mask is empty, with shape {}", name, to_string(mask_shape));
   }
-  return node->home;
-}
-
-}  // namespace
-
-Array convolve2d(Backends& backends, const Array& image, const Array& mask,
-                 const ConvolveOptions& options) {
-  const Dims shape = output_shape(image, mask, options);
+  check_shape(mask_shape, DType::F64);
+  const DType type = result_type(operands);
+  Dims shape = image.shape();
+  std::array<int64_t, 2> before{};
+  for (size_t axis = 0; axis < 2; ++axis) {
+    int64_t& extent = shape[shape.size() - 2 + axis];
+    const int64_t reach = mask_shape[axis] - 1;
+    if (options.mode == Mode::Valid && reach >= extent) {
+      fail(SKR_ERROR_SHAPE,
+           "{} in valid mode: the mask, of shape {}, doesn't fit the image, of shape {}", name,
+           to_string(mask_shape), to_string(image.shape()));
+    }
+    if (options.mode == Mode::Full && extent == 0) {
+      fail(SKR_ERROR_SHAPE, "{} in full mode: the image is empty, with shape {}", name,
+           to_string(image.shape()));
+    }
+    if (options.mode == Mode::Same) {
+      before[axis] = (reach + (options.flip ? 1 : 0)) / 2;
+    } else {
+      before[axis] = options.mode == Mode::Full ? reach : 0;
+      extent += options.mode == Mode::Full ? reach : -reach;
+    }
+  }
+  check_shape(shape, type);
   if (options.into) {
     require_writable(*options.into);
     if (options.into->shape() != shape) {
@@ -99,43 +96,109 @@ Array convolve2d(Backends& backends, const Array& image, const Array& mask,
            to_string(shape), to_string(options.into->shape()));
     }
   }
-  const bool wide = image.type() == DType::F64 || mask.type() == DType::F64;
-  CorrelationPlan plan;
-  plan.type = wide ? DType::F64 : DType::F32;
-  const int64_t count = element_count(shape);
   constexpr int64_t taps_per_element_of_work = 16;
   const int64_t weight =
-      std::min<int64_t>(1 + mask.view.count() / taps_per_element_of_work, 1 << 20);
-  const Place place = place_op(backends, std::array{image, mask},
-                               std::min<int64_t>(count, int64_t{1} << 40) * weight);
+      std::min<int64_t>(1 + element_count(mask_shape) / taps_per_element_of_work, 1 << 20);
+  const int64_t work = std::min(element_count(shape), int64_t{1} << 40) * weight;
+  CorrelationPlan plan;
+  plan.type = type;
+  plan.top = before[0];
+  plan.left = before[1];
+  plan.fill = options.boundary == Boundary::Fill ? fill_as(type, options) : 0;
+  plan.boundary = options.mode == Mode::Valid ? Boundary::Nearest : options.boundary;
+  return {place_op(backends, operands, work), image, shape, plan};
+}
 
-  std::shared_ptr<Buffer> output;
-  {
-    Pass pass(place.backend);
-    if (count > 0) {
-      plan.image = read_image(pass, image.source(), plan.type);
-      read_mask(pass, mask.source(), options.flip, plan);
-      plan.batch = count / (shape.back() * shape[shape.size() - 2]);
-      if (const auto target = options.into ? direct_target(*options.into, pass, plan) : nullptr) {
-        const Layout& view = options.into->view;
-        plan.output = planes_at(view, target->data() + view.offset * size_of(plan.type));
-        pass.write(target);
-        pass.run(plan);
-        return *options.into;
-      }
-    }
-    output = pass.allocate(static_cast<size_t>(count * size_of(plan.type)));
-    if (count > 0) {
-      plan.output = planes_at(Layout::dense(shape), output->data());
-      pass.run(plan);
-    }
+/// A mask too large for an FFT is cut in two, and the results added.
+Array correlate_by_fft(Backends& backends, Correlation work, const Array& mask,
+                       const std::optional<Array>& into) {
+  const size_t axis = mask.shape()[0] >= mask.shape()[1] ? 0 : 1;
+  const int64_t extent = mask.shape()[axis];
+  if (extent <= CorrelationPlan::largest_fft_mask) {
+    return work.run(Method::Fft, {&mask, 1}, into);
   }
-  NodePtr result = make_data(place.backend, plan.type, shape, std::move(output));
-  if (options.into) {
-    write(*options.into, whole(std::move(result)));
-    return *options.into;
+  const int64_t half = extent / 2;
+  const Array first = correlate_by_fft(backends, work, narrow(mask, axis, 0, half), {});
+  (axis == 0 ? work.plan.top : work.plan.left) -= half;
+  const Array second =
+      correlate_by_fft(backends, work, narrow(mask, axis, half, extent - half), {});
+  const Array sum = apply(backends, Op::add, work.plan.type, {first, second});
+  materialize(sum);
+  if (into) {
+    write(*into, sum.source());
   }
-  return Array::of(std::move(result), place.by_hand);
+  return into.value_or(sum);
+}
+
+bool fft_is_faster(const Correlation& work, const Array& mask) {
+  constexpr int64_t largest_always_direct = 7;
+  if (!is_float(work.plan.type) || std::ranges::max(mask.shape()) <= largest_always_direct ||
+      element_count(work.shape) == 0) {
+    return false;
+  }
+  CorrelationPlan extents = work.extents();
+  extents.mask.rows = std::min(mask.shape()[0], CorrelationPlan::largest_fft_mask);
+  extents.mask.columns = std::min(mask.shape()[1], CorrelationPlan::largest_fft_mask);
+  return work.place.backend.fft_is_faster(extents);
+}
+
+}  // namespace
+
+void require_image(const char* name, const Array& image) {
+  if (image.view.rank() < 2) {
+    fail(SKR_ERROR_SHAPE, "{} needs an image of rank 2 or more, not shape {}", name,
+         to_string(image.shape()));
+  }
+}
+
+Array convolve2d(Backends& backends, const Array& image, const Array& mask,
+                 const ConvolveOptions& options) {
+  require_image(name_of(options), image);
+  if (mask.view.rank() != 2) {
+    fail(SKR_ERROR_SHAPE, "{} needs a mask of rank 2, not shape {}", name_of(options),
+         to_string(mask.shape()));
+  }
+  const Correlation work = prepare(backends, std::array{image, mask}, mask.shape(), options);
+  const bool forced = options.method == ConvolveOptions::Method::Fft;
+  if (forced && !is_float(work.plan.type)) {
+    fail(SKR_ERROR_TYPE, "{} of {} with {} can't use the fft method, which is only for floats",
+         name_of(options), name_of(image.type()), name_of(mask.type()));
+  }
+  const Array weights = flipped(mask, options.flip);
+  if (forced || (options.method == ConvolveOptions::Method::Auto && fft_is_faster(work, mask))) {
+    return correlate_by_fft(backends, work, weights, options.into);
+  }
+  return work.run(Method::Direct, {&weights, 1}, options.into);
+}
+
+Array convolve2d(Backends& backends, const Array& image, const Array& column, const Array& row,
+                 const ConvolveOptions& options) {
+  require_image(name_of(options), image);
+  if (column.view.rank() != 1 || row.view.rank() != 1) {
+    fail(SKR_ERROR_SHAPE, "a separable {} needs two masks of rank 1, not shapes {} and {}",
+         name_of(options), to_string(column.shape()), to_string(row.shape()));
+  }
+  if (options.method == ConvolveOptions::Method::Fft) {
+    fail(SKR_ERROR_ARGUMENT, "a separable {} can't use the fft method", name_of(options));
+  }
+  const Dims extents{column.shape()[0], row.shape()[0]};
+  const Correlation work = prepare(backends, std::array{image, column, row}, extents, options);
+  const std::array masks{flipped(add_axes(column, 1, 1), options.flip),
+                         flipped(add_axes(row, 0, 1), options.flip)};
+  if (std::ranges::max(extents) <= CorrelationPlan::largest_separable_mask) {
+    return work.run(Method::Separable, masks, options.into);
+  }
+  // Two passes. The first is as wide as what the second reads, unless the boundary can be applied
+  // again to its result: a column of the fill doesn't sum to the fill.
+  const bool widens = work.plan.boundary == Boundary::Fill;
+  Correlation down = work;
+  down.shape.back() = widens ? work.shape.back() + extents[1] - 1 : image.shape().back();
+  down.plan.left = widens ? work.plan.left : 0;
+  Correlation across = work;
+  across.image = down.run(Method::Direct, {masks.data(), 1}, {});
+  across.plan.top = 0;
+  across.plan.left -= down.plan.left;
+  return across.run(Method::Direct, {&masks[1], 1}, options.into);
 }
 
 }  // namespace skr

@@ -8,14 +8,25 @@ namespace skr {
 
 struct ConvolveOptions {
   enum class Mode : uint8_t { Full, Same, Valid };
+  enum class Method : uint8_t { Auto, Direct, Fft };
 
-  Mode mode = Mode::Full;
   bool flip = false;  ///< convolve rather than correlate
-  std::optional<Array> into;
+  Mode mode = Mode::Full;
+  Boundary boundary = Boundary::Fill;
+  double fill = 0;
+  Method method = Method::Auto;
+  std::optional<Array> into{};
 };
+
+/// Throws unless the array has rank 2 or more. `name` is the operation's.
+void require_image(const char* name, const Array& image);
 
 /// As skr_correlate2d and skr_convolve2d.
 Array convolve2d(Backends& backends, const Array& image, const Array& mask,
+                 const ConvolveOptions& options);
+
+/// As skr_correlate2d_separable and skr_convolve2d_separable.
+Array convolve2d(Backends& backends, const Array& image, const Array& column, const Array& row,
                  const ConvolveOptions& options);
 
 }  // namespace skr

@@ -37,6 +37,9 @@ class Backend {
   virtual void run(const CorrelationPlan& plan, Stream& stream) = 0;
 
   virtual bool has_blas() = 0;
+  /// These two look only at the plan's type and extents, and the second at its method.
+  virtual bool fft_is_faster(const CorrelationPlan& plan) const = 0;
+  virtual bool takes_masks_from_host(const CorrelationPlan& /*plan*/) const { return true; }
   /// The source that running the plan would generate, if any.
   virtual std::string source_of(const MapPlan& /*plan*/) const { return {}; }
 

@@ -4,11 +4,12 @@
 
 namespace skr {
 
-void CorrelationPlan::pack_mask(std::byte* packed) const {
+void CorrelationPlan::pack(const Planes& weights, std::byte* packed) const {
   const int64_t bytes = size_of(type);
-  for (int64_t i = 0; i < mask.rows; ++i) {
-    for (int64_t j = 0; j < mask.columns; ++j, packed += bytes) {
-      std::memcpy(packed, mask.data + (i * mask.row_stride + j * mask.column_stride) * bytes,
+  for (int64_t i = 0; i < weights.rows; ++i) {
+    for (int64_t j = 0; j < weights.columns; ++j, packed += bytes) {
+      std::memcpy(packed,
+                  weights.data + (i * weights.row_stride + j * weights.column_stride) * bytes,
                   static_cast<size_t>(bytes));
     }
   }

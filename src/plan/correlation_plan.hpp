@@ -2,25 +2,55 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "plan/planes.hpp"
+#include "plan/portable/boundary.hpp"
 
 namespace skr {
 
-/// output[b, y, x] = the sum over i and j of image[b, y + i, x + j] * mask[i, j].
+using portable::Boundary;
+
+/// output[b, y, x] = the sum over i and j of image[b, y + i - top, x + j - left] * mask[i, j],
+/// where `boundary` says what lies outside the image. The type is f32, f64 or i64.
 ///
 /// The image and the output have a column stride of 1 and don't overlap. Nothing is empty.
 struct CorrelationPlan {
+  enum class Method : uint8_t {
+    Direct,
+    /// Floats only, and at most `largest_fft_mask` along each side. It computes directly each tile
+    /// that portable::Magnitudes finds unsuitable.
+    Fft,
+    /// `mask` is one column and `row_mask` one row, each of at most `largest_separable_mask`.
+    Separable,
+  };
+  static constexpr int64_t largest_fft_mask = 1024;
+  static constexpr int64_t largest_separable_mask = 65;
+
   DType type = DType::F64;
   int64_t batch = 1;
   Planes image;
   Planes mask;
   Planes output;
-  /// The mask is in host memory, valid only during the call, whatever the back end.
+  /// The masks are in host memory, valid only during the call, whatever the back end.
   bool mask_on_host = false;
+  Method method = Method::Direct;
+  Planes row_mask{};
+  int64_t top = 0;  ///< these two may be negative
+  int64_t left = 0;
+  Boundary boundary = Boundary::Nearest;
+  uint64_t fill = 0;  ///< in the low bytes
 
-  /// Copies a mask that is on the host, in row-major order.
-  void pack_mask(std::byte* packed) const;
+  /// The width of what one output reads.
+  int64_t mask_columns() const { return (method == Method::Separable ? row_mask : mask).columns; }
+  /// Whether any output reads outside the image.
+  bool is_padded() const {
+    return top > 0 || left > 0 || output.rows + mask.rows - 1 - top > image.rows ||
+           output.columns + mask_columns() - 1 - left > image.columns;
+  }
+
+  /// Copies one of the masks, which must be on the host, in row-major order.
+  void pack(const Planes& weights, std::byte* packed) const;
 };
 
 }  // namespace skr

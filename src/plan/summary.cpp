@@ -80,9 +80,11 @@ std::string summary(const MatmulPlan& plan) {
 }
 
 std::string summary(const CorrelationPlan& plan) {
-  return fmt::format("direct correlation of {} [{}, {}] with [{}, {}], for a batch of {}\n",
-                     name_of(plan.type), plan.image.rows, plan.image.columns, plan.mask.rows,
-                     plan.mask.columns, plan.batch);
+  constexpr std::array methods{"direct", "fft", "separable"};
+  return fmt::format(
+      "correlation of {} [{}, {}] with [{}, {}] by the {} method, for a batch of {}\n",
+      name_of(plan.type), plan.image.rows, plan.image.columns, plan.mask.rows, plan.mask_columns(),
+      methods[static_cast<size_t>(plan.method)], plan.batch);
 }
 
 }  // namespace skr

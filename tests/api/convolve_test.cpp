@@ -12,7 +12,7 @@ namespace {
 
 Value slide(const Value& image, const Value& mask, bool flip = false,
             skr_mode mode = SKR_MODE_VALID) {
-  const skr_convolve_options options{sizeof options, 0, mode};
+  const skr_convolve_options options{sizeof options, 0, mode, 0, 0, 0, 0};
   return Value::made_by([&](skr_array* out) {
     return (flip ? skr_convolve2d : skr_correlate2d)(image, mask, &options, out);
   });
@@ -105,7 +105,7 @@ TEST(Correlation, WritesIntoAnArrayThatOverlapsTheImage) {
   void* memory = allocate(36 * 8);
   ok(skr_memory_copy(memory, ramp(36, 1).data(), 36 * 8, 0));
   const Value into = Value::wrap(SKR_F64, {2, 7}, {}, memory);
-  const skr_convolve_options options{sizeof options, into, SKR_MODE_VALID};
+  const skr_convolve_options options{sizeof options, into, SKR_MODE_VALID, 0, 0, 0, 0};
   ok(skr_correlate2d(Value::wrap(SKR_F64, {4, 9}, {}, memory), Value::of({3, 3}, ramp(9, 3)),
                      &options, nullptr));
   EXPECT_EQ(into.doubles().back(), 1806);

@@ -7,6 +7,7 @@
 
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/simd_targets.hpp"
+#include "base/error.hpp"
 #include "base/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -128,10 +129,15 @@ namespace skr::cpu {
 
 HWY_EXPORT(correlate);
 
+bool CpuBackend::fft_is_faster(const CorrelationPlan& /*plan*/) const { return false; }
+
 void CpuBackend::run(const CorrelationPlan& plan, Stream& /*stream*/) {
+  if (plan.is_padded() || plan.method != CorrelationPlan::Method::Direct || !is_float(plan.type)) {
+    fail(SKR_ERROR_NOT_SUPPORTED, "only direct, valid correlations of floats are supported so far");
+  }
   std::vector<std::byte> mask(
       static_cast<size_t>(plan.mask.rows * plan.mask.columns * size_of(plan.type)));
-  plan.pack_mask(mask.data());
+  plan.pack(plan.mask, mask.data());
   HWY_DYNAMIC_DISPATCH(correlate)(plan, mask.data());
 }
 

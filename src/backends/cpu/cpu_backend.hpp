@@ -17,6 +17,7 @@ class CpuBackend final : public Backend {
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const CorrelationPlan& plan, Stream& stream) override;
   bool has_blas() override;
+  bool fft_is_faster(const CorrelationPlan& plan) const override;
 };
 
 /// Enough tiles of the expression to be worth handing to another thread.

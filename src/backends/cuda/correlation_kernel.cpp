@@ -113,8 +113,8 @@ Launch plan_launch(const CorrelationPlan& plan) {
   arguments.add(across);
   arguments.add(down);
   if (tiling.mask_in == Tiling::Parameter) {
-    plan.pack_mask(arguments.add_bytes(
-        static_cast<size_t>(tiling.mask_rows * tiling.mask_columns * tiling.element_bytes)));
+    plan.pack(plan.mask, arguments.add_bytes(static_cast<size_t>(
+                             tiling.mask_rows * tiling.mask_columns * tiling.element_bytes)));
   } else {
     arguments.add_bytes(8);
   }

@@ -7,6 +7,7 @@
 #include "backends/cuda/correlation_kernel.hpp"
 #include "backends/cuda/map_kernel.hpp"
 #include "backends/cuda/sort_kernel.hpp"
+#include "base/error.hpp"
 #include "memory/buffer.hpp"
 
 namespace skr::cuda {
@@ -60,20 +61,17 @@ void CudaBackend::run(const MatmulPlan& plan, Stream& stream) {
   cublas_.multiply(plan, stream, scratch_on(memory(), stream));
 }
 
+bool CudaBackend::fft_is_faster(const CorrelationPlan& /*plan*/) const { return false; }
+
+bool CudaBackend::takes_masks_from_host(const CorrelationPlan& plan) const {
+  return mask_fits_parameter(plan);
+}
+
 void CudaBackend::run(const CorrelationPlan& plan, Stream& stream) {
-  if (!plan.mask_on_host || mask_fits_parameter(plan)) {
-    launcher_.launch(plan_launch(plan), stream);
-    return;
+  if (plan.is_padded() || plan.method != CorrelationPlan::Method::Direct || !is_float(plan.type)) {
+    fail(SKR_ERROR_NOT_SUPPORTED, "only direct, valid correlations of floats are supported so far");
   }
-  std::vector<std::byte> packed(
-      static_cast<size_t>(plan.mask.rows * plan.mask.columns * size_of(plan.type)));
-  plan.pack_mask(packed.data());
-  const Buffer mask(memory(), packed.size(), stream);
-  memory().upload(mask.data(), packed.data(), packed.size(), stream);
-  CorrelationPlan uploaded = plan;
-  uploaded.mask = {mask.data(), plan.mask.rows, plan.mask.columns, 0, plan.mask.columns, 1};
-  uploaded.mask_on_host = false;
-  launcher_.launch(plan_launch(uploaded), stream);
+  launcher_.launch(plan_launch(plan), stream);
 }
 
 }  // namespace skr::cuda

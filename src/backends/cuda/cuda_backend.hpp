@@ -26,6 +26,8 @@ class CudaBackend final : public Backend {
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const CorrelationPlan& plan, Stream& stream) override;
   bool has_blas() override;
+  bool fft_is_faster(const CorrelationPlan& plan) const override;
+  bool takes_masks_from_host(const CorrelationPlan& plan) const override;
   std::string source_of(const MapPlan& plan) const override;
 
  private:

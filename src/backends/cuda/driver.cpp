@@ -45,6 +45,7 @@ GpuProperties Driver::properties(int ordinal) const {
   gpu.name = name.data();
   gpu.architecture =
       attribute(constants::capability_major) * 10 + attribute(constants::capability_minor);
+  gpu.shared_bytes = attribute(constants::shared_limit);
   gpu.multiprocessors = attribute(constants::multiprocessor_count);
   return gpu;
 }

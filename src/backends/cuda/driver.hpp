@@ -13,6 +13,7 @@ struct GpuProperties {
   int architecture = 0;  ///< 90 for sm_90
   int multiprocessors = 0;
   size_t memory = 0;
+  int shared_bytes = 0;  ///< the most that a block can have
 };
 
 /// The opened and initialised driver.

@@ -61,6 +61,8 @@ struct Launch {
   std::function<std::string()> source;
   int64_t blocks = 1;
   int threads = 256;
+  /// Dynamic shared memory, which the key must decide.
+  int64_t shared_bytes = 0;
   Arguments arguments;
 };
 

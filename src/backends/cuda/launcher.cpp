@@ -22,6 +22,11 @@ CUfunc_st* Launcher::function_for(const Launch& launch) {
     CUfunc_st* function = nullptr;
     cuda.check(cuda->module_load(&module, cubin.data()), "load a kernel");
     cuda.check(cuda->module_function(&function, module, "skerry_kernel"), "load a kernel");
+    if (launch.shared_bytes > 0) {
+      cuda.check(cuda->function_set(function, constants::max_dynamic_shared,
+                                    static_cast<int>(launch.shared_bytes)),
+                 "give a kernel its shared memory");
+    }
     entry.function = function;
   }
   return entry.function.load();
@@ -39,8 +44,9 @@ void Launcher::launch(const Launch& launch, Stream& stream) {
   void* parameter = const_cast<void*>(launch.arguments.data());
   const CudaDevice::Scope cuda(device_);
   cuda.check(cuda->launch(function, static_cast<unsigned>(launch.blocks), 1, 1,
-                          static_cast<unsigned>(launch.threads), 1, 1, 0, native_of(stream),
-                          &parameter, nullptr),
+                          static_cast<unsigned>(launch.threads), 1, 1,
+                          static_cast<unsigned>(launch.shared_bytes), native_of(stream), &parameter,
+                          nullptr),
              "launch a kernel");
 }
 
