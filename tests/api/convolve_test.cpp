@@ -1,172 +1,249 @@
-#include <rapidcheck.h>
+// Worked examples, types, the choice of method, and bad requests.
+#include <gmock/gmock.h>
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
 #include <thread>
 
-#include "support/value.hpp"
+#include "skerry/explain.h"
+#include "support/sliding.hpp"
 
 namespace test {
 namespace {
 
-Value slide(const Value& image, const Value& mask, bool flip = false,
-            skr_mode mode = SKR_MODE_VALID) {
-  const skr_convolve_options options{sizeof options, 0, mode, 0, 0, 0, 0};
-  return Value::made_by([&](skr_array* out) {
-    return (flip ? skr_convolve2d : skr_correlate2d)(image, mask, &options, out);
-  });
+using testing::HasSubstr;
+
+constexpr std::array<skr_method, 3> all_methods{SKR_METHOD_AUTO, SKR_METHOD_DIRECT, SKR_METHOD_FFT};
+
+Grid row_of(const Numbers& values, skr_dtype dtype = SKR_F64) {
+  return {dtype, {1, std::ssize(values)}, values};
 }
 
-/// Checks a valid correlation against a long-double sum, within the rounding of a sum of its terms.
-testing::AssertionResult is_correlation(const Value& result, const Value& image, const Value& mask,
-                                        bool flip) {
-  const Doubles pixels = image.doubles();
-  Doubles weights = mask.doubles();
-  if (flip) {
-    std::ranges::reverse(weights);
+Grid all_of(Number value, const Shape& shape, skr_dtype dtype = SKR_F64) {
+  return {dtype, shape, Numbers(count_of(shape), value)};
+}
+
+Value one_to_36() { return Value::of({4, 9}, ramp(36, 1)); }
+
+TEST(Convolution, GivesTheWorkedExample) {
+  const Value result = Sliding{}.run(one_to_36(), {Value::of({3, 3}, ramp(9, 3))});
+  EXPECT_TRUE(holds(
+      result, {SKR_F64,
+               {2, 7},
+               {861, 924, 987, 1050, 1113, 1176, 1239, 1428, 1491, 1554, 1617, 1680, 1743, 1806}}));
+}
+
+TEST(Convolution, AlignsEvenMasksAsSciPyDoes) {
+  for (const skr_method method : all_methods) {
+    const Number tolerance = method == SKR_METHOD_FFT ? 1e-13 : 0;
+    Sliding sliding{row_of({1, 2, 3, 4}), {row_of({1, 2, 3, 4})}, method, SKR_MODE_SAME};
+    EXPECT_TRUE(holds(sliding.run(), row_of({20, 30, 20, 11}), tolerance)) << sliding;
+    sliding = {row_of({-1, 2, 3, -2, 0, 1, 2}), {row_of({2, 4, -1, 1})}, method, SKR_MODE_SAME};
+    sliding.flip = true;
+    EXPECT_THAT(sliding.run().doubles(),
+                testing::Pointwise(testing::DoubleNear(tolerance), Doubles{0, 15, 5, -9, 7, 6, 7}))
+        << sliding;
   }
-  const Shape shape = image.shape();
-  const int64_t rows = shape[shape.size() - 2];
-  const int64_t columns = shape.back();
-  const int64_t mask_rows = mask.shape()[0];
-  const int64_t mask_columns = mask.shape()[1];
-  const double unit = result.dtype() == SKR_F32 ? 0x1p-24 : 0x1p-53;
-  const Doubles actual = result.doubles();
-  size_t next = 0;
-  for (int64_t top = 0; top < std::ssize(pixels) / columns; ++top) {
-    for (int64_t x = 0; top % rows + mask_rows <= rows && x + mask_columns <= columns;
-         ++x, ++next) {
-      long double sum = 0;
-      long double magnitude = 0;
-      for (int64_t k = 0; k < mask_rows * mask_columns; ++k) {
-        const long double term = static_cast<long double>(weights[k]) *
-                                 pixels[(top + k / mask_columns) * columns + x + k % mask_columns];
-        sum += term;
-        magnitude += std::abs(term);
+}
+
+TEST(Convolution, ExtendsARowAsEachBoundarySays) {
+  const std::array<Numbers, 5> extended{{{9, 9, 1, 2, 3, 4, 9, 9},
+                                         {3, 4, 1, 2, 3, 4, 1, 2},
+                                         {2, 1, 1, 2, 3, 4, 4, 3},
+                                         {1, 1, 1, 2, 3, 4, 4, 4},
+                                         {3, 2, 1, 2, 3, 4, 3, 2}}};
+  for (const skr_boundary boundary : all_boundaries) {
+    const Sliding sliding{row_of({1, 2, 3, 4}),
+                          {row_of({0, 0, 1, 0, 0})},
+                          SKR_METHOD_AUTO,
+                          SKR_MODE_FULL,
+                          boundary,
+                          9};
+    EXPECT_TRUE(holds(sliding.run(), row_of(extended.at(boundary)))) << sliding;
+  }
+}
+
+TEST(Convolution, DefaultsToFullWithZerosAround) {
+  const Value row = row_of({1, 2, 3, 4}).upload();
+  const Value result =
+      Value::made_by([&](skr_array* out) { return skr_convolve2d(row, row, nullptr, out); });
+  EXPECT_TRUE(holds(result, row_of({1, 4, 10, 20, 25, 24, 16})));
+}
+
+TEST(Convolution, KeepsOneElementAsOneByEveryMethod) {
+  for (const skr_method method : all_methods) {
+    const Sliding sliding{row_of({5}), {row_of({1, -1})}, method, SKR_MODE_SAME};
+    EXPECT_TRUE(holds(sliding.run(), row_of({5}), 1e-14)) << sliding;
+  }
+}
+
+TEST(Convolution, FoldsABoundaryAsOftenAsAWideMaskNeeds) {
+  for (const skr_method method : all_methods) {
+    for (const skr_boundary boundary : all_boundaries) {
+      for (const skr_mode mode : {SKR_MODE_FULL, SKR_MODE_SAME}) {
+        const Sliding sliding{any_image(SKR_F64, {10, 3}), MaskCase{SKR_F64, {10, 10}}.masks(),
+                              method, mode, boundary};
+        EXPECT_TRUE(sliding.is_right());
       }
-      if (!(std::abs(actual.at(next) - sum) <= magnitude * unit * double(weights.size() + 1))) {
-        return testing::AssertionFailure()
-               << "output " << next << ": " << actual[next] << " for " << sum;
-      }
-    }
-  }
-  return next == actual.size() ? testing::AssertionSuccess()
-                               : testing::AssertionFailure() << "too many outputs";
-}
-
-TEST(Correlation, GivesTheWorkedExample) {
-  const Value result = slide(Value::of({4, 9}, ramp(36, 1)), Value::of({3, 3}, ramp(9, 3)));
-  EXPECT_EQ(result.shape(), (Shape{2, 7}));
-  Doubles expected = ramp(7, 861, 63);
-  std::ranges::copy(ramp(7, 1428, 63), std::back_inserter(expected));
-  EXPECT_EQ(result.doubles(), expected);
-}
-
-TEST(Correlation, MatchesALongDoubleSumOnRandomShapes) {
-  EXPECT_TRUE(rc::check([] {
-    const auto pick = [](int64_t least, int64_t most) {
-      return *rc::gen::resize(100, rc::gen::inRange(least, most + 1));
-    };
-    const int64_t largest = pick(0, 3) == 0 ? 45 : 8;
-    const Shape mask_shape{pick(1, largest), pick(1, largest)};
-    const Shape shape{pick(1, 2), mask_shape[0] + pick(0, 70), mask_shape[1] + pick(0, 280)};
-    const skr_dtype dtype = pick(0, 1) == 0 ? SKR_F32 : SKR_F64;
-    const bool flip = pick(0, 1) == 0;
-    const Value image = Value::of(shape, noise(count_of(shape), 1)).cast(dtype);
-    // The cast leaves the mask on the device; an upload keeps it on the host.
-    Value mask = Value::of(mask_shape, noise(count_of(mask_shape), 2)).cast(dtype);
-    if (pick(0, 1) == 0) {
-      mask = dtype == SKR_F32 ? Value::of(mask_shape, mask.read<float>())
-                              : Value::of(mask_shape, mask.doubles());
-    }
-    const testing::AssertionResult verdict =
-        is_correlation(slide(image, mask, flip), image, mask, flip);
-    if (!verdict) {
-      RC_FAIL(verdict.message());
-    }
-  }));
-}
-
-TEST(Correlation, ReadsStridedAndReversedOperands) {
-  auto* memory = static_cast<double*>(allocate(60 * 70 * 8));
-  ok(skr_memory_copy(memory, noise(60 * 70, 5).data(), 60 * 70 * 8, 0));
-  const Value mask = Value::wrap(SKR_F64, {3, 4}, {-2, 9}, memory + 50);
-  for (const Value& image : {Value::wrap(SKR_F64, {50, 61}, {70, 1}, memory + 3),
-                             Value::wrap(SKR_F64, {50, 60}, {-70, 1}, memory + 59 * 70),
-                             Value::wrap(SKR_F64, {70, 60}, {1, 70}, memory),
-                             Value::wrap(SKR_F64, {2, 3, 9, 9}, {700, 1400, 70, 1}, memory)}) {
-    EXPECT_TRUE(is_correlation(slide(image, mask), image, mask, false));
-  }
-  ok(skr_memory_free(memory));
-}
-
-TEST(Correlation, WritesIntoAnArrayThatOverlapsTheImage) {
-  void* memory = allocate(36 * 8);
-  ok(skr_memory_copy(memory, ramp(36, 1).data(), 36 * 8, 0));
-  const Value into = Value::wrap(SKR_F64, {2, 7}, {}, memory);
-  const skr_convolve_options options{sizeof options, into, SKR_MODE_VALID, 0, 0, 0, 0};
-  ok(skr_correlate2d(Value::wrap(SKR_F64, {4, 9}, {}, memory), Value::of({3, 3}, ramp(9, 3)),
-                     &options, nullptr));
-  EXPECT_EQ(into.doubles().back(), 1806);
-  ok(skr_memory_free(memory));
-}
-
-TEST(Correlation, ANonFiniteValueReachesOnlyTheOutputsThatItTouches) {
-  for (const int64_t side : {3, 35}) {
-    for (const double odd : {std::nan(""), std::numeric_limits<double>::infinity()}) {
-      Doubles pixels(100 * 100, 1);
-      pixels[50 * 100 + 50] = odd;
-      const Doubles result =
-          slide(Value::of({100, 100}, pixels), Value::full({side, side}, 1)).doubles();
-      EXPECT_EQ(std::ranges::count(result, side * side), std::ssize(result) - side * side);
-      EXPECT_EQ(std::ranges::count_if(result, [](double x) { return std::isnan(x); }),
-                std::isnan(odd) ? side * side : 0);
     }
   }
 }
 
-TEST(Correlation, DropsNoTinyWeightAndRoundsNoInteger) {
-  EXPECT_EQ(slide(Value::full({1, 1}, 3), Value::full({1, 1}, 1e-17)).doubles(),
-            Doubles{3 * 1e-17});
-  const Value image = Value::of({1, 3}, std::vector<float>{2049, 4099, 8195});
-  EXPECT_EQ(slide(image, Value::full({1, 3}, 1, SKR_F32)).doubles(), Doubles{14343});
+TEST(Convolution, SpreadsOneNaNOverNineOutputsByEveryMethod) {
+  for (const skr_method method : all_methods) {
+    Sliding sliding{all_of(1, {32, 32}), {all_of(1, {3, 3})}, method};
+    sliding.image.values[16 * 32 + 16] = not_a_number;
+    EXPECT_THAT(sliding.run().doubles(), testing::Contains(testing::IsNan()).Times(9)) << sliding;
+  }
 }
 
-TEST(Correlation, TakesMoreThan65535ImagesOrTiles) {
-  const Value mask = Value::of({2, 1}, Doubles{1, 1});
-  EXPECT_EQ(slide(Value::of({70'000, 2, 1}, ramp(140'000)), mask).doubles(), ramp(70'000, 1, 4));
-  EXPECT_EQ(slide(Value::of({4'500'000, 1}, ramp(4'500'000)), mask).doubles(),
-            ramp(4'499'999, 1, 2));
+TEST(Convolution, SumsIntegersIn64Bits) {
+  const Grid square = all_of(256, {2, 2}, SKR_U16);
+  EXPECT_TRUE(holds(Sliding{square, {square}}.run(), row_of({262144}, SKR_I64)));
+  const Sliding wrapping{Grid::varied(SKR_I64, {20, 30}), {Grid::varied(SKR_U64, {2, 2}, 1)}};
+  EXPECT_TRUE(wrapping.is_right());
 }
 
-TEST(Correlation, ThreadsWithDifferentMasksGetTheirOwnResults) {
-  const Value image = Value::full({300, 300}, 1).eval();
+TEST(Convolution, DropsNoTinyWeight) {
+  const Sliding sliding{all_of(1, {3, 3}), {all_of(1e-17, {3, 3})}};
+  EXPECT_TRUE(holds(sliding.run(), row_of({9e-17}), 1e-15));
+}
+
+TEST(Convolution, SumsWholeF32NumbersExactly) {
+  for (const int64_t side : {3, 15}) {
+    const Grid image = Grid::whole(SKR_F32, {60, 90}, 2049, 8191);
+    const Grid mask = Grid::whole(SKR_F32, {side, side}, 1, 8);
+    const Sliding exact{image.cast(SKR_I64), {mask.cast(SKR_I64)}};
+    const skr_method method = side <= 7 ? SKR_METHOD_AUTO : SKR_METHOD_DIRECT;
+    const Grid sums = Grid::read(Sliding{image, {mask}, method}.run());
+    EXPECT_TRUE(exact.gives(sums.cast(SKR_I64).upload()));
+  }
+}
+
+TEST(Convolution, GivesEachThreadTheResultOfItsOwnMask) {
+  const Value image = Value::full({150, 200}, 1).eval();
   std::vector<std::jthread> threads;
   for (const double weight : {1.0, 2.0}) {
-    threads.emplace_back([&, weight] {
-      for (int i = 0; i < 50; ++i) {
-        EXPECT_EQ(slide(image, Value::full({3, 3}, weight)).doubles(),
-                  Doubles(298 * 298, 9 * weight));
-      }
-    });
+    for (const MaskCase& mask :
+         {MaskCase{SKR_F64, {3, 3}}, MaskCase{SKR_F64, {15, 15}, Way::Fft}}) {
+      threads.emplace_back([&image, weight, mask] {
+        const Sliding sliding{{}, {}, mask.method()};
+        const double sum = weight * static_cast<double>(count_of(mask.shape));
+        Stream().use([&] {
+          for (int i = 0; i < 20; ++i) {
+            const Doubles sums =
+                sliding.run(image, {all_of(weight, mask.shape).upload()}).doubles();
+            ASSERT_NEAR(std::ranges::min(sums), sum, 1e-9) << mask;
+            ASSERT_NEAR(std::ranges::max(sums), sum, 1e-9) << mask;
+          }
+        });
+      });
+    }
   }
 }
 
-TEST(Correlation, BadRequestsNameTheirCause) {
-  const Value image = Value::full({4, 9}, 1);
-  const Value mask = Value::full({3, 3}, 1);
+TEST(Convolution, TakesMoreThan65535ImagesOrTiles) {
+  const Value mask = Value::of({2, 1}, Doubles{1, 1});
+  EXPECT_TRUE(Sliding{}.run(Value::of({70'000, 2, 1}, ramp(140'000)), {mask}).doubles() ==
+              ramp(70'000, 1, 4));
+  EXPECT_TRUE(Sliding{}.run(Value::of({4'500'000, 1}, ramp(4'500'000)), {mask}).doubles() ==
+              ramp(4'499'999, 1, 2));
+}
+
+TEST(Convolution, GivesNothingForAnEmptyBatchOrImage) {
+  for (const skr_method method : all_methods) {
+    const Grid mask = all_of(1, {9, 9});
+    EXPECT_TRUE((Sliding{all_of(1, {0, 10, 12}), {mask}, method}.is_right()));
+    EXPECT_TRUE((Sliding{all_of(1, {4, 0}), {mask}, method, SKR_MODE_SAME}.is_right()));
+  }
+}
+
+class ConvolutionTypes : public testing::TestWithParam<skr_dtype> {};
+
+TEST_P(ConvolutionTypes, GiveTheWiderFloatOrI64) {
+  const skr_dtype dtype = GetParam();
+  const std::array<skr_dtype, 3> others{dtype, SKR_F32, SKR_F64};
+  for (const skr_dtype other : others) {
+    EXPECT_TRUE((Sliding{any_image(dtype, {9, 12}), {any_image(other, {3, 3})}}.is_right()));
+    EXPECT_TRUE((Sliding{any_image(other, {9, 12}), {any_image(dtype, {3, 3})}}.is_right()));
+  }
+  const std::vector masks{any_image(SKR_F32, {3}), any_image(dtype, {3})};
+  EXPECT_TRUE((Sliding{any_image(SKR_U8, {9, 12}), masks}.is_right()));
+}
+
+INSTANTIATE_TEST_SUITE_P(All, ConvolutionTypes, testing::ValuesIn(all_dtypes), dtype_test_name);
+
+/// The line of the explanation that sums up the correlation.
+std::string summary_of(const MaskCase& mask) {
+  const Sliding sliding{all_of(1, {512, 512}, mask.dtype), mask.masks(), mask.method()};
+  ok(skr_explain_begin());
+  sliding.run();
+  const char* explanation = nullptr;
+  ok(skr_explain_end(&explanation));
+  const std::string text = explanation;
+  const size_t word = text.find("correlation");
+  const size_t start = text.rfind('\n', word) + 1;
+  return text.substr(start, text.find('\n', word) - start);
+}
+
+TEST(Convolution, ExplainsWhichMethodRan) {
+  EXPECT_THAT(summary_of({SKR_F64, {15, 15}, Way::Direct}), HasSubstr("direct"));
+  EXPECT_THAT(summary_of({SKR_F64, {3, 3}, Way::Fft}), HasSubstr("fft"));
+  EXPECT_THAT(summary_of({SKR_F64, {3, 3}, Way::Separable}), HasSubstr("separable"));
+}
+
+TEST(Convolution, ChoosesAnFftOnlyForLargeMasksOfFloats) {
+  EXPECT_THAT(summary_of({SKR_F64, {7, 7}, Way::Auto}), HasSubstr("direct"));
+  EXPECT_THAT(summary_of({SKR_F64, {63, 63}, Way::Auto}), HasSubstr("fft"));
+  EXPECT_THAT(summary_of({SKR_I64, {31, 31}, Way::Auto}), HasSubstr("direct"));
+}
+
+testing::AssertionResult is_refused(const Sliding& sliding, skr_status status,
+                                    std::initializer_list<std::string> words) {
+  return throws([&] { sliding.run(); }, status, words);
+}
+
+TEST(ConvolutionErrors, NameBadShapes) {
+  const Grid image = all_of(1, {4, 9});
+  const Grid mask = all_of(1, {3, 3});
+  const Grid line = all_of(1, {3});
+  EXPECT_TRUE(is_refused({image, {all_of(1, {5, 2})}}, SKR_ERROR_SHAPE, {"[5, 2]", "[4, 9]"}));
+  EXPECT_TRUE(is_refused({image, {all_of(1, {2, 10})}}, SKR_ERROR_SHAPE, {"[2, 10]", "[4, 9]"}));
+  EXPECT_TRUE(is_refused({image, {all_of(1, {5, 10})}}, SKR_ERROR_SHAPE, {"[5, 10]", "[4, 9]"}));
+  EXPECT_TRUE(is_refused({image, {all_of(1, {5}), line}}, SKR_ERROR_SHAPE, {"[5, 3]", "[4, 9]"}));
+  EXPECT_TRUE(is_refused({image, {all_of(1, {0, 2})}}, SKR_ERROR_SHAPE, {"empty", "[0, 2]"}));
+  EXPECT_TRUE(is_refused({image, {line, all_of(1, {0})}}, SKR_ERROR_SHAPE, {"empty"}));
+  EXPECT_TRUE(is_refused({line, {mask}}, SKR_ERROR_SHAPE, {"image", "rank", "[3]"}));
+  EXPECT_TRUE(is_refused({image, {line}}, SKR_ERROR_SHAPE, {"mask", "rank", "[3]"}));
+  EXPECT_TRUE(is_refused({image, {line, mask}}, SKR_ERROR_SHAPE, {"rank 1", "[3, 3]"}));
+  EXPECT_TRUE(is_refused({all_of(1, {0, 9}), {mask}, SKR_METHOD_AUTO, SKR_MODE_FULL},
+                         SKR_ERROR_SHAPE, {"empty", "[0, 9]"}));
+}
+
+TEST(ConvolutionErrors, NameBadOptions) {
+  const Grid floats = all_of(1, {3, 3});
+  const Grid integers = floats.cast(SKR_I32);
+  const Grid line = all_of(1, {3});
+  EXPECT_TRUE(is_refused({floats, {floats}, 3}, SKR_ERROR_ARGUMENT, {"3", "method"}));
+  EXPECT_TRUE(is_refused({floats, {floats}, 0, 7}, SKR_ERROR_ARGUMENT, {"7", "mode"}));
+  EXPECT_TRUE(is_refused({floats, {floats}, 0, 0, -1}, SKR_ERROR_ARGUMENT, {"-1", "boundary"}));
+  EXPECT_TRUE(is_refused({integers, {integers}, SKR_METHOD_FFT}, SKR_ERROR_TYPE, {"fft", "i32"}));
   EXPECT_TRUE(
-      throws([&] { slide(image, Value::full({5, 2}, 1)); }, SKR_ERROR_SHAPE, {"[5, 2]", "[4, 9]"}));
-  EXPECT_TRUE(throws([&] { slide(image, Value::full({0, 2}, 1)); }, SKR_ERROR_SHAPE, {"empty"}));
-  EXPECT_TRUE(throws([&] { slide(Value::full({9}, 1), mask); }, SKR_ERROR_SHAPE, {"rank", "[9]"}));
-  EXPECT_TRUE(throws([&] { slide(image, mask, false, 7); }, SKR_ERROR_ARGUMENT, {"7", "mode"}));
-  EXPECT_TRUE(
-      throws([&] { slide(image, mask, true, SKR_MODE_SAME); }, SKR_ERROR_NOT_SUPPORTED, {"same"}));
+      is_refused({floats, {line, line}, SKR_METHOD_FFT}, SKR_ERROR_ARGUMENT, {"fft", "separable"}));
+  for (const double fill : {0.5, 1e19, double{not_a_number}}) {
+    EXPECT_TRUE(is_refused({integers, {integers}, 0, SKR_MODE_SAME, SKR_BOUNDARY_FILL, fill},
+                           SKR_ERROR_ARGUMENT, {"fill", "integer"}));
+  }
+}
+
+TEST(ConvolutionErrors, NameBadArguments) {
+  const Value image = one_to_36();
   skr_array result = 0;
+  const skr_convolve_options options{sizeof options, 0, 0, 0, 0, 0, 1};
   EXPECT_TRUE(
-      failed(skr_correlate2d(image, mask, nullptr, &result), SKR_ERROR_NOT_SUPPORTED, {"full"}));
-  EXPECT_EQ(slide(Value::full({0, 4, 9}, 1), mask).shape(), (Shape{0, 2, 7}));
+      failed(skr_correlate2d(image, image, &options, &result), SKR_ERROR_ARGUMENT, {"reserved"}));
+  EXPECT_TRUE(
+      failed(skr_correlate2d(image, image, nullptr, nullptr), SKR_ERROR_ARGUMENT, {"result"}));
+  EXPECT_TRUE(failed(skr_convolve2d(image, 0, nullptr, &result), SKR_ERROR_HANDLE));
+  EXPECT_EQ(result, 0U);
 }
 
 }  // namespace

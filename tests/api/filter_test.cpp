@@ -1,0 +1,109 @@
+#include <cmath>
+
+#include "support/sliding.hpp"
+
+namespace test {
+namespace {
+
+constexpr skr_boundary symmetric = SKR_BOUNDARY_SYMMETRIC;
+
+Value gaussian(const Value& image, double sigma, int64_t radius = -1,
+               skr_boundary boundary = symmetric, double fill = 0) {
+  return Value::made_by([&](skr_array* out) {
+    return skr_gaussian_filter(image, sigma, radius, boundary, fill, out);
+  });
+}
+
+Value box(const Value& image, int64_t rows, int64_t columns, skr_boundary boundary = symmetric,
+          double fill = 0) {
+  return Value::made_by(
+      [&](skr_array* out) { return skr_box_filter(image, rows, columns, boundary, fill, out); });
+}
+
+Value sobel(const Value& image, int64_t axis, skr_boundary boundary = symmetric, double fill = 0) {
+  return Value::made_by(
+      [&](skr_array* out) { return skr_sobel_filter(image, axis, boundary, fill, out); });
+}
+
+Grid line_of(const Numbers& weights, skr_dtype dtype = SKR_F64) {
+  return {dtype, {std::ssize(weights)}, weights};
+}
+
+Grid bell(Number sigma, int radius) {
+  Numbers weights;
+  Number total = 0;
+  for (int x = -radius; x <= radius; ++x) {
+    total += weights.emplace_back(std::exp(-x * x / (2 * sigma * sigma)));
+  }
+  for (Number& weight : weights) {
+    weight /= total;
+  }
+  return line_of(weights);
+}
+
+Sliding filtering(const Grid& image, const Grid& column, const Grid& row,
+                  skr_boundary boundary = symmetric, double fill = 0) {
+  return {image, {column, row}, SKR_METHOD_AUTO, SKR_MODE_SAME, boundary, fill};
+}
+
+TEST(Filters, AGaussianReachesFourSigmasUnlessToldOtherwise) {
+  const Grid image = any_image(SKR_F64, {2, 30, 40});
+  const Value pixels = image.upload();
+  EXPECT_TRUE(filtering(image, bell(3.7, 15), bell(3.7, 15)).gives(gaussian(pixels, 3.7)));
+  EXPECT_TRUE(filtering(image, bell(3.7, 1), bell(3.7, 1)).gives(gaussian(pixels, 3.7, 1)));
+  EXPECT_TRUE(filtering(image, bell(10, 40), bell(10, 40)).gives(gaussian(pixels, 10)));
+  EXPECT_TRUE(holds(gaussian(pixels, 1e-300), image));
+}
+
+TEST(Filters, AnEvenBoxLeansTowardsTheStart) {
+  const Value row = Value::of({1, 5}, Doubles{4, 8, 16, 32, 64});
+  EXPECT_EQ(box(row, 1, 4).doubles(), (Doubles{6, 8, 15, 30, 44}));
+}
+
+TEST(Filters, SobelIsPositiveWhereValuesRiseAlongItsAxis) {
+  const Value image = Value::of({3, 4}, ramp(12));
+  EXPECT_EQ(sobel(image, 1).doubles(), (Doubles{4, 8, 8, 4, 4, 8, 8, 4, 4, 8, 8, 4}));
+  EXPECT_EQ(sobel(image, -2).doubles(), (Doubles{16, 16, 16, 16, 32, 32, 32, 32, 16, 16, 16, 16}));
+}
+
+TEST(Filters, TakeEveryBoundary) {
+  const Grid image = any_image(SKR_F64, {2, 30, 40});
+  const Value pixels = image.upload();
+  const Grid thirds = line_of(Numbers(3, 1.0L / 3));
+  for (const skr_boundary boundary : all_boundaries) {
+    EXPECT_TRUE(filtering(image, bell(2, 1), bell(2, 1), boundary, 0.5)
+                    .gives(gaussian(pixels, 2, 1, boundary, 0.5)));
+    EXPECT_TRUE(
+        filtering(image, thirds, thirds, boundary, 0.5).gives(box(pixels, 3, 3, boundary, 0.5)));
+    EXPECT_TRUE(filtering(image, line_of({-1, 0, 1}), line_of({1, 2, 1}), boundary, 0.5)
+                    .gives(sobel(pixels, 1, boundary, 0.5)));
+  }
+}
+
+TEST(Filters, GiveAFloatThatHoldsTheImagesValues) {
+  for (const skr_dtype dtype : all_dtypes) {
+    const skr_dtype result = dtype == SKR_F32 || bytes_of(dtype) <= 2 ? SKR_F32 : SKR_F64;
+    const Grid image = any_image(dtype, {6, 8});
+    EXPECT_TRUE(filtering(image, line_of({1, 2, 1}, result), line_of({-1, 0, 1}, result))
+                    .gives(sobel(image.upload(), -1)));
+    EXPECT_EQ(gaussian(image.upload(), 1, 1).dtype(), result);
+    EXPECT_EQ(box(image.upload(), 3, 3).dtype(), result);
+  }
+}
+
+TEST(Filters, NameWhatIsWrongWithARequest) {
+  const Value image = Value::full({2, 4, 9}, 1);
+  for (const double sigma : {0.0, -1.0, 1e300, std::nan("")}) {
+    EXPECT_TRUE(throws([&] { gaussian(image, sigma); }, SKR_ERROR_ARGUMENT, {"sigma"}));
+  }
+  EXPECT_TRUE(throws([&] { gaussian(image, 1, -2); }, SKR_ERROR_ARGUMENT, {"radius", "-2"}));
+  EXPECT_TRUE(throws([&] { gaussian(image, 1, 1, 5); }, SKR_ERROR_ARGUMENT, {"boundary", "5"}));
+  EXPECT_TRUE(throws([&] { box(image, 3, 0); }, SKR_ERROR_ARGUMENT, {"sides", "3 and 0"}));
+  EXPECT_TRUE(throws([&] { box(image, INT64_MAX, 3); }, SKR_ERROR_ARGUMENT, {"sides"}));
+  EXPECT_TRUE(throws([&] { sobel(image, 0); }, SKR_ERROR_INDEX, {"last two", "axis 0"}));
+  EXPECT_TRUE(throws([&] { sobel(image, 3); }, SKR_ERROR_INDEX, {"3"}));
+  EXPECT_TRUE(throws([&] { sobel(Value::of(ramp(5)), 0); }, SKR_ERROR_SHAPE, {"rank", "[5]"}));
+}
+
+}  // namespace
+}  // namespace test
