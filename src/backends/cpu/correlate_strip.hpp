@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace skr::cpu {
+
+constexpr int strip_rows = 8;
+/// How far past the end of a line, and of a row of sums, `sum_products` may read and write.
+constexpr int64_t strip_overrun_bytes = strip_rows * 64;
+
+/// sums[y * stride + x] = the sum over i and j of lines[y + i][x + j] * mask[i, j].
+template <class T>
+struct Strip {
+  const T* const* lines;
+  const T* mask;  ///< row-major
+  int64_t mask_rows;
+  int64_t mask_columns;
+  T* sums;
+  int64_t stride;  ///< whole cache lines
+  int64_t rows;    ///< at most strip_rows
+  int64_t columns;
+  /// Lines to fetch into the cache meanwhile, or nulls.
+  std::array<const T*, strip_rows> upcoming{};
+};
+
+/// The order of an output's additions depends only on the mask's shape.
+void sum_products(const Strip<float>& strip);
+void sum_products(const Strip<double>& strip);
+void sum_products(const Strip<uint64_t>& strip);
+
+}  // namespace skr::cpu
