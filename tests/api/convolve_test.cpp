@@ -1,7 +1,7 @@
 // Worked examples, types, the choice of method, and bad requests.
 #include <gmock/gmock.h>
 
-#include <thread>
+#include <future>
 
 #include "skerry/explain.h"
 #include "support/sliding.hpp"
@@ -120,11 +120,11 @@ TEST(Convolution, SumsWholeF32NumbersExactly) {
 
 TEST(Convolution, GivesEachThreadTheResultOfItsOwnMask) {
   const Value image = Value::full({150, 200}, 1).eval();
-  std::vector<std::jthread> threads;
+  std::vector<std::future<void>> threads;
   for (const double weight : {1.0, 2.0}) {
     for (const MaskCase& mask :
          {MaskCase{SKR_F64, {3, 3}}, MaskCase{SKR_F64, {15, 15}, Way::Fft}}) {
-      threads.emplace_back([&image, weight, mask] {
+      threads.push_back(std::async(std::launch::async, [&image, weight, mask] {
         const Sliding sliding{{}, {}, mask.method()};
         const double sum = weight * static_cast<double>(count_of(mask.shape));
         Stream().use([&] {
@@ -135,9 +135,10 @@ TEST(Convolution, GivesEachThreadTheResultOfItsOwnMask) {
             ASSERT_NEAR(std::ranges::max(sums), sum, 1e-9) << mask;
           }
         });
-      });
+      }));
     }
   }
+  std::ranges::for_each(threads, &std::future<void>::get);
 }
 
 TEST(Convolution, TakesMoreThan65535ImagesOrTiles) {
@@ -241,7 +242,7 @@ TEST(ConvolutionErrors, NameBadArguments) {
   EXPECT_TRUE(
       failed(skr_correlate2d(image, image, &options, &result), SKR_ERROR_ARGUMENT, {"reserved"}));
   EXPECT_TRUE(
-      failed(skr_correlate2d(image, image, nullptr, nullptr), SKR_ERROR_ARGUMENT, {"result"}));
+      failed(skr_correlate2d(image, image, nullptr, nullptr), SKR_ERROR_NULL_POINTER, {"result"}));
   EXPECT_TRUE(failed(skr_convolve2d(image, 0, nullptr, &result), SKR_ERROR_HANDLE));
   EXPECT_EQ(result, 0U);
 }

@@ -19,12 +19,13 @@ Grid thinned(Grid mask) {
 
 class TiledConvolutions : public testing::TestWithParam<MaskCase> {
  protected:
-  /// Several times the mask each way. The CPU's images are smaller where its time would show.
+  /// Several tiles each way, whose size follows the mask's. The CPU's images are smaller, for time.
   static Shape image_shape() {
     const MaskCase& mask = GetParam();
-    const bool is_slow = default_device() == SKR_DEVICE_CPU && mask.way != Way::Fft;
+    const int64_t on_cpu = mask.way == Way::Fft ? 3 : 1;
+    const int64_t times = default_device() == SKR_DEVICE_CPU ? on_cpu : 8;
     const auto extent = [&](size_t axis, int64_t least) {
-      return (least + std::min<int64_t>(mask.shape[axis] * (is_slow ? 1 : 6), 4000)) / 4 * 4;
+      return (least + std::min<int64_t>(mask.shape[axis] * times, 4000)) / 4 * 4;
     };
     return {extent(0, 150), extent(1, 270)};
   }

@@ -35,6 +35,13 @@ Shape padded_line(const Sliding& sliding, size_t axis) {
   return sources;
 }
 
+/// A whole number modulo 2^64. The direct conversion from long double is many times slower.
+uint64_t low_bits(Number value) {
+  const auto rounded = static_cast<double>(value);
+  return static_cast<uint64_t>(std::abs(rounded) < 0x1p53 ? static_cast<int64_t>(rounded)
+                                                          : std::llrint(value));
+}
+
 struct Expectation {
   Number value = 0;
   Number tolerance = 0;
@@ -115,8 +122,7 @@ class Reference {
   Expectation integer_sum(const Number* window) const {
     uint64_t sum = 0;
     for (const Tap& tap : taps_) {
-      sum += static_cast<uint64_t>(static_cast<int64_t>(window[tap.offset])) *
-             static_cast<uint64_t>(static_cast<int64_t>(tap.weight));
+      sum += low_bits(window[tap.offset]) * low_bits(tap.weight);
     }
     return {wrapped(sum, SKR_I64), 0};
   }
@@ -172,7 +178,8 @@ bool is_sampled(int64_t y, int64_t x, int64_t rows, int64_t columns) {
 }  // namespace
 
 testing::AssertionResult Sliding::gives(const Value& result) const {
-  constexpr int64_t most_terms_in_full = 15'000'000;
+  // A GPU has more kinds of tile and edge, and usually more cores beside it.
+  const int64_t most_terms_in_full = default_device() == SKR_DEVICE_CPU ? 2'500'000 : 15'000'000;
   const Shape shape = result_shape();
   if (result.shape() != shape || result.dtype() != result_type()) {
     return testing::AssertionFailure() << *this << ": the result is " << name_of(result.dtype())
