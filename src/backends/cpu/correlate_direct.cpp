@@ -38,14 +38,14 @@ struct Panels {
       : plan(work),
         mask(packed<T>(plan, plan.mask)),
         row_mask(is_separable(plan) ? packed<T>(plan, plan.row_mask) : std::vector<T>()),
-        ring_lines(plan.mask.rows - 1 + std::min<int64_t>(strip_rows, plan.output.rows)),
+        ring_lines(plan.mask.rows - 1 + strip_rows),
         width(even_width()),
         across(divide_up(plan.output.columns, width)),
         down(divide_up(plan.output.rows, strip_rows)) {}
 
   int64_t even_width() const {
     constexpr int64_t ring_bytes = 192 * KiB;
-    constexpr int64_t widest = 4096;
+    constexpr int64_t widest = 4 * KiB;
     const int64_t bytes = std::clamp<int64_t>(ring_bytes / ring_lines, 256, widest);
     const int64_t count = divide_up(plan.output.columns, bytes / int64_t{sizeof(T)});
     return round_up(divide_up(plan.output.columns, count), per_cache_line<T>);
@@ -72,7 +72,7 @@ class Sweep {
                 per_cache_line<T>),
         ring_(panels.ring_lines * stride_ + overrun),
         column_sums_(is_separable(plan_) ? strip_rows * stride_ + overrun : 0),
-        sums_(std::min<int64_t>(strip_rows, plan_.output.rows) * stride_ + overrun),
+        sums_(strip_rows * stride_ + overrun),
         reader_(plan_),
         writer_(plan_) {
     // Twice round, so that a strip's lines are adjacent in it wherever they begin.
@@ -185,7 +185,10 @@ double direct_cost(const CorrelationPlan& original) {
   const int64_t lanes = 32 / size_of(plan.type);
   const double vectors = static_cast<double>(plan.batch * plan.output.rows) *
                          static_cast<double>(divide_up(plan.output.columns, lanes));
-  return vectors * (4 + 0.18 * static_cast<double>(plan.mask.rows * plan.mask.columns));
+  // Fitted on Zen 3. A strip shares each load among up to seven rows of the mask.
+  const int64_t loads =
+      plan.output.rows > strip_rows / 2 ? divide_up(plan.mask.rows, 7) : plan.mask.rows;
+  return vectors * (3.3 + 0.19 * static_cast<double>((plan.mask.rows + loads) * plan.mask.columns));
 }
 
 }  // namespace skr::cpu

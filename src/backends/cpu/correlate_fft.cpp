@@ -2,7 +2,6 @@
 // own cache, and keeps the outputs whose mask lay inside the tile.
 #include <algorithm>
 #include <bit>
-#include <optional>
 
 #include "backends/cpu/correlate.hpp"
 #include "backends/cpu/correlate_tile.hpp"
@@ -13,8 +12,6 @@ namespace skr::cpu {
 namespace {
 
 static_assert(TileShape::longest_side <= longest_transform);
-static_assert(CorrelationPlan::largest_fft_mask * CorrelationPlan::largest_fft_mask <
-              TileShape::largest_area);
 
 int bits_of(int64_t power_of_two) { return std::countr_zero(static_cast<uint64_t>(power_of_two)); }
 
@@ -35,12 +32,15 @@ struct Grid {
             std::min(columns, output.columns - x)};
   }
 
+  /// Fitted on Zen 3, where a tile of 2^18 bytes and the spectrum fill the second-level cache.
   double cost(DType type) const {
     const int64_t bytes = shape.area() * size_of(type);
-    const double per_vector =
-        4 + 0.4 * bits_of(shape.area()) + 0.7 * std::max(0, bits_of(bytes) - 17);
-    return static_cast<double>(count + 2) *
-           (static_cast<double>(bytes) / 32 * per_vector + 20.0 * static_cast<double>(shape.rows));
+    const int spill = std::max(0, bits_of(bytes) - 18);
+    const double per_vector = 6.5 + 0.36 * bits_of(shape.area()) + 0.45 * spill * spill;
+    const double per_tile =
+        static_cast<double>(bytes) / 32 * per_vector + 25 * static_cast<double>(shape.rows);
+    // The mask's transform is about half a tile's work, but the other threads wait for it.
+    return static_cast<double>(count + 2) * per_tile;
   }
 
   TileShape shape;
@@ -53,19 +53,21 @@ struct Grid {
 
 /// It must not depend on the number of threads, since the rounding depends on it.
 Grid cheapest_grid(const CorrelationPlan& plan) {
-  std::optional<Grid> best;
+  constexpr int64_t fits_any_mask = 2 * CorrelationPlan::largest_fft_mask;
+  static_assert(fits_any_mask * fits_any_mask <= TileShape::largest_area);
+  Grid best(plan, {fits_any_mask, fits_any_mask});
   for (int64_t rows = TileShape::fewest_rows; rows <= TileShape::longest_side; rows *= 2) {
     const int64_t widest = std::min(TileShape::longest_side, TileShape::largest_area / rows);
     for (int64_t columns = TileShape::fewest_columns; columns <= widest; columns *= 2) {
       if (rows >= plan.mask.rows && columns >= plan.mask.columns) {
         const Grid grid(plan, {rows, columns});
-        if (!best || grid.cost(plan.type) < best->cost(plan.type)) {
+        if (grid.cost(plan.type) < best.cost(plan.type)) {
           best = grid;
         }
       }
     }
   }
-  return best.value();
+  return best;
 }
 
 /// The direct plan for one window of the output.

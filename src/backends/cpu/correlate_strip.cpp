@@ -16,15 +16,15 @@ HWY_BEFORE_NAMESPACE();
 namespace skr::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// With the sums and one loaded vector, these fill AVX2's 16 registers.
-constexpr int64_t most_weights = 7;
-
 template <class T>
 struct StripLoops {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
   using Sums = std::array<V, strip_rows>;
   static constexpr auto lanes = static_cast<int64_t>(hn::MaxLanes(D()));
+  /// With the sums and a loaded vector, these must fit AVX2's 16 registers. An integer product
+  /// takes several instructions, so sharing its loads gains nothing.
+  static constexpr int64_t most_weights = std::is_integral_v<T> ? 1 : 7;
 
   static HWY_INLINE V multiply_add(V value, V weight, V sum) {
     if constexpr (std::is_integral_v<T>) {
@@ -75,7 +75,7 @@ struct StripLoops {
 
   /// The mask's rows go in groups of `most_weights`, and then `last` more.
   template <int last>
-  static void whole_strip(const Strip<T>& strip) {
+  static HWY_NOINLINE void whole_strip(const Strip<T>& strip) {
     const int64_t mask_columns = strip.mask_columns;
     const int64_t grouped = strip.mask_rows - last;
     for (int64_t x = 0; x < strip.columns; x += lanes) {
@@ -96,7 +96,7 @@ struct StripLoops {
   }
 
   /// The sums lie side by side here, and take their products in the same order.
-  static void one_row(const Strip<T>& strip, int64_t y) {
+  static HWY_NOINLINE void one_row(const Strip<T>& strip, int64_t y) {
     for (int64_t x = 0; x < strip.columns; x += strip_rows * lanes) {
       Sums sums = zeros();
       for (int64_t group = 0; group < strip.mask_rows; group += most_weights) {
@@ -116,16 +116,16 @@ struct StripLoops {
     }
   }
 
+  template <int last = most_weights>
   static void run(const Strip<T>& strip) {
-    static constexpr std::array<void (*)(const Strip<T>&), most_weights> by_last_group{
-        whole_strip<1>, whole_strip<2>, whole_strip<3>, whole_strip<4>,
-        whole_strip<5>, whole_strip<6>, whole_strip<7>};
-    if (strip.rows == strip_rows) {
-      by_last_group[(strip.mask_rows - 1) % most_weights](strip);
-      return;
-    }
-    for (int64_t y = 0; y < strip.rows; ++y) {
-      one_row(strip, y);
+    if (strip.rows <= strip_rows / 2) {
+      for (int64_t y = 0; y < strip.rows; ++y) {
+        one_row(strip, y);
+      }
+    } else if ((strip.mask_rows - last) % most_weights == 0) {
+      whole_strip<last>(strip);
+    } else if constexpr (last > 1) {
+      run<last - 1>(strip);
     }
   }
 };

@@ -10,6 +10,7 @@ constexpr int strip_rows = 8;
 constexpr int64_t strip_overrun_bytes = strip_rows * 64;
 
 /// sums[y * stride + x] = the sum over i and j of lines[y + i][x + j] * mask[i, j].
+/// There must be lines and room for `strip_rows` rows, even if fewer are wanted.
 template <class T>
 struct Strip {
   const T* const* lines;
