@@ -1,77 +1,111 @@
 #include "convolution.h"
 
+#include "convolution_options.h"
 #include "creation.h"
-#include "narray.h"
-
-/* Multiply-adds. A small image with a large mask can keep a core busy for long. */
-enum { SLOW_PRODUCTS = 1 << 20 };
-
-typedef skr_status (*Slide)(skr_array, skr_array, const skr_convolve_options*, skr_array*);
+#include "filter.h"
 
 typedef struct Convolution {
-  Slide slide;
+  bool flip;
+  int mask_count; /* 2 for a column and a row */
   skr_array image;
-  skr_array mask;
+  skr_array masks[2];
   skr_convolve_options options;
 } Convolution;
 
 static skr_status make_convolution(const void* context, skr_array* result) {
-  const Convolution* convolution = context;
-  return convolution->slide(convolution->image, convolution->mask, &convolution->options, result);
+  const Convolution* work = context;
+  if (work->mask_count == 1) {
+    return (work->flip ? skr_convolve2d : skr_correlate2d)(work->image, work->masks[0],
+                                                           &work->options, result);
+  }
+  return (work->flip ? skr_convolve2d_separable : skr_correlate2d_separable)(
+      work->image, work->masks[0], work->masks[1], &work->options, result);
 }
 
-static skr_mode mode_from_ruby(VALUE mode) {
-  if (mode == Qundef || mode == ID2SYM(rb_intern("full"))) {
-    return SKR_MODE_FULL;
+static skr_convolve_options options_from_ruby(VALUE keywords, bool separable, bool integers) {
+  enum { MODE, BOUNDARY, FILL, METHOD, COUNT };
+  const ID names[COUNT] = {rb_intern("mode"), rb_intern("boundary"), rb_intern("fill"),
+                           rb_intern("method")};
+  VALUE values[COUNT] = {Qundef, Qundef, Qundef, Qundef};
+  rb_get_kwargs(keywords, names, 0, separable ? METHOD : COUNT, values);
+  const double fill = fill_from_ruby(values[FILL]);
+  if (integers && values[FILL] != Qundef && RB_INTEGER_TYPE_P(values[FILL]) &&
+      !RTEST(rb_equal(values[FILL], DBL2NUM(fill)))) {
+    rb_raise(rb_eRangeError, "a fill must be exact as a Float, which %+" PRIsVALUE " isn't",
+             values[FILL]);
   }
-  if (mode == ID2SYM(rb_intern("same"))) {
-    return SKR_MODE_SAME;
-  }
-  if (mode == ID2SYM(rb_intern("valid"))) {
-    return SKR_MODE_VALID;
-  }
-  rb_raise(rb_eArgError, "mode must be :full, :same or :valid, not %+" PRIsVALUE, mode);
+  return (skr_convolve_options){.size = sizeof(skr_convolve_options),
+                                .mode = mode_from_ruby(values[MODE]),
+                                .boundary = boundary_from_ruby(values[BOUNDARY], SKR_BOUNDARY_FILL),
+                                .fill = fill,
+                                .method = method_from_ruby(values[METHOD])};
 }
 
-static skr_convolve_options options_from_ruby(VALUE keywords) {
-  const ID name = rb_intern("mode");
-  VALUE mode = Qundef;
-  rb_get_kwargs(keywords, &name, 0, 1, &mode);
-  return (skr_convolve_options){.size = sizeof(skr_convolve_options), .mode = mode_from_ruby(mode)};
+/* A Ruby Array takes the type of a float image, and otherwise the one that its numbers need. */
+static VALUE mask_from_ruby(VALUE mask, const DType* image_type) {
+  if (is_narray(mask)) {
+    return mask;
+  }
+  if (image_type->kind == KIND_FLOAT) {
+    return cast_to(image_type->ruby_class, image_type, mask);
+  }
+  return rb_funcall(rb_class_superclass(image_type->ruby_class), rb_intern("cast"), 1, mask);
 }
 
-static VALUE convolve(Slide slide, int argc, const VALUE* argv, VALUE self) {
-  VALUE weights = Qnil;
+static VALUE convolve(Convolution work, int argc, const VALUE* argv, VALUE self) {
+  const DType* dtype = narray_of(self)->dtype;
+  const bool separable = work.mask_count == 2;
+  VALUE masks[2] = {Qnil, Qnil};
   VALUE keywords = Qnil;
-  rb_scan_args(argc, argv, "1:", &weights, &keywords);
-  const skr_convolve_options options = options_from_ruby(keywords);
-  if (!is_narray(weights)) {
-    const DType* dtype = narray_of(self)->dtype;
-    dtype = dtype->kind == KIND_FLOAT ? dtype : dtype_of_code(SKR_F64);
-    weights = cast_to(dtype->ruby_class, dtype, weights);
+  if (separable) {
+    rb_scan_args(argc, argv, "2:", &masks[0], &masks[1], &keywords);
+  } else {
+    rb_scan_args(argc, argv, "1:", &masks[0], &keywords);
   }
-  NArray* image = narray_contents(&self);
-  NArray* mask = narray_contents(&weights);
 
-  Cost cost = evaluation_cost(image);
-  cost.slow |=
-      evaluation_cost(mask).slow || (double)image->count * (double)mask->count > SLOW_PRODUCTS;
-  const Convolution convolution = {slide, image->handle, mask->handle, options};
-  const VALUE result = narray_make(Qnil, make_convolution, &convolution, cost);
+  bool integers = dtype->kind != KIND_FLOAT;
+  Cost cost = {0};
+  double taps = 0;
+  for (int i = 0; i < work.mask_count; ++i) {
+    masks[i] = mask_from_ruby(masks[i], dtype);
+    NArray* mask = narray_contents(&masks[i]);
+    work.masks[i] = mask->handle;
+    integers = integers && mask->dtype->kind != KIND_FLOAT;
+    cost = cost_of_both(cost, evaluation_cost(mask));
+    taps += (double)mask->count;
+  }
+  work.options = options_from_ruby(keywords, separable, integers);
+  NArray* image = narray_contents(&self);
+  work.image = image->handle;
+
+  cost = cost_of_both(cost, sliding_cost(image, taps));
+  const VALUE result = narray_make(Qnil, make_convolution, &work, cost);
   RB_GC_GUARD(self);
-  RB_GC_GUARD(weights);
+  RB_GC_GUARD(masks[0]);
+  RB_GC_GUARD(masks[1]);
   return result;
 }
 
 static VALUE narray_correlate2d(int argc, VALUE* argv, VALUE self) {
-  return convolve(skr_correlate2d, argc, argv, self);
+  return convolve((Convolution){.mask_count = 1}, argc, argv, self);
 }
 
 static VALUE narray_convolve2d(int argc, VALUE* argv, VALUE self) {
-  return convolve(skr_convolve2d, argc, argv, self);
+  return convolve((Convolution){.flip = true, .mask_count = 1}, argc, argv, self);
+}
+
+static VALUE narray_correlate2d_separable(int argc, VALUE* argv, VALUE self) {
+  return convolve((Convolution){.mask_count = 2}, argc, argv, self);
+}
+
+static VALUE narray_convolve2d_separable(int argc, VALUE* argv, VALUE self) {
+  return convolve((Convolution){.flip = true, .mask_count = 2}, argc, argv, self);
 }
 
 void define_convolution(VALUE narray) {
   rb_define_method(narray, "correlate2d", narray_correlate2d, -1);
   rb_define_method(narray, "convolve2d", narray_convolve2d, -1);
+  rb_define_method(narray, "correlate2d_separable", narray_correlate2d_separable, -1);
+  rb_define_method(narray, "convolve2d_separable", narray_convolve2d_separable, -1);
+  define_filters(narray);
 }

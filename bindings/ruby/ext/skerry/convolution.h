@@ -1,4 +1,4 @@
-/* NArray#correlate2d and #convolve2d. */
+/* NArray#correlate2d and #convolve2d, their separable forms, and the filters. */
 #pragma once
 
 #include <ruby.h>
