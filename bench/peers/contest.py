@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,8 +23,11 @@ def optional(name: str) -> Any:
         return None
 
 
-def milliseconds(work: Work, wait: Callable[[Any], object]) -> float:
-    """The median of seven warm batches of about 20 ms each, as for Skerry."""
+def milliseconds(work: Work, wait: Callable[[Any], object], span: float = 0.02) -> float:
+    """The median of seven warm batches of about `span` seconds each, by default as for Skerry.
+
+    Work that outlasts a batch is timed three times.
+    """
 
     def batch(calls: int) -> float:
         wait(None)
@@ -35,40 +37,15 @@ def milliseconds(work: Work, wait: Callable[[Any], object]) -> float:
         wait(result)
         return (time.perf_counter() - start) / calls
 
-    batch(2)
-    calls = math.ceil(0.02 / batch(2))
+    batch(1)
+    if (once := batch(1)) > span:
+        return statistics.median((once, batch(1), batch(1))) * 1e3
+    calls = math.ceil(span / batch(2))
     return statistics.median(batch(calls) for _ in range(7)) * 1e3
 
 
 def report(table: str, case: str, contestant: str, value: float) -> None:
     print(table, case, contestant, value, sep="\t", flush=True)
-
-
-def correlations(side: int) -> Iterator[tuple[str, Any, Any]]:
-    """Each case's name, image and mask."""
-    lines = (Path(__file__).parents[1] / "convolution_cases.txt").read_text().splitlines()
-    random = np.random.default_rng(1)
-    for label, dtype in (("f64", np.float64), ("f32", np.float32)):
-        whole = random.random((side, side)).astype(dtype)
-        for trim, rows, columns in (map(int, line.split()) for line in lines if line[0] != "#"):
-            width = side - trim
-            name = f"{label} {width}^2 by {rows}x{columns}"
-            mask = random.random((rows, columns)).astype(dtype)
-            yield name, np.ascontiguousarray(whole[:width, :width]), mask
-
-
-def check_correlation(result: Any, image: Any, mask: Any) -> None:
-    """Checks two corners of a valid correlation."""
-    rows, columns = mask.shape
-    expected = [(image[:rows, :columns] * mask).sum(), (image[-rows:, -columns:] * mask).sum()]
-    np.testing.assert_allclose([float(result[0, 0]), float(result[-1, -1])], expected, rtol=1e-4)
-
-
-def crop_to_valid(same: Any, mask: Any) -> Any:
-    """The valid part of a same-sized result whose mask was anchored at its middle."""
-    top, left = (extent // 2 for extent in mask.shape)
-    rows, columns = np.subtract(same.shape, mask.shape) + 1
-    return same[top : top + rows, left : left + columns]
 
 
 # Each takes the array module and two arrays.

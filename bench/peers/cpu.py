@@ -1,44 +1,55 @@
 """The CPU's peers: OpenCV, SciPy, NumPy and NumExpr."""
 
+import os
 import sys
 from functools import partial
 from typing import Any
 
 import numpy as np
-from contest import (
-    EXPRESSIONS,
-    Work,
-    bandwidths,
-    check_correlation,
-    correlations,
-    crop_to_valid,
-    milliseconds,
-    optional,
-    report,
-)
+from contest import EXPRESSIONS, Work, bandwidths, milliseconds, optional, report
+from correlation import Case, Peer, compete, copying
 
 
 def time_of(work: Work) -> float:
     return milliseconds(work, lambda _: None)
 
 
+def opencv(cv2: Any, case: Case) -> Work | None:
+    out = np.empty_like(case.image)
+    if case.work == "gaussian":
+        return partial(cv2.GaussianBlur, case.image, case.mask.shape, case.sigma, dst=out)
+    planes = [array.reshape(-1, *out.shape[-2:]) for array in (case.image, out)]
+
+    def work() -> Any:
+        for image, target in zip(*planes, strict=True):
+            cv2.filter2D(image, -1, case.mask, dst=target)
+        return out
+
+    return work if case.work == "valid" else None
+
+
+def scipy_fft(function: str, signal: Any, case: Case) -> Work | None:
+    # With a small mask it is many times slower than OpenCV.
+    if case.work != "valid" or case.mask.size < 11 * 11:
+        return None
+
+    def work() -> Any:
+        with optional("scipy.fft").set_workers(len(os.sched_getaffinity(0))):
+            return getattr(signal, function)(case.image, case.broadcast_mask, "valid", (-2, -1))
+
+    return work
+
+
 def convolution() -> None:
-    cv2, signal = optional("cv2"), optional("scipy.signal")
-
-    def opencv(image: Any, mask: Any, out: Any) -> Any:
-        return crop_to_valid(cv2.filter2D(image, -1, mask, dst=out), mask)
-
-    for name, image, mask in correlations(4096):
-        out = np.empty_like(image)
-        report("correlation (ms)", name, "copy", time_of(partial(np.copyto, out, image)))
-        peers: dict[str, Work] = {}
-        if cv2:
-            peers["OpenCV"] = partial(opencv, image, mask, out)
-        if signal and min(mask.shape) >= 11:  # below that it is many times slower than OpenCV
-            peers["SciPy"] = partial(signal.oaconvolve, image, mask[::-1, ::-1], mode="valid")
-        for peer, work in peers.items():
-            check_correlation(work(), image, mask)
-            report("correlation (ms)", name, peer, time_of(work))
+    peers = [
+        Peer(
+            "NumPy", "numpy", lambda _, case: copying(case.image) if case.work == "copy" else None
+        ),
+        Peer("OpenCV", "cv2", opencv),
+        Peer("SciPy FFT", "scipy.signal", partial(scipy_fft, "fftconvolve")),
+        Peer("SciPy OA", "scipy.signal", partial(scipy_fft, "oaconvolve")),
+    ]
+    compete(peers, on_gpu=False, time_of=time_of)
 
 
 def expressions() -> None:

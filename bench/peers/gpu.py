@@ -1,4 +1,4 @@
-"""The GPU's peers: CuPy, PyTorch and JAX."""
+"""The GPU's peers: CuPy, PyTorch, JAX and NPP."""
 
 import os
 import sys
@@ -6,17 +6,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from contest import (
-    EXPRESSIONS,
-    Work,
-    bandwidths,
-    check_correlation,
-    correlations,
-    crop_to_valid,
-    milliseconds,
-    optional,
-    report,
-)
+from contest import EXPRESSIONS, Work, bandwidths, milliseconds, optional, report
+from correlation import compete
+from gpu_correlation import PEERS
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 cupy, torch, jax = optional("cupy"), optional("torch"), optional("jax")
@@ -35,33 +27,9 @@ def wait(result: Any) -> None:
         torch.cuda.synchronize()
 
 
-def sum_of_shifts(image: Any, mask: Any) -> Any:
-    rows, columns = (int(extent) + 1 for extent in np.subtract(image.shape, mask.shape))
-    return sum(mask[i, j] * image[i : i + rows, j : j + columns] for i, j in np.ndindex(mask.shape))
-
-
-def correlation_peers(image: Any, mask: Any) -> dict[str, Work]:
-    peers: dict[str, Work] = {}
-    if cupy:
-        ndimage = optional("cupyx.scipy.ndimage")
-        x, w = cupy.asarray(image), cupy.asarray(mask)
-        peers["CuPy"] = lambda: crop_to_valid(ndimage.correlate(x, w, mode="constant"), mask)
-    if torch:
-        t, k = (torch.from_numpy(array).cuda()[None, None] for array in (image, mask))
-        peers["PyTorch"] = lambda: torch.nn.functional.conv2d(t, k)[0, 0]
-    if jax and mask.size <= 121:
-        peers["JAX"] = partial(jax.jit(sum_of_shifts), jax.device_put(image), jax.device_put(mask))
-    return peers
-
-
 def convolution() -> None:
-    for name, image, mask in correlations(8192):
-        if cupy:
-            copy = partial(cupy.copyto, cupy.empty(image.shape, image.dtype), cupy.asarray(image))
-            report("correlation (ms)", name, "copy", milliseconds(copy, wait))
-        for peer, work in correlation_peers(image, mask).items():
-            check_correlation(work(), image, mask)
-            report("correlation (ms)", name, peer, milliseconds(work, wait))
+    # Short batches, because there are some two hundred of these timings.
+    compete(PEERS, on_gpu=True, time_of=partial(milliseconds, wait=wait, span=0.006))
 
 
 def expression_peers(expression: Any, a: Any, b: Any) -> dict[str, Work]:
