@@ -5,14 +5,11 @@
 #include "picture.h"
 #include "skerry/skerry.h"
 
-/* The two valid-mode correlations take this many pixels off every side. */
-enum { EDGES_MARGIN = 3 };
-
 typedef struct EdgeTimes {
   double upload, blur, gradient, download; /* in milliseconds */
 } EdgeTimes;
 
-/* Fills `edges`, which is smaller than `padded` by the margin. */
-skr_status find_edges(const Picture* padded, skr_device device, Picture* edges, EdgeTimes* times);
+/* Fills `edges`, which has the picture's size. */
+skr_status find_edges(const Picture* picture, skr_device device, Picture* edges, EdgeTimes* times);
 
 #endif

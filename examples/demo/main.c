@@ -15,39 +15,19 @@ static bool same_file(const char* first_path, const char* second_path) {
          first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static int64_t nearest(int64_t index, int64_t extent) {
-  return index < 0 ? 0 : index < extent ? index : extent - 1;
-}
-
-/* Repeats the outermost pixels, so that the result is as large as the picture. */
-static bool pad(const Picture* picture, Picture* padded) {
-  if (!picture_allocate(padded, picture->height + 2 * EDGES_MARGIN,
-                        picture->width + 2 * EDGES_MARGIN)) {
-    return false;
-  }
-  for (int64_t y = 0; y < padded->height; ++y) {
-    const float* row =
-        picture->pixels + nearest(y - EDGES_MARGIN, picture->height) * picture->width;
-    for (int64_t x = 0; x < padded->width; ++x) {
-      padded->pixels[y * padded->width + x] = row[nearest(x - EDGES_MARGIN, picture->width)];
-    }
-  }
-  return true;
-}
-
 static void print_times(const char* label, const EdgeTimes* times) {
   printf("%-12s%10.3f%10.3f%10.3f%10.3f\n", label, times->upload, times->blur, times->gradient,
          times->download);
 }
 
 /* Runs twice, because the first run also starts threads, maps memory and compiles kernels. */
-static bool filter(const Picture* padded, Picture* edges) {
+static bool filter(const Picture* picture, Picture* edges) {
   skr_device device = SKR_DEVICE_DEFAULT;
   EdgeTimes first;
   EdgeTimes second;
   if (skr_device_find("default", &device) != SKR_OK ||
-      find_edges(padded, device, edges, &first) != SKR_OK ||
-      find_edges(padded, device, edges, &second) != SKR_OK) {
+      find_edges(picture, device, edges, &first) != SKR_OK ||
+      find_edges(picture, device, edges, &second) != SKR_OK) {
     fprintf(stderr, "skerry-demo: %s\n", skr_last_error());
     return false;
   }
@@ -74,14 +54,15 @@ int main(int argc, char** argv) {
     return EXIT_FAILURE;
   }
   Picture picture = {0};
-  Picture padded = {0};
-  const bool done = picture_read(&picture, input) && pad(&picture, &padded) &&
-                    filter(&padded, &picture) && picture_write(&picture, output);
+  Picture edges = {0};
+  const bool done = picture_read(&picture, input) &&
+                    picture_allocate(&edges, picture.height, picture.width) &&
+                    filter(&picture, &edges) && picture_write(&edges, output);
   if (done) {
     printf("Wrote the edges of %s (%" PRId64 " x %" PRId64 ") to %s\n", input, picture.width,
            picture.height, output);
   }
   free(picture.pixels);
-  free(padded.pixels);
+  free(edges.pixels);
   return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

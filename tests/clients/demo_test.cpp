@@ -39,19 +39,30 @@ Grey read_levels(const fs::path& path) {
           {levels.begin(), levels.end()}};
 }
 
-// A blur followed by Sobel is one 7 x 7 mask: a longer binomial one way, its derivative the other.
+// With a sigma of 1, and not normalised, since the edges are scaled in the end.
+Grey blurred_by_hand(const Grey& grey) {
+  Grey blurred{grey.width, grey.height, std::vector<double>(grey.pixels.size())};
+  for (int k = 0; k < 81; ++k) {
+    const int down = k / 9 - 4;
+    const int across = k % 9 - 4;
+    const double weight = std::exp(-(down * down + across * across) / 2.0);
+    for (int i = 0; i < grey.width * grey.height; ++i) {
+      blurred.pixels[i] += weight * grey.nearest(i / grey.width + down, i % grey.width + across);
+    }
+  }
+  return blurred;
+}
+
 std::vector<double> edges_by_hand(const Grey& grey) {
-  constexpr std::array<double, 7> smooth{1, 6, 15, 20, 15, 6, 1};
-  constexpr std::array<double, 7> slope{-1, -4, -5, 0, 5, 4, 1};
+  const Grey blurred = blurred_by_hand(grey);
   std::vector<double> edges;
   for (int y = 0; y < grey.height; ++y) {
     for (int x = 0; x < grey.width; ++x) {
       double dx = 0;
       double dy = 0;
-      for (int k = 0; k < 49; ++k) {
-        const double pixel = grey.nearest(y + k / 7 - 3, x + k % 7 - 3);
-        dx += smooth[k / 7] * slope[k % 7] * pixel;
-        dy += slope[k / 7] * smooth[k % 7] * pixel;
+      for (const int k : {-1, 0, 0, 1}) {
+        dx += blurred.nearest(y + k, x + 1) - blurred.nearest(y + k, x - 1);
+        dy += blurred.nearest(y + 1, x + k) - blurred.nearest(y - 1, x + k);
       }
       edges.push_back(std::hypot(dx, dy));
     }
