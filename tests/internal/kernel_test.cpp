@@ -1,11 +1,14 @@
 // Every kernel family goes through NVRTC here, so that a machine with no GPU still compiles them.
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include "backends/cuda/accumulate_kernel.hpp"
 #include "backends/cuda/compiler.hpp"
-#include "backends/cuda/correlation_kernel.hpp"
+#include "backends/cuda/direct_kernel.hpp"
+#include "backends/cuda/fft_kernel.hpp"
 #include "backends/cuda/map_kernel.hpp"
+#include "backends/cuda/separable_kernel.hpp"
 #include "backends/cuda/sort_kernel.hpp"
 #include "base/error.hpp"
 #include "runtime/runtime.hpp"
@@ -156,25 +159,66 @@ TEST_F(Kernels, SortsCompile) {
   }
 }
 
-TEST_F(Kernels, EveryFormOfCorrelationCompiles) {
-  for (const DType type : {DType::F32, DType::F64}) {
-    for (const auto& [rows, columns, on_host] :
-         std::vector<std::tuple<int, int, bool>>{{1, 1, true},
-                                                 {3, 3, true},
-                                                 {7, 7, false},
-                                                 {21, 21, true},
-                                                 {32, 14, true},
-                                                 {1, 32, true},
-                                                 {100, 100, false},
-                                                 {1, 100, false}}) {
-      const int64_t width = rows == 3 ? 1001 : 1000;
-      expect_compiles(
-          plan_launch(CorrelationPlan{type,
-                                      1,
-                                      {memory.data(), 1000, width, 0, width},
-                                      {memory.data(), rows, columns, 0, columns},
-                                      {memory.data(), 1001 - rows, width + 1 - columns, 0, width},
-                                      on_host}));
+CorrelationPlan correlation(DType type, int64_t rows, int64_t columns, int64_t width = 4000) {
+  return {type,
+          1,
+          {memory.data(), 4000, width, 0, width},
+          {memory.data(), rows, columns, 0, columns},
+          {memory.data(), 4001 - rows, width + 1 - columns, 0, width}};
+}
+
+TEST_F(Kernels, EveryFormOfDirectCorrelationCompiles) {
+  const std::array types{DType::F32, DType::F64, DType::I64};
+  int64_t turn = 0;
+  for (const auto& [rows, columns] : std::vector<std::pair<int, int>>{
+           {1, 1}, {3, 3}, {7, 7}, {15, 15}, {32, 32}, {6, 2}, {100, 100}, {100, 1}, {200, 7}}) {
+    CorrelationPlan plan = correlation(types[turn % 3], rows, columns, rows == 3 ? 4001 : 4000);
+    plan.mask_on_host = rows != 7 && mask_fits_parameter(plan);
+    plan.left = turn++ % 2;
+    expect_compiles(plan_direct(plan));
+  }
+}
+
+TEST_F(Kernels, SeparableCorrelationsCompile) {
+  for (const auto& [type, taps] : {std::pair(DType::F32, 3), {DType::F64, 9}, {DType::I64, 2}}) {
+    CorrelationPlan plan = correlation(type, taps, 1);
+    plan.method = CorrelationPlan::Method::Separable;
+    plan.row_mask = {memory.data(), 1, taps, 0, taps};
+    plan.mask_on_host = type != DType::F64;
+    plan.boundary = Boundary::Fill;
+    expect_compiles(plan_separable(plan, 64 * KiB));
+  }
+  expect_compiles(plan_separable(correlation(DType::F32, 1, 20), 64 * KiB));
+}
+
+TEST_F(Kernels, FftsInOneKernelAndInThreeCompile) {
+  for (const CorrelationPlan& plan :
+       {correlation(DType::F64, 15, 15), correlation(DType::F32, 127, 127)}) {
+    std::set<std::string> keys;
+    for (const Launch& launch :
+         plan_fft(plan, choose_fft_tiling(plan, 64 * KiB).tiling, any_memory)) {
+      if (keys.insert(launch.key.bytes()).second) {
+        expect_compiles(launch);
+      }
+    }
+    EXPECT_EQ(keys.size(), plan.mask.rows == 15 ? 3 : 5);
+  }
+}
+
+TEST(FftTilings, FitEachGenerationsSharedMemoryForTheLargestMaskToo) {
+  for (const int limit : {64 * 1024, 99 * 1024, 163 * 1024, 227 * 1024}) {
+    for (const DType type : {DType::F32, DType::F64}) {
+      for (const int64_t side : {int64_t{9}, CorrelationPlan::largest_fft_mask}) {
+        const CorrelationPlan plan = correlation(type, side, side);
+        const std::vector<FftChoice> choices = fft_choices(plan, limit);
+        EXPECT_FALSE(choices.empty());
+        for (const FftChoice& choice : choices) {
+          const int row_table = 2 * choice.tiling.height() * 8;
+          for (const Launch& launch : plan_fft(plan, choice.tiling, any_memory)) {
+            EXPECT_LE(launch.shared_bytes + row_table, limit);
+          }
+        }
+      }
     }
   }
 }

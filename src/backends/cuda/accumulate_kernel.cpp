@@ -129,7 +129,7 @@ std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
   // A short row goes to more threads, so that a warp's loads still cover whole cache lines.
   int64_t least_rows = std::max<int64_t>(128 / (group * plan.source_bytes), 8);
   if (!in_columns && length * group * plan.source_bytes < 1024) {
-    least_rows = getenv("SKERRY_LEAST") ? atoi(getenv("SKERRY_LEAST")) : 2;
+    least_rows = 4;
   }
   const Split split({plan.outer, length, plan.inner / totals}, least_rows,
                     wanted_blocks(multiprocessors));

@@ -4,10 +4,11 @@
 #include <vector>
 
 #include "backends/cuda/accumulate_kernel.hpp"
-#include "backends/cuda/correlation_kernel.hpp"
+#include "backends/cuda/direct_kernel.hpp"
+#include "backends/cuda/fft_kernel.hpp"
 #include "backends/cuda/map_kernel.hpp"
+#include "backends/cuda/separable_kernel.hpp"
 #include "backends/cuda/sort_kernel.hpp"
-#include "base/error.hpp"
 #include "memory/buffer.hpp"
 
 namespace skr::cuda {
@@ -61,17 +62,25 @@ void CudaBackend::run(const MatmulPlan& plan, Stream& stream) {
   cublas_.multiply(plan, stream, scratch_on(memory(), stream));
 }
 
-bool CudaBackend::fft_is_faster(const CorrelationPlan& /*plan*/) const { return false; }
+bool CudaBackend::fft_is_faster(const CorrelationPlan& plan) const {
+  return !suits_separable(plan) &&
+         choose_fft_tiling(plan, gpu_.properties().shared_bytes).cost < direct_cost(plan);
+}
 
 bool CudaBackend::takes_masks_from_host(const CorrelationPlan& plan) const {
-  return mask_fits_parameter(plan);
+  return suits_separable(plan) ||
+         (plan.method == CorrelationPlan::Method::Direct && mask_fits_parameter(plan));
 }
 
 void CudaBackend::run(const CorrelationPlan& plan, Stream& stream) {
-  if (plan.is_padded() || plan.method != CorrelationPlan::Method::Direct || !is_float(plan.type)) {
-    fail(SKR_ERROR_NOT_SUPPORTED, "only direct, valid correlations of floats are supported so far");
+  const int shared_limit = gpu_.properties().shared_bytes;
+  if (plan.method == CorrelationPlan::Method::Fft) {
+    const Scratch scratch = scratch_on(memory(), stream);
+    launch_all(plan_fft(plan, choose_fft_tiling(plan, shared_limit).tiling, scratch), stream);
+  } else {
+    launcher_.launch(suits_separable(plan) ? plan_separable(plan, shared_limit) : plan_direct(plan),
+                     stream);
   }
-  launcher_.launch(plan_launch(plan), stream);
 }
 
 }  // namespace skr::cuda

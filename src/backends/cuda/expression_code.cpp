@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "base/arithmetic.hpp"
+#include "embedded/divisor.inc"
 #include "embedded/expression.inc"
 #include "embedded/numbers.inc"
 #include "embedded/op_bodies.inc"
@@ -128,7 +129,8 @@ void ExpressionCode::add_frame(Arguments& arguments, const Dims& numbered) const
 }
 
 std::string ExpressionCode::prelude() {
-  return fmt::format("{}{}{}", embedded::numbers, embedded::op_bodies, embedded::expression);
+  return fmt::format("{}{}{}{}", embedded::numbers, embedded::op_bodies, embedded::divisor,
+                     embedded::expression);
 }
 
 std::string ExpressionCode::offset(size_t operand) const {

@@ -9,36 +9,34 @@
 // mask too large to unroll is taken a patch at a time, reloading the tile for each patch.
 #pragma once
 
-#include "plan/portable/numbers.hpp"
+#include "backends/cuda/kernels/correlate.cuh"
 
 namespace skr::portable {
 
 enum class MaskIn { parameter, memory, patches };
 
-/// Tiling has: T, mask_in, mask_rows and mask_columns (of a patch, if there are several), columns,
-/// thread_rows, rows_per_thread, and piece, the elements in one copy to shared memory.
-template <class Tiling>
-struct CorrelationArguments {
-  using T = typename Tiling::T;
-  struct Planes {
-    T* data;
-    i64 rows;
-    i64 columns;
-    i64 batch_stride;
-    i64 row_stride;
-    i64 column_stride;
-  };
+/// Some tiles of another grid over the output.
+struct MarkedTiles {
+  const bool* marks;
+  i64 down;
+  i64 across;
+  Divisor rows;
+  Divisor columns;
 
-  Planes image;
-  Planes mask;
-  Planes output;
-  i64 tiles_across;
-  i64 tiles_down;
-  T weights[Tiling::mask_in == MaskIn::parameter ? Tiling::mask_rows * Tiling::mask_columns : 1];
+  /// Whether any holds an output from `first` to the row and column given.
+  bool meet(Corner first, i64 last_y, i64 last_x) const {
+    bool met = false;
+    for (i64 y = rows.quotient(first.y); !met && y <= rows.quotient(last_y); ++y) {
+      for (i64 x = columns.quotient(first.x); x <= columns.quotient(last_x); ++x) {
+        met |= marks[(first.item * down + y) * across + x];
+      }
+    }
+    return met;
+  }
 };
 
 template <int count, class T>
-inline __device__ void start_copy(T* shared, const T* global) {
+inline void start_copy(T* shared, const T* global) {
 #if __CUDA_ARCH__ >= 800
   const u32 to = u32(__cvta_generic_to_shared(shared));
   if constexpr (count * sizeof(T) == 16) {
@@ -55,59 +53,116 @@ inline __device__ void start_copy(T* shared, const T* global) {
 #endif
 }
 
-inline __device__ void finish_copies() {
+inline void finish_copies() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
   __syncthreads();
 }
 
+/// Tiling has: T, mask_in, mask_rows and mask_columns (of a patch, if there are several), unroll
+/// (of the loop over the mask's columns), columns, thread_rows, rows_per_thread, piece (the
+/// elements in one copy to shared memory), skew (the columns that a tile starts early, to align
+/// those copies), padded, and tiles_per_block, which is above 1 if only the marked tiles are
+/// wanted.
 template <class Tiling>
 struct DirectCorrelation : Tiling {
   using T = typename Tiling::T;
-  using Tiling::columns, Tiling::mask_columns, Tiling::mask_in, Tiling::mask_rows, Tiling::piece,
-      Tiling::rows_per_thread, Tiling::thread_rows;
+  using Tiling::columns, Tiling::mask_columns, Tiling::mask_in, Tiling::mask_rows, Tiling::padded,
+      Tiling::piece, Tiling::rows_per_thread, Tiling::skew, Tiling::thread_rows;
 
+  static constexpr bool in_patches = mask_in == MaskIn::patches;
   static constexpr int threads = columns * thread_rows;
   static constexpr int rows = thread_rows * rows_per_thread;
   static constexpr int tile_rows = rows + mask_rows - 1;
-  static constexpr int pieces_across = (columns + mask_columns - 2) / piece + 1;
+  static constexpr int pieces_across = (skew + columns + mask_columns - 2) / piece + 1;
   static constexpr int pitch = pieces_across * piece;
 
-  /// Copies `across` columns of pieces from `first`, as far as the image goes. What lies beyond it
-  /// stays undefined, and reaches only outputs that aren't stored.
+  struct Arguments {
+    Correlation<T> work;
+    i64 tiles;
+    MarkedTiles wanted;
+    T weights[mask_in == MaskIn::parameter ? mask_rows * mask_columns : 1];
+  };
+
+  /// The part of a tile that is inside the image.
+  struct Inside {
+    int top;
+    int left;
+    int bottom;
+    int right;
+  };
+
+  /// Copies `across` columns of pieces from `first`.
   template <int first, int across>
-  static __device__ void load_columns(T* tile, const T* corner, i64 stride, int rows_left,
-                                      int columns_left) {
+  static void load_columns(T* tile, const T* corner, i64 stride, Inside inside) {
     constexpr int step = threads / across;
     const int x = (first + int(threadIdx.x) % across) * piece;
     const int y = int(threadIdx.x) / across;
-    if (x < columns_left && y < step) {
+    if (x >= inside.left && x < inside.right && y < step) {
       const T* from = corner + y * stride + x;
 #pragma unroll
       for (int i = 0; i < tile_rows; i += step, from += step * stride) {
-        if (y + i < rows_left) {
+        if (y + i >= inside.top && y + i < inside.bottom) {
           start_copy<piece>(tile + (y + i) * pitch + x, from);
         }
       }
     }
   }
 
-  static __device__ void load_tile(T* tile, const T* corner, i64 stride, i64 image_rows_left,
-                                   i64 image_columns_left) {
-    const int rows_left = int(image_rows_left < tile_rows ? image_rows_left : tile_rows);
-    const int columns_left = int(image_columns_left < pitch ? image_columns_left : pitch);
+  /// Fills in a box of the tile by the boundary's rule. The tile starts at `origin` in the image.
+  static void load_outside(T* tile, const Correlation<T>& work, Corner origin, Inside box) {
+    const int width = box.right - box.left;
+    const int count = width > 0 ? width * (box.bottom - box.top) : 0;
+#pragma unroll 1
+    for (int i = threadIdx.x; i < count; i += threads) {
+      const int y = box.top + int(u32(i) / u32(width));
+      const int x = box.left + int(u32(i) % u32(width));
+      const i64 row = fold(origin.y + y, work.image.rows, work.boundary);
+      const T* column = padded_column(work, origin.item, origin.x + x);
+      if (row < 0 || column == nullptr) {
+        tile[y * pitch + x] = work.fill;
+      } else {
+        start_copy<1>(tile + y * pitch + x, column + row * work.image.row_stride);
+      }
+    }
+  }
+
+  /// Loads what `outputs` rows and columns need. The rest may stay undefined: it reaches only
+  /// outputs that aren't stored.
+  static void load_tile(T* tile, const Correlation<T>& work, Corner origin, int output_rows,
+                        int output_columns) {
+    const auto clamp = [](i64 at, int most) { return padded && at < 0 ? 0 : at_most(at, most); };
+    const Inside inside{
+        padded ? clamp(-origin.y, tile_rows) : 0, padded ? clamp(-origin.x, pitch) : 0,
+        clamp(work.image.rows - origin.y, tile_rows), clamp(work.image.columns - origin.x, pitch)};
+    const i64 stride = work.image.row_stride;
+    const T* corner =
+        work.image.data + origin.item * work.image.batch_stride + origin.y * stride + origin.x;
     constexpr int body = columns / piece;
-    load_columns<0, body>(tile, corner, stride, rows_left, columns_left);
+    load_columns<0, body>(tile, corner, stride, inside);
     if constexpr (pieces_across > body) {
-      load_columns<body, pieces_across - body>(tile, corner, stride, rows_left, columns_left);
+      load_columns<body, pieces_across - body>(tile, corner, stride, inside);
+    }
+    const int bottom = output_rows + mask_rows - 1;
+    const int right = skew + output_columns + mask_columns - 1;
+    if (padded &&
+        (inside.top > 0 || inside.left > 0 || inside.bottom < bottom || inside.right < right)) {
+#pragma unroll 1
+      for (int side = 0; side < 4; ++side) {
+        load_outside(tile, work, origin,
+                     side == 0   ? Inside{0, skew, inside.top, right}
+                     : side == 1 ? Inside{inside.bottom, skew, bottom, right}
+                     : side == 2 ? Inside{inside.top, skew, inside.bottom, inside.left}
+                                 : Inside{inside.top, inside.right, inside.bottom, right});
+      }
     }
   }
 
   /// Adds one mask column. A missing row is skipped, not zero: zero times infinity is NaN.
   template <class Weight>
-  static __device__ void add_column(T (&sums)[rows_per_thread], const T* column, int rows_in_use,
-                                    const Weight& weight) {
+  static void add_column(T (&sums)[rows_per_thread], const T* column, int rows_in_use,
+                         const Weight& weight) {
     T values[rows_per_thread + mask_rows - 1];
 #pragma unroll
     for (int y = 0; y < rows_per_thread + mask_rows - 1; ++y) {
@@ -119,35 +174,29 @@ struct DirectCorrelation : Tiling {
         const T w = weight(i);
 #pragma unroll
         for (int y = 0; y < rows_per_thread; ++y) {
-          sums[y] = fma(values[y + i], w, sums[y]);
+          sums[y] = multiply_add(values[y + i], w, sums[y]);
         }
       }
     }
   }
 
-  static __device__ void run(const CorrelationArguments<Tiling>& arguments) {
+  static void compute(const Arguments& arguments, Corner corner) {
     __shared__ __align__(16) T tile[tile_rows * pitch];
     __shared__ T patch[mask_in == MaskIn::parameter ? 1 : mask_rows * mask_columns];
-    const auto& image = arguments.image;
-    const auto& mask = arguments.mask;
-    const auto& output = arguments.output;
-
-    const u32 tile_row = blockIdx.x / u32(arguments.tiles_across);
-    const i64 item = tile_row / u32(arguments.tiles_down);
-    const i64 top = i64(tile_row % u32(arguments.tiles_down)) * rows;
-    const i64 left = i64(blockIdx.x % u32(arguments.tiles_across)) * columns;
+    const Correlation<T>& work = arguments.work;
+    const Planes<T>& mask = work.mask;
+    const int output_rows = at_most(work.output.rows - corner.y, rows);
+    const int output_columns = at_most(work.output.columns - corner.x, columns);
     const int x = int(threadIdx.x) % columns;
     const int y = int(threadIdx.x) / columns * rows_per_thread;
-    const T* own = tile + y * pitch + x;
+    const T* own = tile + y * pitch + skew + x;
 
     T sums[rows_per_thread] = {};
-    constexpr bool in_patches = mask_in == MaskIn::patches;
     for (i64 down = 0; down < (in_patches ? mask.rows : 1); down += mask_rows) {
       for (i64 across = 0; across < (in_patches ? mask.columns : 1); across += mask_columns) {
-        load_tile(tile,
-                  image.data + item * image.batch_stride + (top + down) * image.row_stride + left +
-                      across,
-                  image.row_stride, image.rows - top - down, image.columns - left - across);
+        const Corner origin{corner.item, corner.y + down - (padded ? work.top : 0),
+                            corner.x + across - (padded ? work.left + skew : 0)};
+        load_tile(tile, work, origin, output_rows, output_columns);
         const int used_rows =
             in_patches && mask.rows - down < mask_rows ? int(mask.rows - down) : mask_rows;
         const int used_columns = in_patches && mask.columns - across < mask_columns
@@ -164,7 +213,7 @@ struct DirectCorrelation : Tiling {
           }
         }
         finish_copies();
-#pragma unroll(mask_rows* mask_columns <= 64 && !in_patches ? mask_columns : 1)
+#pragma unroll(Tiling::unroll)
         for (int j = 0; j < used_columns; ++j) {
           add_column(sums, own + j, used_rows, [&](int i) {
             return mask_in == MaskIn::parameter ? arguments.weights[i * mask_columns + j]
@@ -177,15 +226,35 @@ struct DirectCorrelation : Tiling {
       }
     }
 
-    if (left + x < output.columns) {
-      T* to = output.data + item * output.batch_stride + (top + y) * output.row_stride + left + x;
-      const i64 rows_left = output.rows - top - y;
-      const int count = int(rows_left < rows_per_thread ? rows_left : rows_per_thread);
+    if (x < output_columns) {
+      T* to = work.output_at(corner) + y * work.output.row_stride + x;
+      const int count = output_rows - y;
 #pragma unroll
-      for (int i = 0; i < rows_per_thread; ++i, to += output.row_stride) {
+      for (int i = 0; i < rows_per_thread; ++i, to += work.output.row_stride) {
         if (i < count) {
           *to = sums[i];
         }
+      }
+    }
+  }
+
+  static void run(const Arguments& arguments) {
+    const Correlation<T>& work = arguments.work;
+    const auto corner_of = [&](u32 turn) {
+      return work.corner(blockIdx.x + turn * gridDim.x, rows, columns);
+    };
+    if constexpr (Tiling::tiles_per_block == 1) {
+      compute(arguments, corner_of(0));
+    } else {
+      // Each lane looks at one tile, so that a block with nothing to do waits for memory once.
+      const u32 lane = threadIdx.x % 32;
+      const Corner own = corner_of(lane % Tiling::tiles_per_block);
+      const bool wanted =
+          lane < Tiling::tiles_per_block && blockIdx.x + lane * gridDim.x < arguments.tiles &&
+          arguments.wanted.meet(own, own.y + at_most(work.output.rows - own.y, rows) - 1,
+                                own.x + at_most(work.output.columns - own.x, columns) - 1);
+      for (u32 turns = __ballot_sync(~0U, wanted); turns != 0; turns &= turns - 1) {
+        compute(arguments, corner_of(__ffs(turns) - 1));
       }
     }
   }

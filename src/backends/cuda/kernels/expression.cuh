@@ -2,19 +2,10 @@
 // ExpressionCode writes the Program, and fills the structs here word by word.
 #pragma once
 
+#include "backends/cuda/kernels/divisor.cuh"
 #include "plan/portable/op_bodies.hpp"
 
 namespace skr::portable {
-
-/// Divides by multiplying.
-struct Divisor {
-  i64 value;
-  u64 multiplier;
-  u64 shift;
-
-  i32 quotient(i32 n) const { return i32((__umulhi(u32(n), u32(multiplier)) + u32(n)) >> shift); }
-  i64 quotient(i64 n) const { return i64((__umul64hi(u64(n), multiplier) + u64(n)) >> shift); }
-};
 
 template <int rank>
 struct OperandOf {

@@ -1,0 +1,214 @@
+// Overlap-save correlation by FFT.
+//
+// A real tile of 2H x W is folded into a complex one of H x W, with its lower half as the imaginary
+// part. With a twist along the columns, a cyclic correlation of that is a negacyclic one of the
+// real tile, whose outputs that don't wrap round are the ones wanted. So a real tile costs half a
+// complex one, with no step to untangle its spectrum.
+//
+// A small tile takes one kernel, and never leaves shared memory: it is bound by arithmetic and by
+// shared memory's bandwidth. A large one takes three, for its columns, its rows and its columns
+// again, each bound by global memory. The mask's spectrum is made by the same code.
+#pragma once
+
+#include "backends/cuda/kernels/correlate.cuh"
+#include "backends/cuda/kernels/fft.cuh"
+#include "backends/cuda/kernels/fft_census.cuh"
+
+namespace skr::portable {
+
+/// Tiling has: T, the Stages Down and Across, threads, and lines, the columns or rows for each
+/// block when there are three kernels.
+template <class Tiling>
+struct FftCorrelation : Tiling {
+  using T = typename Tiling::T;
+  using Down = typename Tiling::Down;
+  using Across = typename Tiling::Across;
+  using Tiling::lines, Tiling::threads;
+
+  static constexpr int height = Down::length;
+  static constexpr int width = Across::length;
+
+  struct Arguments {
+    Correlation<T> work;  ///< its image is the mask if this launch makes the spectrum
+    i64 rows;             ///< of output from each tile
+    i64 columns;
+    i64 first_tile;
+    i64 makes_spectrum;
+    Complex<T>* spectrum;
+    Complex<T>* between;      ///< the launch's tiles, from one kernel to the next
+    Magnitudes<T>* censuses;  ///< one for each warp that reads the image
+
+    Corner corner(i32 tile) const {
+      return work.corner(i32(first_tile) + tile, int(rows), int(columns));
+    }
+  };
+
+  static Complex<T>* shared() {
+    extern __shared__ __align__(16) u8 memory[];
+    return reinterpret_cast<Complex<T>*>(memory);
+  }
+
+  /// Transforms `count` columns of the image, whose first output is at `corner`.
+  template <int count, class Shared, class Write>
+  static void columns_forward(const Arguments& arguments, Corner corner, Shared tile,
+                              const Write& write) {
+    static_assert(threads % count == 0, "a thread keeps to one column");
+    __shared__ RowTable<2 * height> table;
+    const Correlation<T>& work = arguments.work;
+    const i64 y = corner.y - work.top;
+    const i64 x = corner.x - work.left;
+    const bool inside =
+        y >= 0 && y + 2 * height <= work.image.rows && x >= 0 && x + count <= work.image.columns;
+    if (!inside) {
+      table.build(work, y);
+    }
+    const T* column = padded_column(work, corner.item, x + threadIdx.x % count);
+
+    Census<T> census;
+    const auto read = [&](auto& fly) {
+      if (inside) {
+        const T* from = column + (y + fly.position(0)) * work.image.row_stride;
+        const i64 step = fly.stride * work.image.row_stride;
+#pragma unroll
+        for (int k = 0; k < 2 * fly.radix; ++k, from += step) {
+          (k < fly.radix ? fly.v[k].re : fly.v[k - fly.radix].im) = __ldg(from);
+        }
+      } else {
+#pragma unroll
+        for (int k = 0; k < fly.radix; ++k) {
+          fly.v[k] = {table.template read<true>(column, fly.position(k), work.fill),
+                      table.template read<true>(column, fly.position(k) + height, work.fill)};
+        }
+      }
+#pragma unroll
+      for (int k = 0; k < fly.radix; ++k) {
+        census.add(fly.v[k].re);
+        census.add(fly.v[k].im);
+      }
+    };
+    Transform<T, Down, count, threads, false>::forward(read, tile, write);
+    census.report(arguments.censuses + (i64(blockIdx.x) * threads + threadIdx.x) / 32);
+  }
+
+  /// Transforms `count` rows, multiplies by `spectrum` and transforms back; or else fills it.
+  template <int count, bool along, class Read, class Shared, class Write>
+  static void rows_both_ways(const Arguments& arguments, Complex<T>* spectrum, const Read& read,
+                             Shared tile, const Write& write) {
+    using Rows = Transform<T, Across, count, threads, along>;
+    Rows::forward(read, tile, [&](auto& fly) {
+      Complex<T>* own = spectrum + fly.number;
+      const int step = count * width / fly.radix;
+      if (arguments.makes_spectrum != 0) {
+        // The conjugate makes it a correlation.
+        constexpr T scale = T(1) / (height * width);
+#pragma unroll
+        for (int k = 0; k < fly.radix; ++k) {
+          own[k * step] = {fly.v[k].re * scale, -fly.v[k].im * scale};
+        }
+        return;
+      }
+#pragma unroll
+      for (int k = 0; k < fly.radix; ++k) {
+        fly.v[k] = fly.v[k] * read_once(own + k * step);
+      }
+      fly.backward();
+      tile.writer()(fly);
+    });
+    if (arguments.makes_spectrum == 0) {
+      __syncthreads();
+      Rows::template backward<Across::count - 2>(tile.reader(), tile, write);
+    }
+  }
+
+  /// Through L2 alone, so that L1 keeps the twiddles.
+  static Complex<T> read_once(const Complex<T>* from) {
+    const auto pair = __ldcg(as_vector(from));
+    return {pair.x, pair.y};
+  }
+
+  /// Transforms `count` columns back, and stores the first `wanted` of them at `corner`.
+  template <int count, class Read, class Shared>
+  static void columns_backward(const Arguments& arguments, Corner corner, int wanted,
+                               const Read& read, Shared tile) {
+    const Correlation<T>& work = arguments.work;
+    const int rows = at_most(work.output.rows - corner.y, int(arguments.rows));
+    Transform<T, Down, count, threads, false>::backward(read, tile, [&](auto& fly) {
+      T* to = work.output_at(corner) + fly.position(0) * work.output.row_stride + fly.line;
+      const i64 step = fly.stride * work.output.row_stride;
+      const int left = fly.line < wanted ? rows - fly.position(0) : 0;
+#pragma unroll
+      for (int k = 0; k < 2 * fly.radix; ++k, to += step) {
+        if (k * fly.stride < left) {
+          *to = k < fly.radix ? fly.v[k].re : fly.v[k - fly.radix].im;
+        }
+      }
+    });
+  }
+
+  static int columns_wanted(const Arguments& arguments, Corner corner) {
+    return at_most(arguments.work.output.columns - corner.x, int(arguments.columns));
+  }
+
+  static void whole(const Arguments& arguments) {
+    const Lines<T, 1, width + 1> columns{shared()};
+    const Lines<T, width + 1, 1> rows{shared()};
+    const Corner corner = arguments.corner(blockIdx.x);
+    columns_forward<width>(arguments, corner, columns, columns.writer());
+    __syncthreads();
+    rows_both_ways<height, false>(arguments, arguments.spectrum, rows.reader(), rows,
+                                  rows.writer());
+    if (arguments.makes_spectrum == 0) {
+      __syncthreads();
+      columns_backward<width>(arguments, corner, columns_wanted(arguments, corner),
+                              columns.reader(), columns);
+    }
+  }
+
+  /// A block's columns, in the first or the last of three kernels.
+  struct Strip {
+    explicit Strip(const Arguments& arguments) {
+      const i32 tile = blockIdx.x / (width / lines);
+      const i32 first = blockIdx.x % (width / lines) * lines;
+      corner = arguments.corner(tile);
+      wanted = columns_wanted(arguments, corner) - first;
+      corner.x += first;
+      between.first = arguments.between + i64(tile) * (height * width) + first;
+    }
+
+    Corner corner;
+    int wanted;
+    Lines<T, 1, width> between;
+    Lines<T, 1, lines> tile{shared()};
+  };
+
+  static void first_of_three(const Arguments& arguments) {
+    const Strip strip(arguments);
+    columns_forward<lines>(arguments, strip.corner, strip.tile, strip.between.writer());
+  }
+
+  static void second_of_three(const Arguments& arguments) {
+    const Lines<T, width, 1> between{arguments.between + i64(blockIdx.x) * (lines * width)};
+    Complex<T>* spectrum = arguments.spectrum + blockIdx.x % (height / lines) * (lines * width);
+    // The last kernel's results from further columns are never stored.
+    const int wanted = (int(arguments.columns) + 15) / 16 * 16;
+    rows_both_ways<lines, true>(arguments, spectrum, between.reader(),
+                                Lines<T, width + 1, 1>{shared()}, [&](auto& fly) {
+#pragma unroll
+                                  for (int k = 0; k < fly.radix; ++k) {
+                                    if (fly.position(k) < wanted) {
+                                      between.at(fly, k) = fly.v[k];
+                                    }
+                                  }
+                                });
+  }
+
+  static void third_of_three(const Arguments& arguments) {
+    const Strip strip(arguments);
+    if (strip.wanted > 0) {
+      columns_backward<lines>(arguments, strip.corner, strip.wanted, strip.between.reader(),
+                              strip.tile);
+    }
+  }
+};
+
+}  // namespace skr::portable

@@ -1,0 +1,103 @@
+// Both passes of a separable correlation in one kernel, bound by memory up to about 31 taps.
+//
+// A block makes 32 rows of output. First each thread takes a column of the image straight from
+// global memory, and keeps its 32 sums in registers. Those go through shared memory to a second
+// pass in which a warp's lanes take the 32 rows, and each keeps a run of sums along its own. One
+// more trip through shared memory makes the stores coalesced.
+#pragma once
+
+#include "backends/cuda/kernels/correlate.cuh"
+
+namespace skr::portable {
+
+/// Tiling has: T, column_taps (0 for no first pass), row_taps, threads, run (the columns of output
+/// for each warp), masks_in_parameter and may_fill.
+template <class Tiling>
+struct SeparableCorrelation : Tiling {
+  using T = typename Tiling::T;
+  using Tiling::column_taps, Tiling::masks_in_parameter, Tiling::may_fill, Tiling::row_taps,
+      Tiling::run, Tiling::threads;
+
+  static constexpr int rows = 32;
+  static constexpr int columns = threads / 32 * run;
+  static constexpr int pitch = threads + 1;
+
+  struct Arguments {
+    Correlation<T> work;
+    Planes<T> row_mask;
+    T weights[column_taps + row_taps];
+  };
+
+  /// Each value is read once, and added to every sum that it belongs to.
+  template <int taps, int count, class Read>
+  static void slide(T (&sums)[count], const T* weights, const Read& read) {
+#pragma unroll
+    for (int at = 0; at < count + taps - 1; ++at) {
+      const T value = read(at);
+#pragma unroll
+      for (int i = 0; i < taps; ++i) {
+        if (at - i >= 0 && at - i < count) {
+          sums[at - i] = multiply_add(value, weights[i], sums[at - i]);
+        }
+      }
+    }
+  }
+
+  static void compute(const Arguments& arguments) {
+    extern __shared__ __align__(16) u8 memory[];
+    T* tile = reinterpret_cast<T*>(memory);
+    __shared__ RowTable<rows + (column_taps > 0 ? column_taps - 1 : 0)> table;
+    __shared__ T loaded[masks_in_parameter ? 1 : column_taps + row_taps];
+    const Correlation<T>& work = arguments.work;
+    const Corner corner = work.corner(blockIdx.x, rows, columns);
+    const int x = threadIdx.x;
+
+    for (int i = x; !masks_in_parameter && i < column_taps + row_taps; i += threads) {
+      const Planes<T>& row_mask = arguments.row_mask;
+      loaded[i] = i < column_taps ? work.mask.data[i * work.mask.row_stride]
+                                  : row_mask.data[(i - column_taps) * row_mask.column_stride];
+    }
+    const T* weights = masks_in_parameter ? arguments.weights : loaded;
+    table.build(work, corner.y - work.top);
+
+    const T* column = padded_column(work, corner.item, corner.x - work.left + x);
+    const auto read = [&](int y) { return table.template read<may_fill>(column, y, work.fill); };
+    T down[rows] = {};
+    if constexpr (column_taps > 0) {
+      slide<column_taps>(down, weights, read);
+    } else {
+#pragma unroll
+      for (int y = 0; y < rows; ++y) {
+        down[y] = read(y);
+      }
+    }
+#pragma unroll
+    for (int y = 0; y < rows; ++y) {
+      tile[y * pitch + x] = down[y];
+    }
+    __syncthreads();
+
+    T* own = tile + x % 32 * pitch + x / 32 * run;
+    T across[run] = {};
+    slide<row_taps>(across, weights + column_taps, [&](int i) { return own[i]; });
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < run; ++i) {
+      own[i] = across[i];
+    }
+    __syncthreads();
+
+    if (x < at_most(work.output.columns - corner.x, columns)) {
+      T* to = work.output_at(corner) + x;
+      const int count = at_most(work.output.rows - corner.y, rows);
+#pragma unroll
+      for (int y = 0; y < rows; ++y, to += work.output.row_stride) {
+        if (y < count) {
+          *to = tile[y * pitch + x];
+        }
+      }
+    }
+  }
+};
+
+}  // namespace skr::portable
