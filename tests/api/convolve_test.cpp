@@ -118,6 +118,16 @@ TEST(Convolution, SumsWholeF32NumbersExactly) {
   }
 }
 
+TEST(Convolution, KeepsAnFftWithinItsBoundWhenNothingCancels) {
+  for (const MaskCase& mask : mask_cases({SKR_F32, SKR_F64}, {{15, 15}, {63, 63}}, {Way::Fft})) {
+    const Grid image = Grid::real(mask.dtype, {120, 200}, 0.9, 1);
+    EXPECT_TRUE((Sliding{image, mask.masks(0.9, 1), SKR_METHOD_FFT}.is_right()));
+    Grid point = all_of(0, mask.shape, mask.dtype);
+    point.values[20] = 1;
+    EXPECT_TRUE((Sliding{image, {point}, SKR_METHOD_FFT}.is_right()));
+  }
+}
+
 TEST(Convolution, GivesEachThreadTheResultOfItsOwnMask) {
   const Value image = Value::full({150, 200}, 1).eval();
   std::vector<std::future<void>> threads;

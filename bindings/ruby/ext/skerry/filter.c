@@ -19,7 +19,7 @@ static Filter filter_from_ruby(VALUE keywords, VALUE* radius) {
   const ID names[] = {rb_intern("boundary"), rb_intern("fill"), rb_intern("radius")};
   VALUE values[] = {Qundef, Qundef, Qundef};
   rb_get_kwargs(keywords, names, 0, radius == NULL ? 2 : 3, values);
-  if (values[2] != Qundef) {
+  if (radius != NULL && values[2] != Qundef) {
     *radius = values[2];
   }
   return (Filter){.boundary = boundary_from_ruby(values[0], SKR_BOUNDARY_SYMMETRIC),
