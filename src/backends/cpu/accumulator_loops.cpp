@@ -36,7 +36,7 @@ struct LoopsOf {
         [&]<class Field>(int n, Field& field) { field_at<Field>(lanes, n, lane) = field; });
   }
 
-  static void reset(Lanes lanes, int64_t count) {
+  static HWY_FLATTEN void reset(Lanes lanes, int64_t count) {
 #pragma GCC ivdep
     for (int64_t lane = 0; lane < count; ++lane) {
       put(lanes, lane, Accumulator());

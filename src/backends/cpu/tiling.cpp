@@ -15,6 +15,27 @@ bool has_short_rows(const Tile& tile) {
   return tile.extent.back() < shortest_looped_row && tile.count > 4 * tile.extent.back();
 }
 
+/// Reads four columns at a time from end to end. Going by rows would come back to each cache line
+/// many times, and where `step` is a power of two those lines evict one another.
+template <class T>
+void gather_transposed(T* __restrict to, const T* from, int64_t rows, int64_t columns,
+                       int64_t step) {
+  constexpr int64_t together = 4;
+  int64_t first = 0;
+  for (; first + together <= columns; first += together) {
+    for (int64_t row = 0; row < rows; ++row) {
+      for (int64_t i = 0; i < together; ++i) {
+        to[row * columns + first + i] = from[(first + i) * step + row];
+      }
+    }
+  }
+  for (; first < columns; ++first) {
+    for (int64_t row = 0; row < rows; ++row) {
+      to[row * columns + first] = from[first * step + row];
+    }
+  }
+}
+
 }  // namespace
 
 int64_t Tile::offset(const Dims& strides) const {
@@ -101,6 +122,16 @@ void TileMover::for_each_row(const Tile& tile, const Row& row) const {
   }
 }
 
+std::optional<int64_t> TileMover::transposed_rows(const Tile& tile) const {
+  for (size_t axis = 0; axis + 1 < tile.extent.size(); ++axis) {
+    if (strides_[axis] == 1 && strides_.back() > 1 && tile.extent[axis] >= 4 &&
+        tile.extent[axis] * tile.extent.back() == tile.count) {
+      return tile.extent[axis];
+    }
+  }
+  return std::nullopt;
+}
+
 const int64_t* TileMover::offsets(const Tile& tile) {
   if (tile.extent != tabled_extent_) {
     tabled_extent_ = tile.extent;
@@ -128,6 +159,10 @@ void TileMover::gather(std::byte* packed, const std::byte* strided, const Tile& 
     }
     const int64_t length = tile.extent.back();
     const int64_t step = strides_.back();
+    if (const std::optional<int64_t> rows = transposed_rows(tile)) {
+      gather_transposed(to, from, *rows, length, step);
+      return;
+    }
     for_each_row(tile, [=](int64_t at, int64_t offset) {
       if (step == 1) {
         std::copy_n(from + offset, length, to + at);

@@ -61,6 +61,8 @@ class TileMover {
  private:
   template <class Row>
   void for_each_row(const Tile& tile, const Row& row) const;
+  /// For a tile of one plane whose columns are contiguous in the operand, how many rows it has.
+  std::optional<int64_t> transposed_rows(const Tile& tile) const;
   /// Each element's offset. With rows too short for a loop of their own, one table does them all.
   const int64_t* offsets(const Tile& tile);
 
