@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "api/objects.hpp"
 #include "array/elementwise.hpp"
 #include "array/exchange.hpp"
@@ -81,16 +79,18 @@ skr_status skr_array_release(skr_array array) {
 
 skr_status skr_array_describe(skr_array array, skr_array_info* info) {
   return guarded([&] {
-    const Array found = Arrays::get(array);
-    skr_array_info value{};
-    value.dtype = static_cast<skr_dtype>(found.type());
-    value.rank = static_cast<int32_t>(found.view.rank());
-    value.device = found.backend().device().id();
-    value.writable = may_repeat(found.view) ? 0 : 1;
-    value.count = found.view.count();
-    std::ranges::copy(found.view.shape, value.shape);
-    std::ranges::copy(found.view.strides, value.strides);
-    fill(info, value, "info");
+    Arrays::inspect(array, [&](const Array& found) {
+      skr_array_info& value = cleared(info, "info");
+      value.dtype = static_cast<skr_dtype>(found.type());
+      value.rank = static_cast<int32_t>(found.view.rank());
+      value.device = found.backend().device().id();
+      value.writable = may_repeat(found.view) ? 0 : 1;
+      value.count = found.view.count();
+      for (size_t axis = 0; axis < found.view.rank(); ++axis) {
+        value.shape[axis] = found.view.shape[axis];
+        value.strides[axis] = found.view.strides[axis];
+      }
+    });
   });
 }
 

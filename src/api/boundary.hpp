@@ -43,12 +43,19 @@ size_t byte_count(int64_t bytes);
 /// Checks a struct's `size` field. Sizes only ever grow, so today's is the least.
 void check_struct_size(int64_t given, size_t known, const char* name);
 
-/// Fills a caller's struct, and zeroes any fields that a newer header has added.
+/// Zeroes a caller's struct but for its size, with any fields that a newer header has added.
+template <class Struct>
+Struct& cleared(Struct* target, const char* name) {
+  const int64_t size = required(target, name).size;
+  check_struct_size(size, sizeof(Struct), name);
+  std::memset(target, 0, static_cast<size_t>(size));
+  target->size = size;
+  return *target;
+}
+
 template <class Struct>
 void fill(Struct* target, Struct value, const char* name) {
-  value.size = required(target, name).size;
-  check_struct_size(value.size, sizeof(Struct), name);
-  std::memset(target, 0, static_cast<size_t>(value.size));
+  value.size = cleared(target, name).size;
   *target = value;
 }
 

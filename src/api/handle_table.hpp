@@ -2,10 +2,12 @@
 
 #include <pthread.h>
 
-#include <deque>
+#include <array>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "base/error.hpp"
 #include "base/immortal.hpp"
@@ -24,7 +26,7 @@ class HandleTable {
  public:
   using Object = typename Kind::Object;
 
-  HandleTable() {
+  [[gnu::noinline]] HandleTable() {
     pthread_atfork([] { instance().lock_.lock(); }, [] { instance().lock_.unlock(); },
                    [] { instance().lock_.unlock(); });
   }
@@ -33,13 +35,12 @@ class HandleTable {
     HandleTable& table = instance();
     const std::scoped_lock lock(table.lock_);
     if (table.vacant_ == none) {
-      table.slots_.emplace_back();
-      table.vacant_ = static_cast<uint32_t>(table.slots_.size() - 1);
+      table.add_slot();
     }
     const uint32_t number = table.vacant_;
-    Slot& slot = table.slots_[number];
+    Slot& slot = table.slot_at(number);
     table.vacant_ = slot.next_vacant;
-    slot.object = std::move(object);
+    slot.object.emplace(std::move(object));
     return handle_of(slot, number);
   }
 
@@ -50,13 +51,21 @@ class HandleTable {
     return table.find(handle);
   }
 
+  /// Calls `use(object)` with the table locked, so it must be brief and mustn't use handles.
+  template <class Use>
+  static void inspect(uint64_t handle, const Use& use) {
+    HandleTable& table = instance();
+    const std::scoped_lock lock(table.lock_);
+    use(std::as_const(table.find(handle)));
+  }
+
   /// Returns the object, so that it is destroyed outside the lock.
   static Object remove(uint64_t handle) {
     HandleTable& table = instance();
     const std::scoped_lock lock(table.lock_);
     Object object = std::move(table.find(handle));
     const auto number = static_cast<uint32_t>(handle);
-    Slot& slot = table.slots_[number];
+    Slot& slot = table.slot_at(number);
     slot.object.reset();
     if (++slot.generation < generations) {
       slot.next_vacant = std::exchange(table.vacant_, number);
@@ -74,27 +83,44 @@ class HandleTable {
     uint32_t next_vacant = none;
   };
 
+  static constexpr uint32_t page_slots = 256;
+  using Page = std::array<Slot, page_slots>;
+
   static HandleTable& instance() { return immortal<HandleTable>(); }
 
   static uint64_t handle_of(const Slot& slot, uint32_t number) {
     return uint64_t{Kind::tag} << 56 | uint64_t{slot.generation} << 32 | number;
   }
 
+  Slot& slot_at(uint32_t number) { return (*pages_[number / page_slots])[number % page_slots]; }
+
+  [[gnu::noinline]] void add_slot() {
+    if (slot_count_ % page_slots == 0) {
+      pages_.push_back(std::make_unique<Page>());
+    }
+    vacant_ = slot_count_++;
+  }
+
   Object& find(uint64_t handle) {
-    const auto number = static_cast<uint32_t>(handle);
-    if (number >= slots_.size() || handle >> 56 != Kind::tag) [[unlikely]] {
+    if (const auto number = static_cast<uint32_t>(handle); number < slot_count_) [[likely]] {
+      if (Slot& slot = slot_at(number); slot.object && handle == handle_of(slot, number)) {
+        return *slot.object;
+      }
+    }
+    reject(handle);
+  }
+
+  [[noreturn, gnu::noinline]] void reject(uint64_t handle) const {
+    if (static_cast<uint32_t>(handle) >= slot_count_ || handle >> 56 != Kind::tag) {
       fail(SKR_ERROR_HANDLE, "{:#x} is not the handle of {}", handle, Kind::name);
     }
-    Slot& slot = slots_[number];
-    if (!slot.object || handle != handle_of(slot, number)) [[unlikely]] {
-      fail(SKR_ERROR_HANDLE, "the handle {:#x} is stale: it was of {} that has been released",
-           handle, Kind::name);
-    }
-    return *slot.object;
+    fail(SKR_ERROR_HANDLE, "the handle {:#x} is stale: it was of {} that has been released", handle,
+         Kind::name);
   }
 
   SpinLock lock_;
-  std::deque<Slot> slots_;
+  std::vector<std::unique_ptr<Page>> pages_;
+  uint32_t slot_count_ = 0;
   uint32_t vacant_ = none;
 };
 

@@ -16,38 +16,31 @@ Op to_op(skr_op op) {
   return static_cast<Op>(op);
 }
 
-class Operands {
- public:
-  Operands(Op op, int32_t count, const skr_array* handles) : count_(info_of(op).arity) {
-    if (std::cmp_not_equal(count, count_)) {
-      fail(SKR_ERROR_ARGUMENT, "{} takes {} operands, not {}", info_of(op).name, count_, count);
-    }
-    required(handles, "operands");
-    for (size_t i = 0; i < count_; ++i) {
-      arrays_[i] = Arrays::get(handles[i]);
-    }
+SmallVector<Array, 3> to_operands(Op op, int32_t count, const skr_array* handles) {
+  const OpInfo& info = info_of(op);
+  if (std::cmp_not_equal(count, info.arity)) {
+    fail(SKR_ERROR_ARGUMENT, "{} takes {} operands, not {}", info.name, info.arity, count);
   }
-
-  std::span<const Array> get() const { return {arrays_.data(), count_}; }
-
- private:
-  std::array<Array, 3> arrays_;
-  size_t count_;
-};
+  SmallVector<Array, 3> operands;
+  for (const skr_array handle : to_span(count, handles, "operands")) {
+    Arrays::inspect(handle, [&](const Array& operand) { operands.emplace_back(operand); });
+  }
+  return operands;
+}
 
 }  // namespace
 
 skr_status skr_apply(skr_op op, int32_t count, const skr_array* operands, skr_dtype dtype,
                      skr_array* result) {
   return returning_array(result, [&] {
-    return apply(runtime(), to_op(op), to_dtype(dtype), Operands(to_op(op), count, operands).get());
+    return apply(runtime(), to_op(op), to_dtype(dtype), to_operands(to_op(op), count, operands));
   });
 }
 
 skr_status skr_apply_into(skr_op op, int32_t count, const skr_array* operands, skr_dtype dtype,
                           skr_array target) {
   return guarded([&] {
-    apply_into(runtime(), to_op(op), to_dtype(dtype), Operands(to_op(op), count, operands).get(),
+    apply_into(runtime(), to_op(op), to_dtype(dtype), to_operands(to_op(op), count, operands),
                Arrays::get(target));
   });
 }

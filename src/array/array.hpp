@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "array/node.hpp"
+#include "base/recycler.hpp"
 
 namespace skr {
 
@@ -12,11 +13,11 @@ class Storage {
  public:
   Storage(NodePtr node, bool by_hand)
       : backend_(node->backend), type_(node->type), by_hand_(by_hand), node_(std::move(node)) {
-    node_->named = true;
+    node_->named.store(true, std::memory_order_relaxed);
   }
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
-  ~Storage() { node_->named = false; }
+  ~Storage() { node_->named.store(false, std::memory_order_relaxed); }
 
   Backend& backend() const { return backend_; }
   DType type() const { return type_; }
@@ -31,9 +32,9 @@ class Storage {
   /// Under write_mutex().
   void set_node(NodePtr node) {
     const GraphLock lock;
-    node_->named = false;
+    node_->named.store(false, std::memory_order_relaxed);
     node_ = std::move(node);
-    node_->named = true;
+    node_->named.store(true, std::memory_order_relaxed);
   }
 
   /// Held while a write is decided on and enqueued, so that writes to different parts all land.
@@ -55,8 +56,11 @@ struct Array {
 
   /// All of a new storage.
   static Array of(NodePtr node, bool by_hand) {
-    Layout view = Layout::dense(node->shape);
-    return {std::make_shared<Storage>(std::move(node), by_hand), std::move(view)};
+    Array array;
+    array.view.shape = node->shape;
+    array.view.strides = dense_strides(node->shape);
+    array.storage = make_recycled<Storage>(std::move(node), by_hand);
+    return array;
   }
 
   DType type() const { return storage->type(); }

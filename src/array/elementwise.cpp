@@ -34,17 +34,17 @@ bool is_scalar_two(const Node& node) {
          });
 }
 
+/// Under the GraphLock.
 NodePtr build(Backend& backend, Op op, DType working, const Dims& shape,
               std::span<const Array> operands) {
-  std::array<Source, 3> inputs;
-  const GraphLock lock;
-  for (size_t i = 0; i < operands.size(); ++i) {
-    inputs[i] = operands[i].source();
-  }
-  if (op == Op::pow && is_scalar_two(*inputs[1].node)) {
+  if (op == Op::pow && is_scalar_two(*operands[1].storage->node())) {
     op = Op::square;
   }
-  return make_pending(backend, op, working, shape, {inputs.data(), info_of(op).arity});
+  NodePtr node = start_pending(backend, op, working, shape);
+  for (const Array& operand : operands.first(info_of(op).arity)) {
+    node->add_input(operand.storage->node(), operand.view);
+  }
+  return node;
 }
 
 }  // namespace
@@ -52,8 +52,16 @@ NodePtr build(Backend& backend, Op op, DType working, const Dims& shape,
 Array apply(Backends& backends, Op op, DType working, std::span<const Array> operands) {
   const Dims shape = check_operands(op, working, operands);
   const Place place = place_op(backends, operands, element_count(shape));
-  NodePtr node = build(place.backend, op, working, shape, operands);
-  limit_growth(node);
+  NodePtr node;
+  bool can_wait = false;
+  {
+    const GraphLock lock;
+    node = build(place.backend, op, working, shape, operands);
+    can_wait = is_within_limits(*node);
+  }
+  if (!can_wait) {
+    limit_growth(node);
+  }
   return Array::of(std::move(node), place.by_hand);
 }
 
@@ -61,7 +69,12 @@ void apply_into(Backends& backends, Op op, DType working, std::span<const Array>
                 const Array& target) {
   const Dims shape = check_operands(op, working, operands);
   const Place place = place_op(backends, operands, element_count(shape));
-  write(target, whole(build(place.backend, op, working, shape, operands)));
+  NodePtr node;
+  {
+    const GraphLock lock;
+    node = build(place.backend, op, working, shape, operands);
+  }
+  write(target, whole(std::move(node)));
 }
 
 Array copy_to(const Place& place, const Array& array, DType type) {

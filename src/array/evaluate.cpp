@@ -7,7 +7,7 @@ namespace skr {
 void evaluate(const NodePtr& node) { evaluate_together({&node, 1}); }
 
 void evaluate_together(std::span<const NodePtr> nodes) {
-  std::vector<Source> roots;
+  SmallVector<Source, 1> roots;
   {
     const GraphLock lock;
     for (const NodePtr& node : nodes) {
@@ -21,18 +21,14 @@ void evaluate_together(std::span<const NodePtr> nodes) {
   }
   const Node& first = *roots[0].node;
   Pass pass(first.backend);
-  MapPlan plan;
-  Fused fused;
-  if (first.count > 0) {
-    fused = fuse(pass, first.shape, roots, true);
-    plan.expression = std::move(fused.expression);
-  }
-  std::vector<std::shared_ptr<Buffer>> buffers;
-  buffers.reserve(roots.size());
+  Fused fused = first.count > 0 ? fuse(pass, first.shape, roots, true) : Fused();
+  SmallVector<std::shared_ptr<Buffer>, 1> buffers;
   for (const Source& root : roots) {
     buffers.push_back(pass.allocate(root.node->bytes()));
   }
   if (first.count > 0) {
+    MapPlan plan;
+    plan.expression = std::move(fused.expression);
     std::vector<Operand>& operands = plan.expression.operands;
     for (size_t i = 0; i < roots.size(); ++i) {
       plan.stores.push_back({fused.values[i], static_cast<uint16_t>(operands.size())});

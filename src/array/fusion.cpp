@@ -19,9 +19,7 @@ constexpr int broadcast_allowance = 6;
 Fuser::Fuser(Backend& backend, const Dims& shape, std::span<const NodePtr> assumed)
     : backend_(backend), count_(element_count(shape)), assumed_(assumed) {
   expression_.shape = shape;
-  expression_.steps.reserve(16);
   expression_.operands.reserve(4);
-  loads_.reserve(4);
 }
 
 uint16_t Fuser::add_root(const NodePtr& node) {
@@ -106,8 +104,9 @@ void Fuser::commit() {
 }
 
 Fused fuse(Pass& pass, const Dims& shape, std::span<const Source> sources, bool as_roots) {
+  Fused fused;
   for (;;) {
-    Fused fused;
+    fused.values.clear();
     std::vector<NodePtr> prerequisites;
     SmallVector<size_t, 8> loaded;  // the operand of each of the pass's new reads
     size_t first_read = 0;

@@ -25,7 +25,7 @@ class Fuser {
   const std::vector<NodePtr>& prerequisites() const { return prerequisites_; }
 
   /// What the expression's operands load, in order; a counter's node has no memory.
-  const std::vector<const Source*>& loads() const { return loads_; }
+  std::span<const Source* const> loads() const { return loads_; }
   Expression& expression() { return expression_; }
 
   /// Notes that the pass will run, so that nodes computed again and again come to be stored.
@@ -47,9 +47,9 @@ class Fuser {
   const std::span<const NodePtr> assumed_;
   const uint64_t visit_ = Node::new_visit();
   Expression expression_;
-  std::vector<const Source*> loads_;
+  SmallVector<const Source*, 8> loads_;
   std::vector<NodePtr> prerequisites_;
-  SmallVector<Node*, 16> computed_;
+  SmallVector<Node*, 24> computed_;
 };
 
 /// An expression that is ready to run, and the steps that hold the values asked for.

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <atomic>
+
+#include "base/spin_lock.hpp"
+
 namespace skr {
 
 /// Guards the links and states of all nodes. It is held only to read or change them: never while a
@@ -13,8 +17,27 @@ class GraphLock {
   ~GraphLock() { release(); }
 
   /// For holding it across a fork.
-  static void acquire() noexcept;
-  static void release() noexcept;
+  static void acquire() noexcept {
+    // This names the thread in one instruction. A thread_local costs a call in a shared library.
+    const void* self = __builtin_thread_pointer();
+    if (owner_.load(std::memory_order_relaxed) != self) {
+      lock_.lock();
+      owner_.store(self, std::memory_order_relaxed);
+    }
+    ++depth_;
+  }
+
+  static void release() noexcept {
+    if (--depth_ == 0) {
+      owner_.store(nullptr, std::memory_order_relaxed);
+      lock_.unlock();
+    }
+  }
+
+ private:
+  static inline SpinLock lock_;
+  static inline std::atomic<const void*> owner_ = nullptr;
+  static inline int depth_ = 0;
 };
 
 }  // namespace skr

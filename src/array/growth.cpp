@@ -104,29 +104,36 @@ void evaluate_in_groups(std::vector<NodePtr> nodes) {
   }
 }
 
-/// The nodes to evaluate next; none once the graph is within its limits.
-std::vector<NodePtr> overdue(const NodePtr& node) {
-  const GraphLock lock;
-  if (node->kind != Node::Kind::Pending) {
-    return {};
-  }
-  for (const Node::Input& input : node->inputs()) {
+bool reads_borrowed_memory(Node& node) {
+  for (const Node::Input& input : node.inputs()) {
     // A part cut out on another device is one step away from its source.
     const auto cut_from = input.node->inputs();
     if (input.node->borrows > 0 || (cut_from.size() == 1 && cut_from[0].node->borrows > 0)) {
-      return {node};
+      return true;
     }
   }
-  const int64_t allowance = std::max(dead_bytes_allowance, 2 * static_cast<int64_t>(node->bytes()));
-  if (!too_large(node->bound) && node->bound.bytes <= allowance) {
+  return false;
+}
+
+int64_t allowance_for(const Node& node) {
+  return std::max(dead_bytes_allowance, 2 * static_cast<int64_t>(node.bytes()));
+}
+
+/// The nodes to evaluate next; none once the graph is within its limits.
+std::vector<NodePtr> overdue(const NodePtr& node) {
+  const GraphLock lock;
+  if (node->kind != Node::Kind::Pending || is_within_limits(*node)) {
     return {};
+  }
+  if (reads_borrowed_memory(*node)) {
+    return {node};
   }
   Census census(*node);
   node->bound = census.extent;
   if (too_large(census.extent)) {
     return frontier_of_best_cut(std::move(census.pending));
   }
-  if (census.dead_bytes <= allowance) {
+  if (census.dead_bytes <= allowance_for(*node)) {
     return {};
   }
   // Its inputs first: a handle to one of them would go on holding the data.
@@ -140,6 +147,11 @@ std::vector<NodePtr> overdue(const NodePtr& node) {
 }
 
 }  // namespace
+
+bool is_within_limits(Node& node) {
+  return !too_large(node.bound) && node.bound.bytes <= allowance_for(node) &&
+         !reads_borrowed_memory(node);
+}
 
 void limit_growth(const NodePtr& node) {
   for (std::vector<NodePtr> nodes; !(nodes = overdue(node)).empty();) {

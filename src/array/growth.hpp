@@ -9,4 +9,7 @@ namespace skr {
 /// large for one kernel. Every pending node goes through here before it is used again.
 void limit_growth(const NodePtr& node);
 
+/// A quick test, under the GraphLock. True means that limit_growth would do nothing.
+bool is_within_limits(Node& node);
+
 }  // namespace skr

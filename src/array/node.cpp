@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/recycler.hpp"
+
 namespace skr {
 namespace {
 
@@ -12,16 +14,21 @@ uint64_t last_number = 0;  // of visits and of nodes; under the GraphLock
 uint64_t Node::new_visit() { return ++last_number; }
 
 Node::~Node() {
-  if (arity_ != 0) {
+  if (!inputs_.empty()) {
     const GraphLock lock;
     drop_inputs();
   }
 }
 
-void Node::add_input(Source source) {
-  Input& input = inputs_[arity_++];
-  static_cast<Source&>(input) = std::move(source);
-  input.reader = this;
+void Node::add_input(NodePtr source, const Layout& view) {
+  if (&source->backend != &backend && source->kind != Kind::Constant &&
+      view.count() < source->count / 2) [[unlikely]] {
+    // Cut a small part out where it lies, rather than bringing the whole across.
+    add_input(make_copy(source->backend, source->type, {source, view}), Layout::dense(view.shape));
+    return;
+  }
+  Input& input = inputs_.emplace_back(std::move(source), view, *this);
+  serial = ++last_number;
 
   Node& read = *input.node;
   const bool first = read.readers.head == nullptr;
@@ -44,9 +51,8 @@ void Node::add_input(Source source) {
 void Node::drop_inputs() {
   for (Input& input : inputs()) {
     input.node->readers.remove(input);
-    input.node.reset();
   }
-  arity_ = 0;
+  inputs_.clear();
 }
 
 void Node::publish(std::shared_ptr<Buffer> buffer) {
@@ -61,34 +67,32 @@ void Node::publish(std::shared_ptr<Buffer> buffer) {
 }
 
 NodePtr make_constant(Backend& backend, DType type, const Dims& shape, uint64_t bits) {
-  auto node = std::make_shared<Node>(Node::Kind::Constant, backend, type, shape);
+  auto node = make_recycled<Node>(Node::Kind::Constant, backend, type, shape);
   node->bits = bits;
   return node;
 }
 
 NodePtr make_data(Backend& backend, DType type, const Dims& shape, std::shared_ptr<Buffer> buffer) {
-  auto node = std::make_shared<Node>(Node::Kind::Data, backend, type, shape);
+  auto node = make_recycled<Node>(Node::Kind::Data, backend, type, shape);
   (&buffer->memory() == &backend.memory() ? node->home : node->away) = std::move(buffer);
+  return node;
+}
+
+NodePtr start_pending(Backend& backend, Op op, DType working, const Dims& shape) {
+  auto node = make_recycled<Node>(Node::Kind::Pending, backend, result_type(op, working), shape);
+  node->op = op;
+  node->working = working;
+  node->bound.nodes = 1;
   return node;
 }
 
 NodePtr make_pending(Backend& backend, Op op, DType working, const Dims& shape,
                      std::span<Source> inputs) {
-  auto node = std::make_shared<Node>(Node::Kind::Pending, backend, result_type(op, working), shape);
-  node->op = op;
-  node->working = working;
-  node->bound.nodes = 1;
+  NodePtr node = start_pending(backend, op, working, shape);
   const GraphLock lock;
   for (Source& input : inputs) {
-    Node& read = *input.node;
-    if (&read.backend != &backend && read.kind != Node::Kind::Constant &&
-        input.view.count() < read.count / 2) {
-      // Cut a small part out where it lies, rather than bringing the whole across.
-      input = whole(make_copy(read.backend, read.type, input));
-    }
-    node->add_input(std::move(input));
+    node->add_input(std::move(input.node), input.view);
   }
-  node->serial = ++last_number;
   return node;
 }
 

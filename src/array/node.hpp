@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <memory>
 #include <span>
@@ -35,7 +34,10 @@ struct Node : std::enable_shared_from_this<Node> {
 
   /// An edge of the graph, listed among its source's readers.
   struct Input : Source {
-    Node* reader = nullptr;
+    Input(NodePtr read, const Layout& part, Node& by)
+        : Source{std::move(read), part}, reader(&by) {}
+
+    Node* reader;
     Input** link = nullptr;
     Input* next = nullptr;
   };
@@ -77,7 +79,7 @@ struct Node : std::enable_shared_from_this<Node> {
 
   Op op = Op::copy;
   DType working = DType::F64;
-  std::span<Input> inputs() { return {inputs_.data(), arity_}; }
+  std::span<Input> inputs() { return {inputs_.data(), inputs_.size()}; }
   uint64_t serial = 0;     ///< larger than those of its inputs
   Extent bound;            ///< no less than the truth when it was last looked at
   int times_computed = 0;  ///< inside other nodes' passes
@@ -92,15 +94,15 @@ struct Node : std::enable_shared_from_this<Node> {
   size_t visit_value = 0;
   static uint64_t new_visit();
 
-  void add_input(Source source);
+  /// Gives a node from start_pending its next input. Under the GraphLock.
+  void add_input(NodePtr source, const Layout& view);
   /// Records that the value has been computed into `buffer`, and lets go of the inputs.
   void publish(std::shared_ptr<Buffer> buffer);
 
  private:
   void drop_inputs();
 
-  std::array<Input, 3> inputs_;
-  size_t arity_ = 0;
+  SmallVector<Input, 3> inputs_;  // never more, so they stay where their lists point
 };
 
 /// Whether the source is its node itself rather than a rearrangement or a part.
@@ -110,12 +112,15 @@ inline bool is_whole(const Source& source) {
 }
 
 inline Source whole(NodePtr node) {
-  Layout view = Layout::dense(node->shape);
-  return {std::move(node), std::move(view)};
+  const Dims& shape = node->shape;
+  return {std::move(node), Layout::dense(shape)};
 }
 
 NodePtr make_constant(Backend& backend, DType type, const Dims& shape, uint64_t bits);
 NodePtr make_data(Backend& backend, DType type, const Dims& shape, std::shared_ptr<Buffer> buffer);
+
+/// A pending node that has yet to be given its inputs.
+NodePtr start_pending(Backend& backend, Op op, DType working, const Dims& shape);
 
 /// A pending node. The inputs must broadcast to `shape`, and are cast as `op` in `working` needs.
 NodePtr make_pending(Backend& backend, Op op, DType working, const Dims& shape,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/evaluate.hpp"
+#include "base/recycler.hpp"
 #include "device/current_stream.hpp"
 
 namespace skr {
@@ -15,7 +16,7 @@ constexpr size_t largest_kept_copy = 1 * MiB;
 
 std::shared_ptr<Buffer> transfer(Buffer& source, DeviceMemory& memory) {
   Stream& stream = current_stream_on(memory.device());
-  auto copy = std::make_shared<Buffer>(memory, source.bytes(), stream);
+  auto copy = make_recycled<Buffer>(memory, source.bytes(), stream);
   if (memory.device().is_host()) {
     Stream& from = current_stream_on(source.memory().device());
     source.begin_read(from);
@@ -80,8 +81,7 @@ Pass::~Pass() {
 }
 
 size_t Pass::declare(const Source& source) {
-  reads_.reserve(4);
-  reads_.push_back({source, nullptr});
+  reads_.emplace_back(source);
   return reads_.size() - 1;
 }
 
@@ -112,7 +112,7 @@ std::byte* Pass::read(const Source& source, Backend& where) {
 }
 
 std::shared_ptr<Buffer> Pass::allocate(size_t bytes) {
-  return writes_.emplace_back(std::make_shared<Buffer>(backend_.memory(), bytes, stream_));
+  return writes_.emplace_back(make_recycled<Buffer>(backend_.memory(), bytes, stream_));
 }
 
 void Pass::begin() {

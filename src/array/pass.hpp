@@ -67,6 +67,8 @@ class Pass {
   friend struct IntrusiveList<Pass>;
 
   struct Read {
+    explicit Read(const Source& what) : source(what) {}
+
     Source source;
     std::shared_ptr<Buffer> buffer;
   };
@@ -76,8 +78,8 @@ class Pass {
 
   Backend& backend_;
   Stream& stream_;
-  std::vector<Read> reads_;
-  std::vector<std::shared_ptr<Buffer>> writes_;
+  SmallVector<Read, 4> reads_;
+  SmallVector<std::shared_ptr<Buffer>, 2> writes_;
   Pass** link = nullptr;
   Pass* next = nullptr;
 };

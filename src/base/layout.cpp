@@ -90,16 +90,6 @@ void check_shape(const Dims& shape, DType type) {
   }
 }
 
-Dims dense_strides(const Dims& shape) {
-  Dims strides = shape;
-  int64_t stride = 1;
-  for (size_t axis = shape.size(); axis-- > 0;) {
-    strides[axis] = stride;
-    stride *= std::max<int64_t>(shape[axis], 1);
-  }
-  return strides;
-}
-
 Dims permuted(const Dims& dims, const Dims& order) {
   Dims result(order.size());
   for (size_t axis = 0; axis < order.size(); ++axis) {
@@ -140,33 +130,6 @@ Dims broadcast_shapes(const Dims& a, const Dims& b) {
   return shape;
 }
 
-bool Layout::is_dense() const {
-  int64_t stride = 1;
-  for (size_t axis = rank(); axis-- > 0;) {
-    if (shape[axis] != 1 && strides[axis] != stride) {
-      return count() == 0;
-    }
-    stride *= shape[axis];
-  }
-  return true;
-}
-
-int64_t Layout::lowest() const {
-  int64_t position = offset;
-  for (size_t axis = 0; axis < rank(); ++axis) {
-    position += std::min<int64_t>(strides[axis], 0) * (shape[axis] - 1);
-  }
-  return position;
-}
-
-int64_t Layout::highest() const {
-  int64_t position = offset;
-  for (size_t axis = 0; axis < rank(); ++axis) {
-    position += std::max<int64_t>(strides[axis], 0) * (shape[axis] - 1);
-  }
-  return position;
-}
-
 Dims Layout::strides_in(const Dims& target) const {
   Dims result(target.size(), 0);
   const size_t skipped = target.size() - rank();
@@ -188,7 +151,7 @@ bool may_overlap(const Layout& a, const Layout& b) {
 }
 
 bool may_repeat(const Layout& view) {
-  if (view.count() == 0) {
+  if (view.is_dense()) {
     return false;
   }
   // No repeat if each axis steps past everything that the finer axes reach together.

@@ -28,7 +28,15 @@ inline int64_t element_count(const Dims& shape) {
 void check_shape(const Dims& shape, DType type);
 
 /// Row-major strides, in elements.
-Dims dense_strides(const Dims& shape);
+inline Dims dense_strides(const Dims& shape) {
+  Dims strides = shape;
+  int64_t stride = 1;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    strides[axis] = stride;
+    stride *= std::max<int64_t>(shape[axis], 1);
+  }
+  return strides;
+}
 
 /// Element i of the result is `dims[order[i]]`.
 Dims permuted(const Dims& dims, const Dims& order);
@@ -53,7 +61,7 @@ struct Layout {
   size_t rank() const { return shape.size(); }
   int64_t count() const { return element_count(shape); }
 
-  /// Row-major with no gaps, at any offset.
+  /// Row-major with no gaps, at any offset. So is any empty view.
   bool is_dense() const;
 
   /// The least and greatest position of an element. Meaningless for an empty view.
@@ -65,6 +73,33 @@ struct Layout {
 
   friend bool operator==(const Layout&, const Layout&) = default;
 };
+
+inline bool Layout::is_dense() const {
+  int64_t stride = 1;
+  for (size_t axis = rank(); axis-- > 0;) {
+    if (shape[axis] != 1 && strides[axis] != stride) {
+      return count() == 0;
+    }
+    stride *= shape[axis];
+  }
+  return true;
+}
+
+inline int64_t Layout::lowest() const {
+  int64_t position = offset;
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    position += std::min<int64_t>(strides[axis], 0) * (shape[axis] - 1);
+  }
+  return position;
+}
+
+inline int64_t Layout::highest() const {
+  int64_t position = offset;
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    position += std::max<int64_t>(strides[axis], 0) * (shape[axis] - 1);
+  }
+  return position;
+}
 
 /// Whether two views of one sequence may share an element. False is certain, true is not; it is
 /// exact for rectangular blocks of one row- or column-major array.

@@ -61,7 +61,7 @@ std::string environment(const char* variable) {
 }
 
 struct Values {
-  Values() {
+  [[gnu::noinline]] Values() {
     for (size_t i = 0; i < definitions.size(); ++i) {
       texts[i] = environment(definitions[i].variable);
       numbers[i] = definitions[i].parse(texts[i]);
@@ -79,14 +79,20 @@ std::string text_of(size_t setting) {
   return values.texts[setting];
 }
 
-int64_t number_of(size_t setting) {
-  const int64_t number = immortal<Values>().numbers[setting].load(std::memory_order_relaxed);
+[[noreturn, gnu::noinline]] void report_bad_value(size_t setting) {
+  fail(SKR_ERROR_ARGUMENT, "{} is \"{}\", but must be {}", definitions[setting].variable,
+       text_of(setting), definitions[setting].expected);
+}
+
+int64_t checked(const Values& values, size_t setting) {
+  const int64_t number = values.numbers[setting].load(std::memory_order_relaxed);
   if (number == bad_value) {
-    fail(SKR_ERROR_ARGUMENT, "{} is \"{}\", but must be {}", definitions[setting].variable,
-         text_of(setting), definitions[setting].expected);
+    report_bad_value(setting);
   }
   return number;
 }
+
+int64_t number_of(size_t setting) { return checked(immortal<Values>(), setting); }
 
 size_t find_setting(std::string_view name) {
   for (size_t i = 0; i < definitions.size(); ++i) {
@@ -165,8 +171,9 @@ std::string get(std::string_view name) {
 }
 
 void check() {
+  const Values& values = immortal<Values>();
   for (size_t setting = 0; setting < definitions.size(); ++setting) {
-    number_of(setting);
+    checked(values, setting);
   }
 }
 

@@ -89,7 +89,11 @@ void Buffer::end_write(Stream& stream) {
   if (!stream.synchronous()) {
     // Readers stay listed: another thread may have added one since begin_write.
     const std::scoped_lock lock(lock_);
-    writer_ = stream.use();
+    if (writer_.stream.get() == &stream) {
+      writer_.mark = stream.mark();
+    } else {
+      writer_ = stream.use();
+    }
   }
 }
 

@@ -45,11 +45,11 @@ struct Step {
 /// A straight-line program that runs at every position of a shape.
 struct Expression {
   Dims shape;
-  std::vector<Step> steps;
+  SmallVector<Step, 24> steps;
   /// What the steps load, followed by anything that the plan stores to.
   std::vector<Operand> operands;
   /// Each in the low bytes of its word.
-  std::vector<uint64_t> scalars;
+  SmallVector<uint64_t, 4> scalars;
 
   int cost() const;
 

@@ -24,9 +24,12 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
                          int64_t capacity)
     : expression_(expression), states_(expression.steps.size()) {
   const size_t register_bytes = round_up(static_cast<size_t>(capacity) * 8, cache_line);
-  registers_ = std::make_unique_for_overwrite<std::byte[]>(assign_slots(results) * register_bytes +
-                                                           cache_line);
-  std::byte* first = registers_.get() + (cache_line - address_of(registers_.get()) % cache_line);
+  const size_t bytes = assign_slots(results) * register_bytes + cache_line;
+  if (bytes > near_.size()) {
+    far_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
+  }
+  std::byte* first = far_ ? far_.get() : near_.data();
+  first += cache_line - address_of(first) % cache_line;
   for (size_t i = 0; i < states_.size(); ++i) {
     const Step& step = expression.steps[i];
     State& state = states_[i];
@@ -46,7 +49,7 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
 
 /// Computed values share registers. Scalars and loads keep theirs from tile to tile.
 size_t Interpreter::assign_slots(std::span<const uint16_t> results) {
-  const std::vector<Step>& steps = expression_.steps;
+  const auto& steps = expression_.steps;
   for (size_t i = 0; i < steps.size(); ++i) {
     for (size_t argument = 0; argument < steps[i].arity(); ++argument) {
       states_[steps[i].arguments[argument]].last_reader = i;
@@ -86,16 +89,18 @@ void Interpreter::load(const Step& step, State& state, const Tile& tile) const {
       return;
     }
   }
-  if (!state.mover) {
-    state.mover = std::make_unique<TileMover>(operand.strides, size_of(step.type));
+  if (!state.gatherer) {
+    state.gatherer =
+        std::make_unique<Gatherer>(Gatherer{{operand.strides, size_of(step.type)}, nullptr, {}});
   }
+  Gatherer& gatherer = *state.gatherer;
   state.values = state.scratch;
   if (step.kind == Step::Kind::Count) {
-    state.mover->count(state.scratch, operand.start + offset, tile);
-  } else if (first != state.gathered_from || tile.extent != state.gathered_extent) {
-    state.mover->gather(state.scratch, first, tile);
-    state.gathered_from = first;
-    state.gathered_extent = tile.extent;
+    gatherer.mover.count(state.scratch, operand.start + offset, tile);
+  } else if (first != gatherer.first || tile.extent != gatherer.extent) {
+    gatherer.mover.gather(state.scratch, first, tile);
+    gatherer.first = first;
+    gatherer.extent = tile.extent;
   }
 }
 
