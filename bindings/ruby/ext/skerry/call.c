@@ -26,7 +26,7 @@ static void* run(void* pointer) {
 }
 
 static void attempt(Call* call, Cost cost) {
-  if (cost.slow || cost.bytes >= LARGE_BYTES) {
+  if ((cost.slow || cost.bytes >= LARGE_BYTES) && !rb_thread_alone()) {
     rb_thread_call_without_gvl(run, call, NULL, NULL);
   } else {
     run(call);

@@ -22,6 +22,7 @@ static inline Cost cost_of_both(Cost first, Cost second) {
   return (Cost){fits ? first.bytes + second.bytes : INT64_MAX, first.slow || second.slow};
 }
 
-/* Runs `work` on this fiber's stream, without the GVL unless it is cheap, and raises if it fails.
- * Collects garbage first when that is due, and to try once more when memory runs out. */
+/* Runs `work` on this fiber's stream, and raises if it fails. It releases the GVL unless the work
+ * is cheap or there is no other thread. Collects garbage first when that is due, and to try once
+ * more when memory runs out. */
 void call_library(Work work, void* context, Cost cost);

@@ -2,6 +2,7 @@
 
 #include "collector.h"
 #include "errors.h"
+#include "records.h"
 
 static void narray_mark(void* pointer) {
   const NArray* array = pointer;
@@ -17,7 +18,7 @@ static void narray_free(void* pointer) {
   if (array->rank > INLINE_RANK) {
     ruby_xfree(array->extents.many);
   }
-  ruby_xfree(array);
+  record_give_back(array);
 }
 
 static size_t narray_memsize(const void* pointer) {
@@ -32,26 +33,15 @@ const rb_data_type_t narray_type = {
 };
 
 static VALUE narray_allocate(VALUE ruby_class) {
-  return rb_data_typed_object_zalloc(ruby_class, sizeof(NArray), &narray_type);
+  const VALUE object = rb_data_typed_object_wrap(ruby_class, NULL, &narray_type);
+  RTYPEDDATA_DATA(object) = record_take();
+  return object;
 }
 
-NArray* narray_of(VALUE value) {
-  NArray* array =
-      is_narray(value) ? RTYPEDDATA_DATA(value) : rb_check_typeddata(value, &narray_type);
-  if (array->dtype == NULL) {
-    rb_raise(skerry_error, "this %" PRIsVALUE " is uninitialized: it was only allocated",
-             rb_obj_class(value));
-  }
-  return array;
-}
-
-NArray* narray_contents(VALUE* value) {
-  NArray* array = narray_of(*value);
-  if (!RTEST(array->selection)) {
-    return array;
-  }
-  *value = rb_funcall(array->selection, rb_intern("read"), 0);
-  return narray_of(*value);
+void narray_reject(VALUE value) {
+  (void)rb_check_typeddata(value, &narray_type);
+  rb_raise(skerry_error, "this %" PRIsVALUE " is uninitialized: it was only allocated",
+           rb_obj_class(value));
 }
 
 void narray_check_writable(VALUE value) {

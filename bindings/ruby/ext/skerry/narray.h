@@ -36,12 +36,27 @@ static inline bool is_narray(VALUE value) {
   return RB_TYPE_P(value, T_DATA) && RTYPEDDATA_P(value) && RTYPEDDATA_TYPE(value) == &narray_type;
 }
 
+NORETURN(void narray_reject(VALUE value));
+
 /* Raises unless `value` is an initialised array. The result lasts as long as `value`. */
-NArray* narray_of(VALUE value);
+static inline NArray* narray_of(VALUE value) {
+  NArray* array = is_narray(value) ? RTYPEDDATA_DATA(value) : NULL;
+  if (array == NULL || array->dtype == NULL) {
+    narray_reject(value);
+  }
+  return array;
+}
 
 /* The same for reading the elements, so the result has a handle. A selection in `*value` is
  * replaced with an array of its elements, which the caller must keep alive. */
-NArray* narray_contents(VALUE* value);
+static inline NArray* narray_contents(VALUE* value) {
+  NArray* array = narray_of(*value);
+  if (!RTEST(array->selection)) {
+    return array;
+  }
+  *value = rb_funcall(array->selection, rb_intern("read"), 0);
+  return narray_of(*value);
+}
 
 /* Raises if the array is frozen, or may not be written to for another reason. */
 void narray_check_writable(VALUE value);
