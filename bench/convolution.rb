@@ -62,6 +62,8 @@ sizes = { "large" => "#{side}x#{side}", "odd" => "#{side - 1}x#{side - 1}" }
 wanted = Regexp.new(ENV.fetch("BENCH_CASES", ""))
 lines = File.readlines(File.join(__dir__, "convolution_cases.txt")).grep_v(/^#/).map(&:split)
 shape_of = ->(text) { text == "-" ? [1, 1] : text.split("x").map(&:to_i) }
+# Until Ruby first collects results, each one maps new memory, which takes longer than a small case.
+warm_pool = ->(image) { Measure.batch((2**27) / image.array.size) { image.array.dup.eval } }
 
 Measure::TYPES.each do |label, type|
   lines.group_by { |size, *| sizes.fetch(size, size) }.each do |size, cases|
@@ -71,7 +73,7 @@ Measure::TYPES.each do |label, type|
       next unless wanted.match?(name)
       next if !Measure::GPU && (work == "device-mask" || shape_of[mask].reduce(:*) > 63 * 63)
 
-      image ||= Measure::Data.new(type, shape_of[size], 1)
+      image ||= Measure::Data.new(type, shape_of[size], 1).tap(&warm_pool)
       sliding = Sliding.new(image, shape_of[mask], work)
       result = sliding.run
       Measure.check(name, result, label == "f64" ? 1e-13 : 2e-5, 30) do |index|
