@@ -17,6 +17,7 @@ struct Candidate {
 
 constexpr std::array whole_tiles{
     Candidate{DType::F32, {{32, 1, 1}, {16, 8, 1}, {128, 128, 5}, {}}, 0.6, 2.75},
+    Candidate{DType::F32, {{8, 4, 1}, {8, 8, 1}, {64, 128, 8}, {}}, 0.6, 3.0},
     Candidate{DType::F32, {{8, 8, 1}, {8, 8, 1}, {64, 256, 4}, {}}, 0.6, 3.0},
     Candidate{DType::F32, {{8, 8, 1}, {16, 8, 1}, {128, 512, 2}, {}}, 0.6, 3.35},
     Candidate{DType::F32, {{16, 8, 1}, {16, 8, 1}, {128, 1024, 1}, {}}, 0.6, 3.85},
