@@ -15,9 +15,11 @@
 #include "skerry/device.h"
 #include "skerry/explain.h"
 #include "skerry/memory.h"
+#include "skerry/module.h"
 #include "skerry/ops.h"
 #include "skerry/reduce.h"
 #include "skerry/select.h"
+#include "skerry/symbol.h"
 #include "skerry/view.h"
 
 #endif
