@@ -1,6 +1,7 @@
 #include "plan/expression.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace skr {
 
@@ -13,7 +14,10 @@ int Expression::cost() const {
 }
 
 uint16_t Expression::append(const Step& step) {
-  const auto number = static_cast<size_t>(std::ranges::find(steps, step) - steps.begin());
+  static_assert(std::has_unique_object_representations_v<Step>);
+  const Step* known = std::ranges::find_if(
+      steps, [&](const Step& other) { return std::memcmp(&other, &step, sizeof step) == 0; });
+  const auto number = static_cast<size_t>(known - steps.begin());
   if (number == steps.size()) {
     steps.push_back(step);
   }

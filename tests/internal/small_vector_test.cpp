@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <memory>
 #include <numeric>
 #include <vector>
@@ -41,7 +42,8 @@ TEST(SmallVector, DestroysEachElementOnce) {
   const auto shared = std::make_shared<int>();
   for (int64_t count = 1; count < 8; ++count) {
     {
-      SmallVector<std::shared_ptr<int>, 2> first(static_cast<size_t>(count), shared);
+      SmallVector<std::shared_ptr<int>, 2> first(static_cast<size_t>(count));
+      std::ranges::fill(first, shared);
       auto second = first;
       second.push_back(shared);
       EXPECT_EQ(shared.use_count(), 2 + 2 * count);

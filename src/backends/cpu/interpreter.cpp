@@ -24,7 +24,10 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
                          int64_t capacity)
     : expression_(expression), states_(expression.steps.size()) {
   const size_t register_bytes = round_up(static_cast<size_t>(capacity) * 8, cache_line);
-  const size_t bytes = assign_slots(results) * register_bytes + cache_line;
+  // Small registers aren't worth sharing.
+  const bool shares = states_.size() * register_bytes + cache_line > near_.size();
+  const size_t slots = shares ? assign_slots(results) : states_.size();
+  const size_t bytes = slots * register_bytes + cache_line;
   if (bytes > near_.size()) {
     far_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
   }
@@ -33,7 +36,7 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
   for (size_t i = 0; i < states_.size(); ++i) {
     const Step& step = expression.steps[i];
     State& state = states_[i];
-    state.values = state.scratch = first + state.slot * register_bytes;
+    state.values = state.scratch = first + (shares ? state.slot : i) * register_bytes;
     if (step.kind == Step::Kind::Fetch) {
       state.loop = with_width(size_of(step.type), []<class T>(T) -> Loop { return fetch_loop<T>; });
     } else if (is_computed(step)) {

@@ -3,7 +3,7 @@
 #include "errors.h"
 
 enum { POLL_BYTES = 32 << 20, LEAST_BUDGET = 384 << 20 };
-enum { LEAST_BATCH = 1024, SLOTS_PER_ARRAY = 32 };
+enum { LEAST_BATCH = 2048, SLOTS_PER_ARRAY = 32 };
 
 static size_t arrays_until_minor = LEAST_BATCH;
 
