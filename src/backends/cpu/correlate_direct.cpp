@@ -45,7 +45,7 @@ struct Panels {
 
   int64_t even_width() const {
     constexpr int64_t ring_bytes = 192 * KiB;
-    constexpr int64_t widest = 4 * KiB;
+    constexpr int64_t widest = 8 * KiB;
     const int64_t bytes = std::clamp<int64_t>(ring_bytes / ring_lines, 256, widest);
     const int64_t count = divide_up(plan.output.columns, bytes / int64_t{sizeof(T)});
     return round_up(divide_up(plan.output.columns, count), per_cache_line<T>);
@@ -188,7 +188,7 @@ double direct_cost(const CorrelationPlan& original) {
   // Fitted on Zen 3. A strip shares each load among up to seven rows of the mask.
   const int64_t loads =
       plan.output.rows > strip_rows / 2 ? divide_up(plan.mask.rows, 7) : plan.mask.rows;
-  return vectors * (3.3 + 0.19 * static_cast<double>((plan.mask.rows + loads) * plan.mask.columns));
+  return vectors * (3 + 0.17 * static_cast<double>((plan.mask.rows + loads) * plan.mask.columns));
 }
 
 }  // namespace skr::cpu
