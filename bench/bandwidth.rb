@@ -29,7 +29,8 @@ Measure::TYPES.each do |label, type|
       name = "#{label} #{rows}x#{columns} #{what}"
       Measure.check(name, work.call, label == "f64" ? 1e-14 : 1e-6, 1, &element)
       bytes = (count + others) * (label == "f64" ? 8 : 4)
-      Measure.report("bandwidth (GB/s)", name, bytes / Measure.milliseconds { work.call.eval } / 1e6)
+      milliseconds = Measure.milliseconds { work.call.eval }
+      Measure.report("bandwidth (GB/s)", name, bytes / milliseconds / 1e6)
     end
   end
 end

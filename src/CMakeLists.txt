@@ -5,7 +5,8 @@ find_package(Threads REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB kernels CONFIGURE_DEPENDS backends/cuda/kernels/*.cuh plan/portable/*.hpp)
+file(GLOB kernels CONFIGURE_DEPENDS backends/cuda/kernels/*.cuh plan/portable/*.hpp
+     ${PROJECT_SOURCE_DIR}/include/skerry/span.hpp)
 foreach(kernel IN LISTS kernels)
   get_filename_component(name ${kernel} NAME_WE)
   set(header ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.inc)

@@ -63,8 +63,8 @@ SKR_API skr_status skr_correlate2d_separable(skr_array image, skr_array column, 
 SKR_API skr_status skr_convolve2d_separable(skr_array image, skr_array column, skr_array row,
                                             const skr_convolve_options* options, skr_array* result);
 
-/* Filters, which agree with scipy.ndimage's and keep the image's shape. A float image keeps its
- * type. Other images give f32 if they have at most 16 bits, and otherwise f64. */
+/* Filters, as scipy.ndimage's but padding only once, which keep the image's shape. A float image
+ * keeps its type. Other images give f32 if they have at most 16 bits, and otherwise f64. */
 
 /* A Gaussian blur that reaches `radius` elements each way; -1 means 4 * sigma, rounded. */
 SKR_API skr_status skr_gaussian_filter(skr_array image, double sigma, int64_t radius,

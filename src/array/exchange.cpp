@@ -153,7 +153,9 @@ Borrow::Borrow(const Array& array, bool writable) : writable_(writable) {
       for (const NodePtr& reader : readers) {
         evaluate(reader);
       }
-      std::this_thread::yield();
+      if (!settled) {
+        std::this_thread::yield();
+      }
     }
     Stream& stream = current_stream_on(node_->backend.device());
     writable ? buffer_->begin_write(stream) : buffer_->begin_read(stream);

@@ -92,6 +92,22 @@ Backend& Runtime::find(skr_device device) {
   }
 }
 
+GpuBackend& Runtime::find_gpu(skr_device device) {
+  device = device == SKR_DEVICE_DEFAULT ? settings::device() : device;
+  constexpr const char* need = "CUDA code needs a GPU";
+  if (device == SKR_DEVICE_CPU) {
+    fail(SKR_ERROR_NO_DEVICE, "{}, but the device is cpu", need);
+  }
+  try {
+    return dynamic_cast<GpuBackend&>(find(device == SKR_DEVICE_DEFAULT ? SKR_DEVICE_CUDA : device));
+  } catch (const Error& error) {
+    if (error.status() != SKR_ERROR_NO_DEVICE) {
+      throw;
+    }
+    fail(SKR_ERROR_NO_DEVICE, "{}, but {}", need, error.what());
+  }
+}
+
 Backend& Runtime::start_gpu(int ordinal) {
   const cuda::Driver& opened = driver();
   const std::scoped_lock lock(starting_);

@@ -11,6 +11,8 @@
 
 namespace skr {
 
+class GpuBackend;
+
 namespace cuda {
 class Compiler;
 class CudaBackend;
@@ -29,6 +31,8 @@ class Runtime final : public Backends {
   Backend& find(skr_device device) override;
   Backend* automatic_gpu() override;
 
+  /// find() for users' own kernels, which need a GPU.
+  GpuBackend& find_gpu(skr_device device);
   /// The back end that was started with `device`. Throws if that has been lost.
   Backend& backend_of(Device& device);
   /// Those started and not lost, the host's first.

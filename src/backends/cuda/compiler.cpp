@@ -41,38 +41,62 @@ Compiler::Compiler()
 std::string Compiler::cubin(const std::string& source, int architecture) const {
   // Without contraction, a fused expression rounds exactly as its operations do one at a time.
   // Kernels that may use a fused multiply-add call fma().
-  std::vector<std::string> options{fmt::format("--gpu-architecture=sm_{}", architecture),
-                                   "--std=c++17", "--device-as-default-execution-space",
-                                   "--fmad=false", "--disable-warnings"};
+  Job job{source,
+          "kernel.cu",
+          {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++17",
+           "--device-as-default-execution-space", "--fmad=false", "--disable-warnings"}};
   if (has_minimal_) {
-    options.emplace_back("--minimal");  // it saves parsing the runtime API's declarations
+    job.options.emplace_back("--minimal");  // it saves parsing the runtime API's declarations
   }
-  std::string key = "nvrtc " + release_;
-  for (const std::string& option : options) {
-    key += " " + option;
-  }
-  key += "\n" + source;
-
+  const std::string key = key_of(job);
   const DiskCache cache(settings::cache_dir());
   if (std::optional<std::string> cached = cache.load(key)) {
     return std::move(*cached);
   }
-  std::string cubin = compile(source, options);
-  counters::compiles.fetch_add(1, std::memory_order_relaxed);
+  std::string cubin = compile(job).cubin;
   cache.store(key, cubin);
   return cubin;
 }
 
-std::string Compiler::compile(const std::string& source,
-                              const std::vector<std::string>& options) const {
+std::string Compiler::key_of(const Job& job) const {
+  std::string key = "nvrtc " + release_;
+  const auto add = [&](const char* what, const std::string& text) {
+    key += fmt::format("\n{} {} {}", what, text.size(), text);
+  };
+  for (const std::string& option : job.options) {
+    add("option", option);
+  }
+  for (const std::string& instantiation : job.instantiations) {
+    add("instantiation", instantiation);
+  }
+  for (const auto& [name, text] : job.headers) {
+    add(name.c_str(), text);
+  }
+  add("file", job.file_name);
+  add("source", job.source);
+  return key;
+}
+
+Compiler::Product Compiler::compile(const Job& job) const {
+  std::vector<const char*> header_names;
+  std::vector<const char*> headers;
+  for (const auto& [name, text] : job.headers) {
+    header_names.push_back(name.c_str());
+    headers.push_back(text.c_str());
+  }
   _nvrtcProgram* created = nullptr;
-  check(nvrtc_.create(&created, source.c_str(), "kernel.cu", 0, nullptr, nullptr), "start");
+  check(nvrtc_.create(&created, job.source.c_str(), job.file_name.c_str(),
+                      static_cast<int>(headers.size()), headers.data(), header_names.data()),
+        "start");
   const auto destroy = [this](_nvrtcProgram* done) { nvrtc_.destroy(&done); };
   const std::unique_ptr<_nvrtcProgram, decltype(destroy)> program(created, destroy);
+  for (const std::string& instantiation : job.instantiations) {
+    check(nvrtc_.add_name(created, instantiation.c_str()), "take an instantiation");
+  }
 
   std::vector<const char*> words;
-  words.reserve(options.size());
-  for (const std::string& option : options) {
+  words.reserve(job.options.size());
+  for (const std::string& option : job.options) {
     words.push_back(option.c_str());
   }
   const Result result = nvrtc_.compile(created, static_cast<int>(words.size()), words.data());
@@ -84,10 +108,17 @@ std::string Compiler::compile(const std::string& source,
     return bytes;
   };
   if (result != constants::success) {
-    fail(SKR_ERROR_COMPILE, "NVRTC {} could not compile a kernel (error {}):\n{}", release_, result,
+    fail(SKR_ERROR_COMPILE, "NVRTC {} could not compile {}:\n{}", release_, job.file_name,
          fetch(nvrtc_.log_size, nvrtc_.log).c_str());
   }
-  return fetch(nvrtc_.cubin_size, nvrtc_.cubin);
+  counters::compiles.fetch_add(1, std::memory_order_relaxed);
+  Product product{fetch(nvrtc_.cubin_size, nvrtc_.cubin), fetch(nvrtc_.ptx_size, nvrtc_.ptx), {}};
+  for (const std::string& instantiation : job.instantiations) {
+    const char* mangled = "";
+    check(nvrtc_.mangled_name(created, instantiation.c_str(), &mangled), "name an instantiation");
+    product.mangled[instantiation] = mangled;
+  }
+  return product;
 }
 
 }  // namespace skr::cuda

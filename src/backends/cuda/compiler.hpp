@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -23,9 +24,25 @@ class Compiler {
   /// The cubin for header-free `source`, from the cache if it is there.
   std::string cubin(const std::string& source, int architecture) const;
 
- private:
-  std::string compile(const std::string& source, const std::vector<std::string>& options) const;
+  struct Job {
+    std::string source;
+    std::string file_name;
+    std::vector<std::string> options;
+    std::vector<std::string> instantiations{};
+    std::map<std::string, std::string> headers{};  ///< by name
+  };
+  struct Product {
+    std::string cubin;  ///< empty for a virtual architecture
+    std::string ptx;
+    std::map<std::string, std::string> mangled;  ///< by instantiation
+  };
 
+  /// Everything that decides the product, but for the files that the source includes.
+  std::string key_of(const Job& job) const;
+  /// With no cache.
+  Product compile(const Job& job) const;
+
+ private:
   SharedLibrary library_;
   NvrtcApi nvrtc_;
   std::string release_;

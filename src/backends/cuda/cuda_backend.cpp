@@ -83,4 +83,26 @@ void CudaBackend::run(const CorrelationPlan& plan, Stream& stream) {
   }
 }
 
+std::unique_ptr<LoadedModule> CudaBackend::compile(const ModuleSource& source) {
+  return modules_.load(ModuleImage::compile(compiler_(), source, gpu_.properties().architecture));
+}
+
+std::unique_ptr<LoadedModule> CudaBackend::load(std::string image) {
+  return modules_.load(ModuleImage::check(std::move(image)));
+}
+
+void CudaBackend::run(const CustomPlan& plan, Stream& stream) {
+  launcher_.launch(plan_launch(plan), stream);
+}
+
+void CudaBackend::enqueue_store(std::byte* target, std::span<const uint64_t> words,
+                                Stream& stream) {
+  const CudaDevice::Scope cuda(gpu_);
+  for (size_t half = 0; half < 2 * words.size(); ++half) {
+    const auto value = static_cast<unsigned>(words[half / 2] >> (half % 2 * 32));
+    cuda.check(cuda->store_words(address_of(target) + 4 * half, value, 1, native_of(stream)),
+               "set a symbol");
+  }
+}
+
 }  // namespace skr::cuda

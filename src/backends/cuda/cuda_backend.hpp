@@ -2,19 +2,22 @@
 
 #include "backends/cuda/cublas.hpp"
 #include "backends/cuda/launcher.hpp"
-#include "plan/backend.hpp"
+#include "backends/cuda/module_loader.hpp"
+#include "plan/gpu_backend.hpp"
 
 namespace skr::cuda {
 
 /// Runs plans as kernels generated for them.
-class CudaBackend final : public Backend {
+class CudaBackend final : public GpuBackend {
  public:
   /// `compiler` gives NVRTC or throws. It is called on the first launch: the allocator needs none.
   CudaBackend(CudaDevice& device, Backend& host, std::function<const Compiler&()> compiler)
-      : Backend(device, &host),
+      : GpuBackend(device, &host),
         gpu_(device),
+        compiler_(compiler),
         launcher_(device, std::move(compiler)),
-        cublas_(device) {}
+        cublas_(device),
+        modules_(device) {}
 
   CudaDevice& gpu() const { return gpu_; }
 
@@ -30,12 +33,19 @@ class CudaBackend final : public Backend {
   bool takes_masks_from_host(const CorrelationPlan& plan) const override;
   std::string source_of(const MapPlan& plan) const override;
 
+  std::unique_ptr<LoadedModule> compile(const ModuleSource& source) override;
+  std::unique_ptr<LoadedModule> load(std::string image) override;
+  void run(const CustomPlan& plan, Stream& stream) override;
+  void enqueue_store(std::byte* target, std::span<const uint64_t> words, Stream& stream) override;
+
  private:
   void launch_all(const std::vector<Launch>& launches, Stream& stream);
 
   CudaDevice& gpu_;
+  const std::function<const Compiler&()> compiler_;
   Launcher launcher_;
   Cublas cublas_;
+  ModuleLoader modules_;
 };
 
 }  // namespace skr::cuda

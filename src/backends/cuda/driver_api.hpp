@@ -43,6 +43,7 @@ using Address = unsigned long long;
   X(free_pinned, cuMemFreeHost, (void*))                                                           \
   X(pointer_attributes, cuPointerGetAttributes, (unsigned, int*, void**, Address))                 \
   X(copy, cuMemcpyAsync, (Address, Address, size_t, CUstream_st*))                                 \
+  X(store_words, cuMemsetD32Async, (Address, unsigned, size_t, CUstream_st*))                      \
   X(stream_create, cuStreamCreate, (CUstream_st**, unsigned))                                      \
   X(stream_destroy, cuStreamDestroy_v2, (CUstream_st*))                                            \
   X(stream_id, cuStreamGetId, (CUstream_st*, unsigned long long*))                                 \
@@ -57,13 +58,21 @@ using Address = unsigned long long;
   X(event_synchronize, cuEventSynchronize, (CUevent_st*))                                          \
   X(event_elapsed, cuEventElapsedTime, (float*, CUevent_st*, CUevent_st*))                         \
   X(module_load, cuModuleLoadData, (CUmod_st**, const void*))                                      \
+  X(module_load_logged, cuModuleLoadDataEx, (CUmod_st**, const void*, unsigned, int*, void**))     \
+  X(module_unload, cuModuleUnload, (CUmod_st*))                                                    \
+  X(module_variable, cuModuleGetGlobal_v2, (Address*, size_t*, CUmod_st*, const char*))            \
   X(module_function, cuModuleGetFunction, (CUfunc_st**, CUmod_st*, const char*))                   \
+  X(function_get, cuFuncGetAttribute, (int*, int, CUfunc_st*))                                     \
   X(function_set, cuFuncSetAttribute, (CUfunc_st*, int, int))                                      \
   X(launch, cuLaunchKernel, (CUfunc_st*, unsigned, unsigned, unsigned, unsigned, unsigned,         \
                              unsigned, unsigned, CUstream_st*, void**, void**))
 
-// Null before driver 12.5.
+// Null before driver 12.4, or for the last one 12.5.
 #define SKR_NEWER_DRIVER_FUNCTIONS(X)                                                              \
+  X(module_function_count, cuModuleGetFunctionCount, (unsigned*, CUmod_st*))                       \
+  X(module_functions, cuModuleEnumerateFunctions, (CUfunc_st**, unsigned, CUmod_st*))              \
+  X(function_name, cuFuncGetName, (const char**, CUfunc_st*))                                      \
+  X(function_parameter, cuFuncGetParamInfo, (CUfunc_st*, size_t, size_t*, size_t*))                \
   X(context_record, cuCtxRecordEvent, (CUctx_st*, CUevent_st*))
 
 #define SKR_NVRTC_FUNCTIONS(X)                                                                     \
@@ -74,6 +83,10 @@ using Address = unsigned long long;
                                  const char* const*, const char* const*))                          \
   X(destroy, nvrtcDestroyProgram, (_nvrtcProgram**))                                               \
   X(compile, nvrtcCompileProgram, (_nvrtcProgram*, int, const char* const*))                       \
+  X(add_name, nvrtcAddNameExpression, (_nvrtcProgram*, const char*))                               \
+  X(mangled_name, nvrtcGetLoweredName, (_nvrtcProgram*, const char*, const char**))                \
+  X(ptx_size, nvrtcGetPTXSize, (_nvrtcProgram*, size_t*))                                          \
+  X(ptx, nvrtcGetPTX, (_nvrtcProgram*, char*))                                                     \
   X(log_size, nvrtcGetProgramLogSize, (_nvrtcProgram*, size_t*))                                   \
   X(log, nvrtcGetProgramLog, (_nvrtcProgram*, char*))                                              \
   X(cubin_size, nvrtcGetCUBINSize, (_nvrtcProgram*, size_t*))                                      \
@@ -92,9 +105,11 @@ using Address = unsigned long long;
 // X(name, NVIDIA's name, value)
 #define SKR_DRIVER_CONSTANTS(X)                                                                    \
   X(success, CUDA_SUCCESS, 0)                                                                      \
+  X(invalid_value, CUDA_ERROR_INVALID_VALUE, 1)                                                    \
   X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                    \
   X(deinitialized, CUDA_ERROR_DEINITIALIZED, 4)                                                    \
   X(uncorrectable_memory, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                       \
+  X(not_found, CUDA_ERROR_NOT_FOUND, 500)                                                          \
   X(not_ready, CUDA_ERROR_NOT_READY, 600)                                                          \
   X(illegal_address, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                              \
   X(launch_timeout, CUDA_ERROR_LAUNCH_TIMEOUT, 702)                                                \
@@ -105,7 +120,11 @@ using Address = unsigned long long;
   X(capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                            \
   X(capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                            \
   X(shared_limit, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                       \
+  X(most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                      \
+  X(static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                         \
   X(max_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                        \
+  X(error_log, CU_JIT_ERROR_LOG_BUFFER, 5)                                                         \
+  X(error_log_bytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                        \
   X(pointer_memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                      \
   X(pointer_is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                        \
   X(memory_type_host, CU_MEMORYTYPE_HOST, 1)                                                       \

@@ -45,6 +45,11 @@ class KernelKey {
     (bytes_.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
   }
 
+  void add_text(const std::string& text) {
+    add(text.size());
+    bytes_ += text;
+  }
+
   const std::string& bytes() const { return bytes_; }
 
  private:

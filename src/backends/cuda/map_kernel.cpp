@@ -60,6 +60,8 @@ struct Parts {
   std::string surrounding = "void";
   /// Not empty for a transposed map.
   std::string tiling;
+  /// What goes before the Program.
+  std::string declarations;
 };
 
 Parts parts_of(const MapPlan& plan, const ExpressionCode& code) {
@@ -77,7 +79,7 @@ Parts parts_of(const MapPlan& plan, const ExpressionCode& code) {
 
 std::string source(const ExpressionCode& code, int unroll, const Parts& parts) {
   return fmt::format(
-      "{}{}{}{}struct Program {{\n{}"
+      "{}{}{}{}{}struct Program {{\n{}"
       "  static void store(const Outputs& out, const Frame& frame, const Position& at) {{\n{}  }}\n"
       "  static constexpr int unroll = {};\n"
       "  using Surrounding = {};\n"
@@ -87,9 +89,36 @@ std::string source(const ExpressionCode& code, int unroll, const Parts& parts) {
       "  {}(arguments);\n"
       "}}\n",
       ExpressionCode::prelude(), embedded::map,
-      parts.tiling.empty() ? "" : embedded::map_transposed, program_start,
+      parts.tiling.empty() ? "" : embedded::map_transposed, program_start, parts.declarations,
       code.members(parts.results), parts.stores, unroll, parts.surrounding, parts.tiling,
       parts.tiling.empty() ? "map" : "map_transposed");
+}
+
+Parts parts_of(const CustomPlan& plan, const ExpressionCode& code) {
+  const Expression& expression = plan.expression;
+  Parts parts;
+  std::string parameters;
+  std::string values;
+  for (size_t i = 0; i < plan.values.size(); ++i) {
+    const char* comma = i == 0 ? "" : ", ";
+    parameters += fmt::format("{}{} {}", comma, name_of(expression.steps[plan.values[i]].type),
+                              plan.parameters[i]);
+    values += fmt::format("{}out.y{}.lane[i]", comma, i);
+    parts.results.push_back(plan.values[i]);
+  }
+  const size_t target = expression.operands.size() - 1;
+  parts.declarations = fmt::format(
+      "using T = {};\n"
+      "inline auto skerry_custom({}) {{ return (\n"
+      "#line 1 \"expression\"\n{}\n); }}\n",
+      name_of(expression.operands[target].type), parameters, plan.text);
+  parts.stores = fmt::format(
+      "    Lanes<T, width> y;\n"
+      "#pragma unroll\n"
+      "    for (int i = 0; i < width; ++i) y.lane[i] = cast<T>(skerry_custom({}));\n"
+      "    put(y, frame.operands[{}], {}, at);\n",
+      values, target, code.offset(target));
+  return parts;
 }
 
 Launch start_launch(char family, const MapPlan& plan, const ExpressionCode& code) {
@@ -241,6 +270,23 @@ Launch plan_launch(const ScatterPlan& plan) {
     return source(code, unroll, parts);
   };
   cover(launch, code, unroll, 1, std::nullopt);
+  return launch;
+}
+
+Launch plan_launch(const CustomPlan& plan) {
+  const int copies = std::min(most_copies(plan.expression), 4);
+  const ExpressionCode code(plan.expression, copies, true);
+  const int unroll = unroll_for(code, copies);
+  Launch launch('u');
+  code.add_to_key(launch.key);
+  launch.key.add(plan.expression.operands.back().type, plan.values.size());
+  for (size_t i = 0; i < plan.values.size(); ++i) {
+    launch.key.add(plan.values[i]);
+    launch.key.add_text(plan.parameters[i]);
+  }
+  launch.key.add_text(plan.text);
+  launch.source = [&plan, code, unroll] { return source(code, unroll, parts_of(plan, code)); };
+  cover(launch, code, unroll, runs_for(plan.expression), std::nullopt);
   return launch;
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "backends/cuda/kernel.hpp"
-#include "plan/map_plan.hpp"
+#include "plan/gpu_backend.hpp"
 
 namespace skr::cuda {
 
 /// The launch of kernels/map.cuh or kernels/map_transposed.cuh that runs a prepared plan.
 Launch plan_launch(const MapPlan& plan);
 Launch plan_launch(const ScatterPlan& plan);
+Launch plan_launch(const CustomPlan& plan);
 
 }  // namespace skr::cuda
