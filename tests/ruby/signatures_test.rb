@@ -21,7 +21,7 @@ class SignaturesTest < SkerryTest
   private
 
   def modules_under(owner)
-    inner = owner.constants(false).map { |name| owner.const_get(name) }.grep(Module)
+    inner = owner.constants(false).map { |name| owner.const_get(name) }.grep(::Module)
     [owner, *inner.flat_map { |child| modules_under(child) }]
   end
 

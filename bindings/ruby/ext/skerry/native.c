@@ -4,12 +4,15 @@
  * functions of the private module Skerry::Native, which follow the C ABI and not Numo. */
 #include "convolution.h"
 #include "creation.h"
+#include "custom.h"
+#include "device_symbol.h"
 #include "elementwise.h"
 #include "errors.h"
 #include "event.h"
 #include "explanation.h"
 #include "gathering.h"
 #include "indexing.h"
+#include "launch.h"
 #include "narray.h"
 #include "promotion.h"
 #include "properties.h"
@@ -18,6 +21,7 @@
 #include "rules.h"
 #include "runtime.h"
 #include "stream.h"
+#include "user_module.h"
 #include "views.h"
 
 RUBY_FUNC_EXPORTED void Init_native(void) {
@@ -41,4 +45,8 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_explanation(skerry, narray);
   define_stream(skerry);
   define_event(skerry);
+  define_user_module(native);
+  define_launch(native);
+  define_device_symbol(native);
+  define_custom(native);
 }
