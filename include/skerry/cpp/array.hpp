@@ -1,0 +1,249 @@
+// Arrays, their views, and loans of their memory.
+#ifndef SKERRY_CPP_ARRAY_HPP
+#define SKERRY_CPP_ARRAY_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "skerry/cpp/device.hpp"
+#include "skerry/cpp/dtype.hpp"
+#include "skerry/ops.h"
+#include "skerry/view.h"
+
+namespace skerry {
+
+using Shape = std::vector<std::int64_t>;
+
+/// What a view takes from one axis. An integer takes that element, and drops the axis.
+class Slice {
+ public:
+  Slice(std::int64_t index) : slice_{SKR_SLICE_INDEX, index, 0, 0} {}
+
+  static Slice all() { return {SKR_SLICE_ALL, 0, 0, 0}; }
+  static Slice new_axis() { return {SKR_SLICE_NEW_AXIS, 0, 0, 0}; }
+  static Slice counted(std::int64_t start, std::int64_t count, std::int64_t step = 1) {
+    return {SKR_SLICE_RANGE, start, count, step};
+  }
+
+ private:
+  friend class Array;
+  Slice(skr_slice_kind kind, std::int64_t start, std::int64_t count, std::int64_t step)
+      : slice_{kind, start, count, step} {}
+
+  skr_slice slice_;
+};
+
+class Operand;
+
+/// A view of shared storage. Copying or assigning an Array makes another name for the same
+/// elements, as with std::shared_ptr; `copy` and `assign` copy elements. One that was
+/// default-constructed or moved from names nothing, and using it is SKR_ERROR_HANDLE.
+class Array {
+ public:
+  Array() = default;
+  Array(const Array& other) {
+    if (other.handle() != 0) {
+      check(skr_array_share(other.handle(), owner_.out()));
+    }
+  }
+  Array(Array&&) noexcept = default;
+  // Only for lvalues, or `a.slice({0}) = b` would compile and write nothing.
+  Array& operator=(const Array& other) & { return *this = Array(other); }
+  Array& operator=(Array&&) & noexcept = default;
+  ~Array() = default;
+
+  /// Takes over a handle from the C ABI, and gives one back to it.
+  static Array adopt(skr_array owned) noexcept {
+    Array array;
+    *array.owner_.out() = owned;
+    return array;
+  }
+  [[nodiscard]] skr_array release() noexcept { return owner_.release(); }
+  skr_array handle() const noexcept { return owner_.get(); }
+
+  DType dtype() const { return static_cast<DType>(info().dtype); }
+  Device device() const { return static_cast<Device>(info().device); }
+  int rank() const { return info().rank; }
+  std::int64_t size() const { return info().count; }
+  bool writable() const { return info().writable != 0; }
+
+  Shape shape() const {
+    const skr_array_info found = info();
+    return Shape(found.shape, found.shape + found.rank);
+  }
+
+  /// In elements.
+  std::vector<std::int64_t> strides() const {
+    const skr_array_info found = info();
+    return std::vector<std::int64_t>(found.strides, found.strides + found.rank);
+  }
+
+  /// The three ways to read wait for the values. T must be the array's type; see `astype`.
+  template <class T>
+  void download(T* data, std::size_t count) const;
+
+  template <class T>
+  std::vector<T> to_vector() const;
+
+  template <class T>
+  T item() const {
+    if (size() != 1) {
+      throw Error(SKR_ERROR_SHAPE,
+                  "item needs an array of one element, not " + std::to_string(size()));
+    }
+    T value{};
+    download(&value, 1);
+    return value;
+  }
+
+  /// Enqueues the work that computes the array, without waiting for it.
+  Array eval() const {
+    check(skr_eval(handle()));
+    return *this;
+  }
+
+  Stream stream() const { return Stream::made_by(skr_array_get_stream, handle()); }
+  void set_stream(const Stream& target) { check(skr_array_set_stream(handle(), target.handle())); }
+
+  // Copies.
+  [[nodiscard]] Array copy() const { return astype(dtype()); }
+  [[nodiscard]] Array astype(DType type) const;
+  [[nodiscard]] Array to(Device target) const;
+
+  // Views.
+  [[nodiscard]] Array slice(const std::vector<Slice>& slices) const;
+  [[nodiscard]] Array transpose() const;
+  [[nodiscard]] Array transpose(const std::vector<std::int64_t>& axes) const;
+  [[nodiscard]] Array diagonal(std::int64_t offset = 0, std::int64_t first = -2,
+                               std::int64_t second = -1) const;
+  [[nodiscard]] Array broadcast(const Shape& extents) const;
+  [[nodiscard]] Array reshape(const Shape& extents) const;
+
+  // Writes, which broadcast the operand and cast the result to this array's type. See ops.hpp.
+  inline Array& assign(const Operand& source);
+  Array& operator+=(const Operand& other) { return update(SKR_OP_ADD, other); }
+  Array& operator-=(const Operand& other) { return update(SKR_OP_SUBTRACT, other); }
+  Array& operator*=(const Operand& other) { return update(SKR_OP_MULTIPLY, other); }
+  Array& operator/=(const Operand& other) { return update(SKR_OP_DIVIDE, other); }
+  Array& operator%=(const Operand& other) { return update(SKR_OP_REMAINDER, other); }
+  Array& operator&=(const Operand& other) { return update(SKR_OP_BIT_AND, other); }
+  Array& operator|=(const Operand& other) { return update(SKR_OP_BIT_OR, other); }
+  Array& operator^=(const Operand& other) { return update(SKR_OP_BIT_XOR, other); }
+  Array& operator<<=(const Operand& other) { return update(SKR_OP_SHIFT_LEFT, other); }
+  Array& operator>>=(const Operand& other) { return update(SKR_OP_SHIFT_RIGHT, other); }
+
+ private:
+  inline Array& update(skr_op op, const Operand& other);
+
+  skr_array_info info() const {
+    return detail::struct_of<skr_array_info>(skr_array_describe, handle());
+  }
+
+  detail::Owner<skr_array, skr_array_release> owner_;
+};
+
+namespace detail {
+
+template <class Function, class... Arguments>
+Array array_of(Function function, Arguments... arguments) {
+  return Array::adopt(result_of<skr_array>(function, arguments...));
+}
+
+template <class T>
+void require_dtype(const Array& array) {
+  if (array.dtype() != dtype_of<T>) {
+    throw Error(SKR_ERROR_TYPE,
+                "the array holds " + to_string(array.dtype()) + ", not " + to_string(dtype_of<T>));
+  }
+}
+
+/// Never null, which to the ABI means all of the axes.
+inline const std::int64_t* axes_data(const std::vector<std::int64_t>& axes) {
+  static constexpr std::int64_t none = 0;
+  return axes.empty() ? &none : axes.data();
+}
+
+}  // namespace detail
+
+template <class T>
+void Array::download(T* data, std::size_t count) const {
+  detail::require_dtype<T>(*this);
+  check(skr_array_download(handle(), data, static_cast<std::int64_t>(count * sizeof(T))));
+}
+
+template <class T>
+std::vector<T> Array::to_vector() const {
+  detail::require_dtype<T>(*this);
+  // A std::vector<bool> has no bytes to copy into.
+  using Stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
+  std::vector<Stored> values(static_cast<std::size_t>(size()));
+  check(skr_array_download(handle(), values.data(),
+                           static_cast<std::int64_t>(values.size() * sizeof(T))));
+  if constexpr (std::is_same_v<T, bool>) {
+    return std::vector<bool>(values.begin(), values.end());
+  } else {
+    return values;
+  }
+}
+
+inline Array Array::astype(DType type) const {
+  const skr_array operand = handle();
+  return detail::array_of(skr_apply, SKR_OP_COPY, 1, &operand, static_cast<skr_dtype>(type));
+}
+
+inline Array Array::to(Device target) const {
+  return detail::array_of(skr_array_to_device, handle(), static_cast<skr_device>(target));
+}
+
+inline Array Array::slice(const std::vector<Slice>& slices) const {
+  std::vector<skr_slice> plain;
+  plain.reserve(slices.size());
+  for (const Slice& each : slices) {
+    plain.push_back(each.slice_);
+  }
+  return detail::array_of(skr_array_slice, handle(), detail::count_of(plain), plain.data());
+}
+
+inline Array Array::transpose() const {
+  return detail::array_of(skr_array_transpose, handle(), 0, nullptr);
+}
+
+inline Array Array::transpose(const std::vector<std::int64_t>& axes) const {
+  return detail::array_of(skr_array_transpose, handle(), detail::count_of(axes),
+                          detail::axes_data(axes));
+}
+
+inline Array Array::diagonal(std::int64_t offset, std::int64_t first, std::int64_t second) const {
+  return detail::array_of(skr_array_diagonal, handle(), first, second, offset);
+}
+
+inline Array Array::broadcast(const Shape& extents) const {
+  return detail::array_of(skr_array_broadcast, handle(), detail::count_of(extents), extents.data());
+}
+
+inline Array Array::reshape(const Shape& extents) const {
+  return detail::array_of(skr_array_reshape, handle(), detail::count_of(extents), extents.data());
+}
+
+/// A loan of an array's memory, on its device and with its strides. A const T is read-only.
+template <class T>
+class Borrow {
+ public:
+  explicit Borrow(const Array& array) {
+    detail::require_dtype<T>(array);
+    check(skr_array_borrow(array.handle(), std::is_const_v<T> ? 0 : 1, &data_, owner_.out()));
+  }
+
+  T* data() const noexcept { return owner_.get() != 0 ? static_cast<T*>(data_) : nullptr; }
+
+ private:
+  void* data_ = nullptr;
+  detail::Owner<skr_borrow, skr_borrow_release> owner_;
+};
+
+}  // namespace skerry
+
+#endif

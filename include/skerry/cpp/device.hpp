@@ -1,0 +1,114 @@
+// Devices, streams and events.
+#ifndef SKERRY_CPP_DEVICE_HPP
+#define SKERRY_CPP_DEVICE_HPP
+
+#include <cstdint>
+#include <string>
+
+#include "skerry/cpp/core.hpp"
+#include "skerry/device.h"
+
+namespace skerry {
+
+/// `automatic` follows the "device" setting, and `cuda` is GPU 0.
+enum class Device : skr_device {
+  automatic = SKR_DEVICE_DEFAULT,
+  cpu = SKR_DEVICE_CPU,
+  cuda = SKR_DEVICE_CUDA
+};
+
+inline Device cuda_device(int number) {
+  if (number < 0 || number > INT32_MAX - SKR_DEVICE_CUDA) {
+    throw Error(SKR_ERROR_ARGUMENT, std::to_string(number) + " is not the number of a GPU");
+  }
+  return static_cast<Device>(SKR_DEVICE_CUDA + number);
+}
+
+/// Finds and starts "cpu", "cuda", "cuda:N" or "default".
+inline Device find_device(const std::string& name) {
+  return static_cast<Device>(detail::result_of<skr_device>(skr_device_find, name.c_str()));
+}
+
+/// Call between cudaDeviceReset and the next allocation of Memory.
+inline void refresh_devices() { check(skr_device_refresh()); }
+
+/// Waits for all enqueued work. It evaluates nothing.
+inline void synchronize() { check(skr_synchronize()); }
+
+/// A point in a stream's work, from Stream::record.
+class Event {
+ public:
+  bool done() const { return detail::result_of<std::int32_t>(skr_event_done, handle()) != 0; }
+  void synchronize() const { check(skr_event_synchronize(handle())); }
+
+  /// Waits for both events.
+  double seconds_since(const Event& start) const {
+    return detail::result_of<double>(skr_event_elapsed, start.handle(), handle());
+  }
+
+  skr_event handle() const noexcept { return owner_.get(); }
+
+ private:
+  friend class Stream;
+  Event() = default;
+
+  detail::Owner<skr_event, skr_event_release> owner_;
+};
+
+/// Owns a handle to a stream. `Stream()` is the default device's default stream.
+class Stream {
+ public:
+  Stream() = default;
+
+  static Stream create(Device device = Device::automatic) {
+    return made_by(skr_stream_create, static_cast<skr_device>(device));
+  }
+
+  /// `native` is a cudaStream_t, which stays yours and must outlive the result.
+  static Stream wrap(void* native, Device device = Device::automatic) {
+    return made_by(skr_stream_wrap, static_cast<skr_device>(device), native);
+  }
+
+  static Stream per_thread(Device device = Device::automatic) {
+    return made_by(skr_stream_per_thread, static_cast<skr_device>(device));
+  }
+
+  static Stream current() { return made_by(skr_stream_get_current); }
+
+  /// This thread evaluates arrays here until it makes another stream current or destroys this one.
+  void make_current() const { check(skr_stream_set_current(handle())); }
+
+  void synchronize() const { check(skr_stream_synchronize(handle())); }
+  void wait(const Event& event) const { check(skr_stream_wait(handle(), event.handle())); }
+
+  Event record() const {
+    Event event;
+    check(skr_event_record(handle(), event.owner_.out()));
+    return event;
+  }
+
+  std::uint64_t id() const { return info().id; }
+  void* native() const { return info().native; }
+  Device device() const { return static_cast<Device>(info().device); }
+  skr_stream handle() const noexcept { return owner_.get(); }
+
+ private:
+  friend class Array;
+
+  template <class Function, class... Arguments>
+  static Stream made_by(Function function, Arguments... arguments) {
+    Stream stream;
+    check(function(arguments..., stream.owner_.out()));
+    return stream;
+  }
+
+  skr_stream_info info() const {
+    return detail::struct_of<skr_stream_info>(skr_stream_describe, handle());
+  }
+
+  detail::Owner<skr_stream, skr_stream_release> owner_;
+};
+
+}  // namespace skerry
+
+#endif

@@ -1,0 +1,141 @@
+// Reductions, running totals, sorting and matrix products.
+#ifndef SKERRY_CPP_REDUCE_HPP
+#define SKERRY_CPP_REDUCE_HPP
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "skerry/cpp/promotion.hpp"
+#include "skerry/reduce.h"
+
+namespace skerry {
+
+/// The axes to reduce: all by default, one, or a list.
+class Axes {
+ public:
+  Axes() = default;
+  Axes(std::int64_t axis) : list_(std::in_place, 1, axis) {}
+  Axes(std::initializer_list<std::int64_t> axes) : list_(axes) {}
+  Axes(std::vector<std::int64_t> axes) : list_(std::move(axes)) {}
+
+  /// The same axes, which stay in the result with extent 1.
+  [[nodiscard]] Axes kept() const {
+    Axes axes = *this;
+    axes.kept_ = true;
+    return axes;
+  }
+
+ private:
+  friend Array reduce(skr_reduction, const Array&, DType, const Axes&, double);
+
+  std::optional<std::vector<std::int64_t>> list_;
+  bool kept_ = false;
+};
+
+/// Any reduction, in a type that you choose.
+inline Array reduce(skr_reduction reduction, const Array& x, DType type, const Axes& axes = {},
+                    double correction = 0) {
+  auto options = detail::sized<skr_reduce_options>();
+  if (axes.list_) {
+    options.axes = detail::axes_data(*axes.list_);
+    options.axis_count = detail::count_of(*axes.list_);
+  }
+  options.keepdims = axes.kept_ ? 1 : 0;
+  options.correction = correction;
+  return detail::array_of(skr_reduce, reduction, x.handle(), static_cast<skr_dtype>(type),
+                          &options);
+}
+
+namespace detail {
+
+constexpr DType total_type(DType type) {
+  return is_float(type) ? type : integer_type(!is_unsigned(type), 64);
+}
+
+inline Array cumulate(skr_reduction reduction, const Array& x, std::int64_t axis) {
+  return array_of(skr_cumulate, reduction, x.handle(), axis,
+                  static_cast<skr_dtype>(total_type(x.dtype())));
+}
+
+}  // namespace detail
+
+// Totals are u64 for unsigned integers, and i64 for signed ones and bools.
+inline Array sum(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_SUM, x, detail::total_type(x.dtype()), axes);
+}
+inline Array product(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_PRODUCT, x, detail::total_type(x.dtype()), axes);
+}
+inline Array cumulative_sum(const Array& x, std::int64_t axis) {
+  return detail::cumulate(SKR_REDUCE_SUM, x, axis);
+}
+inline Array cumulative_product(const Array& x, std::int64_t axis) {
+  return detail::cumulate(SKR_REDUCE_PRODUCT, x, axis);
+}
+
+inline Array mean(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_MEAN, x, detail::float_type(x.dtype()), axes);
+}
+
+// The divisor is the count less `correction`.
+inline Array variance(const Array& x, const Axes& axes = {}, double correction = 0) {
+  return reduce(SKR_REDUCE_VARIANCE, x, detail::float_type(x.dtype()), axes, correction);
+}
+inline Array stddev(const Array& x, const Axes& axes = {}, double correction = 0) {
+  return reduce(SKR_REDUCE_STDDEV, x, detail::float_type(x.dtype()), axes, correction);
+}
+
+// Not `min` and `max`, since `max(x, 0)` would read as elementwise. The nan forms skip NaN.
+inline Array amin(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_MIN, x, x.dtype(), axes);
+}
+inline Array amax(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_MAX, x, x.dtype(), axes);
+}
+inline Array nanmin(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_FMIN, x, x.dtype(), axes);
+}
+inline Array nanmax(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_FMAX, x, x.dtype(), axes);
+}
+inline Array argmin(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_ARGMIN, x, x.dtype(), axes);
+}
+inline Array argmax(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_ARGMAX, x, x.dtype(), axes);
+}
+inline Array nanargmin(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_ARGFMIN, x, x.dtype(), axes);
+}
+inline Array nanargmax(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_ARGFMAX, x, x.dtype(), axes);
+}
+
+inline Array any(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_ANY, x, x.dtype(), axes);
+}
+inline Array all(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_ALL, x, x.dtype(), axes);
+}
+inline Array count_nonzero(const Array& x, const Axes& axes = {}) {
+  return reduce(SKR_REDUCE_COUNT, x, x.dtype(), axes);
+}
+
+[[nodiscard]] inline Array sort(const Array& x, std::int64_t axis = -1) {
+  return detail::array_of(skr_sort, x.handle(), axis);
+}
+inline Array argsort(const Array& x, std::int64_t axis = -1) {
+  return detail::array_of(skr_sort_indices, x.handle(), axis);
+}
+
+inline Array matmul(const Array& left, const Array& right) {
+  return detail::array_of(skr_matmul, left.handle(), right.handle(),
+                          static_cast<skr_dtype>(promote(left.dtype(), right.dtype())));
+}
+
+}  // namespace skerry
+
+#endif

@@ -1,0 +1,32 @@
+// The elements that indices or a mask pick. These wait for the device.
+#ifndef SKERRY_CPP_SELECT_HPP
+#define SKERRY_CPP_SELECT_HPP
+
+#include <cstdint>
+
+#include "skerry/cpp/promotion.hpp"
+#include "skerry/select.h"
+
+namespace skerry {
+
+/// Without an axis, indices are row-major positions in the whole array.
+inline Array gather(const Array& array, const Array& indices, std::int64_t axis = SKR_AXIS_FLAT) {
+  return detail::array_of(skr_gather, array.handle(), indices.handle(), axis);
+}
+
+inline void scatter(const Array& target, const Array& indices, const Operand& values,
+                    std::int64_t axis = SKR_AXIS_FLAT) {
+  check(skr_scatter(target.handle(), indices.handle(), axis,
+                    detail::Operands::fitting(values, target.dtype())));
+}
+
+/// The row-major positions of the non-zero elements.
+inline Array where(const Array& mask) { return detail::array_of(skr_where, mask.handle()); }
+
+inline Array compress(const Array& array, const Array& mask) {
+  return detail::array_of(skr_compress, array.handle(), mask.handle());
+}
+
+}  // namespace skerry
+
+#endif

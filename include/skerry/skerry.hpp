@@ -1,0 +1,22 @@
+// Skerry for C++17: value types, operators and exceptions over the C ABI, whose headers give each
+// call's contract. Include this header, not those under cpp/, and link with -lskerry.
+//
+// A failed call throws skerry::Error. Destructors never throw. Nothing in skerry::detail is public.
+#ifndef SKERRY_SKERRY_HPP
+#define SKERRY_SKERRY_HPP
+
+#include "skerry/cpp/array.hpp"
+#include "skerry/cpp/convolve.hpp"
+#include "skerry/cpp/core.hpp"
+#include "skerry/cpp/create.hpp"
+#include "skerry/cpp/device.hpp"
+#include "skerry/cpp/dtype.hpp"
+#include "skerry/cpp/explain.hpp"
+#include "skerry/cpp/memory.hpp"
+#include "skerry/cpp/module.hpp"
+#include "skerry/cpp/ops.hpp"
+#include "skerry/cpp/promotion.hpp"
+#include "skerry/cpp/reduce.hpp"
+#include "skerry/cpp/select.hpp"
+
+#endif
