@@ -6,11 +6,18 @@ target_link_libraries(skerry-demo PRIVATE skerry PNG::PNG m)
 add_executable(quick_start_example quick_start.c)
 target_link_libraries(quick_start_example PRIVATE skerry)
 
+add_executable(symbol_c_example symbol.c)
+target_link_libraries(symbol_c_example PRIVATE skerry)
+
 if(SKERRY_NVCC)
+  add_executable(lookup_table_example lookup_table.cu)
+  add_executable(symbol_cpp_example symbol.cu)
   add_executable(thrust_example thrust.cu)
-  target_link_libraries(thrust_example PRIVATE skerry)
-  # The oldest standard that skerry/thrust.hpp promises to compile under.
-  set_target_properties(thrust_example PROPERTIES CUDA_STANDARD 17)
+  foreach(example lookup_table_example symbol_cpp_example thrust_example)
+    target_link_libraries(${example} PRIVATE skerry)
+    # The oldest standard that the C++ headers promise to compile under.
+    set_target_properties(${example} PROPERTIES CUDA_STANDARD 17)
+  endforeach()
 endif()
 
 # Programs and tests find these beside build/bin, here as in the GPU kit.

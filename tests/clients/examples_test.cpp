@@ -1,6 +1,8 @@
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "process.hpp"
+#include "skerry/device.h"
 
 namespace clients {
 namespace {
@@ -23,6 +25,57 @@ TEST(Examples, ThrustSortsInSkerrysPool) {
   }
   EXPECT_EQ(outcome.status, 0) << outcome;
 }
+
+struct SymbolCase {
+  std::string program;
+  bool needs_nvcc;
+  std::vector<std::string> arguments;
+  std::string output;
+};
+
+class SymbolExamples : public testing::TestWithParam<SymbolCase> {
+ protected:
+  void SetUp() override {
+    if (GetParam().needs_nvcc && !exists(built("bin/" + GetParam().program))) {
+      GTEST_SKIP() << "the example is built only where there is nvcc";
+    }
+  }
+
+  static Outcome run_with(std::vector<std::string> command) {
+    command.push_back(built("bin/" + GetParam().program));
+    command.insert(command.end(), GetParam().arguments.begin(), GetParam().arguments.end());
+    return run(command);
+  }
+};
+
+TEST_P(SymbolExamples, PrintWhatTheKernelSaw) {
+  skr_device gpu = 0;
+  if (skr_device_find("cuda", &gpu) != SKR_OK) {
+    GTEST_SKIP() << "needs a GPU: " << skr_last_error();
+  }
+  const Outcome outcome = run_with({"SKERRY_DEVICE=auto"});
+  EXPECT_EQ(outcome.out, GetParam().output);
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
+TEST_P(SymbolExamples, SayThatTheyNeedAGpu) {
+  const Outcome outcome = run_with({"SKERRY_DEVICE=auto", "CUDA_VISIBLE_DEVICES="});
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("needs? a GPU"));
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_EQ(outcome.status, 1) << outcome;
+}
+
+// Interpolating a sine at intervals of h errs by up to h * h / 8, and h is a turn over 200 or 400.
+INSTANTIATE_TEST_SUITE_P(
+    Examples, SymbolExamples,
+    testing::Values(
+        SymbolCase{"symbol_c_example", false, {}, "my_float_ptr: 5.000000\n"},
+        SymbolCase{"symbol_cpp_example", true, {}, "my_float_ptr: 5.000000\n"},
+        SymbolCase{"lookup_table_example",
+                   true,
+                   {"201"},
+                   "201 entries: largest error 1.2e-04\n401 entries: largest error 3.1e-05\n"}),
+    [](const auto& each) { return each.param.program; });
 
 }  // namespace
 }  // namespace clients
