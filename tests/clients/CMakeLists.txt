@@ -11,9 +11,9 @@ if(SKERRY_EXAMPLES)
   find_package(PNG REQUIRED)
   target_sources(client_tests PRIVATE demo_test.cpp examples_test.cpp)
   target_link_libraries(client_tests PRIVATE PNG::PNG)
-  add_dependencies(client_tests skerry-demo quick_start_example)
+  add_dependencies(client_tests skerry-demo quick_start_example symbol_c_example)
   if(SKERRY_NVCC)
-    add_dependencies(client_tests thrust_example)
+    add_dependencies(client_tests lookup_table_example symbol_cpp_example thrust_example)
   endif()
 endif()
 add_test(NAME client_tests COMMAND client_tests --gtest_brief=1)
@@ -25,6 +25,25 @@ target_compile_definitions(script_checks PRIVATE SKERRY_SCRIPTS="${PROJECT_SOURC
 target_link_libraries(script_checks PRIVATE GTest::gmock GTest::gtest_main)
 set_target_properties(script_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME script_checks COMMAND script_checks --gtest_brief=1)
+
+# These install the library from the build folder, and need the compilers.
+set(nvcc "")
+set(cuda_include "")
+if(SKERRY_NVCC)
+  set(nvcc ${CMAKE_CUDA_COMPILER})
+  list(GET CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES 0 cuda_include)
+endif()
+add_executable(install_checks install_test.cpp process.cpp)
+target_compile_definitions(
+  install_checks
+  PRIVATE SKERRY_CMAKE="${CMAKE_COMMAND}" SKERRY_LIBRARY_BUILD="${PROJECT_BINARY_DIR}/src"
+          SKERRY_CC="${CMAKE_C_COMPILER}" SKERRY_CXX="${CMAKE_CXX_COMPILER}" SKERRY_NM="${CMAKE_NM}"
+          SKERRY_INCLUDE_DIR="${CMAKE_INSTALL_FULL_INCLUDEDIR}" SKERRY_LIB_DIR="${CMAKE_INSTALL_FULL_LIBDIR}"
+          SKERRY_NVCC_PATH="${nvcc}" SKERRY_CUDA_INCLUDE="${cuda_include}")
+target_link_libraries(install_checks PRIVATE GTest::gmock GTest::gtest_main)
+add_dependencies(install_checks skerry)
+set_target_properties(install_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME install_checks COMMAND install_checks --gtest_brief=1)
 
 find_program(SKERRY_PYTHON python3)
 if(SKERRY_PYTHON)
