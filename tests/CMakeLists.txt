@@ -21,6 +21,24 @@ file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
 skerry_test_program(api_tests ${sources})
 target_link_libraries(api_tests PRIVATE skerry)
 
+# Modules for api_tests to load, which it embeds so that it runs away from the build folder.
+if(SKERRY_NVCC)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/images)
+  file(MAKE_DIRECTORY ${folder})
+  function(skerry_test_image name)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/api/images/fill.cu)
+    add_custom_command(OUTPUT ${folder}/${name} DEPENDS ${source}
+                       COMMAND ${CMAKE_CUDA_COMPILER} ${ARGN} -o ${folder}/${name} ${source})
+    set_property(SOURCE api/module_image_test.cpp APPEND PROPERTY OBJECT_DEPENDS ${folder}/${name})
+  endfunction()
+  foreach(architecture 75 80 90)
+    skerry_test_image(fill.${architecture}.cubin -cubin -arch=sm_${architecture})
+  endforeach()
+  skerry_test_image(fill.fatbin -fatbin -arch=sm_75)
+  set_property(SOURCE api/module_image_test.cpp PROPERTY COMPILE_DEFINITIONS
+                                                         SKERRY_TEST_IMAGES="${folder}")
+endif()
+
 # The inner layers, where a GPU can be simulated or isn't needed.
 file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
 skerry_test_program(internal_tests ${sources})
