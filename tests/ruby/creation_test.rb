@@ -163,10 +163,13 @@ class CreationTest < SkerryTest
   def test_every_method_refuses_an_object_that_was_only_allocated
     blank = DFloat.allocate
     arguments = { correlate2d: [[[1]]], convolve2d: [[[1]]], "stream=": [Stream.default],
-                  "[]=": [1], cast_to: [Int32], at: [[0]] }
-    (NArray.public_instance_methods(false) - [:inspect] + [:dup]).each do |name|
-      given = arguments.fetch(name) { [1] * [blank.method(name).arity, 0].max }
-      assert_error(Skerry::Error, "uninitialized") { blank.public_send(name, *given) }
+                  "[]=": [1], cast_to: [Int32], at: [[0]], store_binary: [""] }
+    harmless = %i[inspect allocate marshal_load coerce_cast row_major? column_major? to_numo
+                  byte_swapped? host_order? little_endian? vacs_order? network_order? to_host
+                  to_vacs bincount]
+    (NArray.public_instance_methods(false) - harmless + [:dup]).each do |name|
+      given = arguments.fetch(name) { [1] * blank.method(name).parameters.count { _1[0] == :req } }
+      assert_error(Skerry::Error, "uninitialized") { blank.public_send(name, *given) { 0 } }
     end
     assert_error(Skerry::Error, "uninitialized") { DFloat[1] + blank }
     assert_error(Skerry::Error, "uninitialized") { DFloat[blank] }

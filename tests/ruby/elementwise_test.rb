@@ -104,8 +104,8 @@ class ElementwiseTest < SkerryTest
 
   def test_every_math_function_agrees_with_rubys
     others = { exp2: -> { 2**_1 }, exp10: -> { 10**_1 }, expm1: -> { Math.exp(_1) - 1 },
-               log1p: -> { Math.log(1 + _1) } }
-    NMath.singleton_methods.each do |name|
+               log1p: -> { Math.log(1 + _1) }, sinc: -> { Math.sin(_1) / _1 } }
+    (NMath.singleton_methods - %i[frexp ldexp]).each do |name|
       arguments = { acosh: [1.5], atan2: [0.3, -2], hypot: [0.3, -2] }.fetch(name, [0.3])
       expected = others.fetch(name) { Math.method(name) }.call(*arguments)
       assert_in_epsilon expected, NMath.send(name, *arguments.map { DFloat[_1] })[0], 1e-14, name

@@ -23,7 +23,7 @@ class IndexingTest < SkerryTest
       assert_equal values[range], @list[range].to_a, range.inspect
     end
     assert_equal [values, []], [@list[0...6].to_a, @list[6..].to_a]
-    assert_empty Int32[][0..].to_a
+    assert_error(NArray::ShapeError, "empty") { Int32[][0..] }
   end
 
   def test_stepped_ranges_go_either_way

@@ -100,6 +100,9 @@ VALUE to_operand(const DType* dtype, VALUE value) {
 }
 
 static VALUE narray_s_cast(VALUE self, VALUE value) {
+  if (!is_narray(value) && !is_list(value) && !is_number(value)) {
+    value = rb_funcall(self, rb_intern("import"), 1, value);
+  }
   const VALUE ruby_class =
       self == narray_class ? rb_funcall(self, rb_intern("class_for"), 1, value) : self;
   return cast_to(ruby_class, dtype_of_class(ruby_class), value);

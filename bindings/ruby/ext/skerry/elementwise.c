@@ -2,6 +2,7 @@
 
 #include "creation.h"
 #include "errors.h"
+#include "mutation.h"
 #include "narray.h"
 #include "promotion.h"
 #include "reduction.h"
@@ -130,7 +131,7 @@ static VALUE unary_method(VALUE self) {
   if (op >= SKR_OP_FLOOR && op <= SKR_OP_RINT && is_integer_type(dtype)) {
     return slice_view(self, 0, NULL);
   }
-  return apply(op, name, dtype, 1, &self);
+  return deliver(apply(op, name, dtype, 1, &self), 1, &self);
 }
 
 static VALUE binary_method(VALUE self, VALUE other) {
@@ -143,9 +144,10 @@ static VALUE binary_method(VALUE self, VALUE other) {
   } else if (op == SKR_OP_POW && is_integer_type(dtype) && FIXNUM_P(other) &&
              (FIX2LONG(other) < 0 || FIX2LONG(other) > INT8_MAX)) {
     /* The exponent mustn't wrap to the base's type. */
-    return cast_to(dtype->ruby_class, dtype, apply(op, name, dtype_of_code(SKR_I64), 2, values));
+    const VALUE wide = apply(op, name, dtype_of_code(SKR_I64), 2, values);
+    return deliver(cast_to(dtype->ruby_class, dtype, wide), 2, values);
   }
-  return apply(op, name, dtype, 2, values);
+  return deliver(apply(op, name, dtype, 2, values), 2, values);
 }
 
 static VALUE math_function(int argc, VALUE* argv, VALUE module) {
@@ -154,7 +156,8 @@ static VALUE math_function(int argc, VALUE* argv, VALUE module) {
   const skr_op op = op_named(name);
   rb_check_arity(argc, op_rows[op].arity, op_rows[op].arity);
   const DType* dtype = promote(argc, argv);
-  return apply(op, name, dtype->kind == KIND_FLOAT ? dtype : dtype_of_code(SKR_F64), argc, argv);
+  dtype = dtype->kind == KIND_FLOAT ? dtype : dtype_of_code(SKR_F64);
+  return deliver(apply(op, name, dtype, argc, argv), argc, argv);
 }
 
 /* Native.apply(name, type, *operands), for any row of the library's table. */

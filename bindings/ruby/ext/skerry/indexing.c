@@ -2,6 +2,9 @@
 
 #include "creation.h"
 #include "element.h"
+#include "errors.h"
+#include "explanation.h"
+#include "nested.h"
 #include "subscript.h"
 #include "views.h"
 
@@ -60,6 +63,9 @@ static VALUE part_of(VALUE array, const Subscript* subscript) {
 static VALUE narray_aref(int argc, VALUE* argv, VALUE self) {
   self = is_flat_list(argc, argv) ? self : indexed_array(self, argc, argv);
   NArray* array = narray_of(self);
+  if (array->count == 0 && argc == 1 && (argv[0] == Qtrue || is_sequence(argv[0]))) {
+    rb_raise(shape_error, "can't take a range of an empty array's elements");
+  }
   if (RTEST(array->selection)) {
     return selection_narrow(self, narray_aref(argc, argv, selection_positions(self)));
   }
@@ -83,6 +89,9 @@ static VALUE narray_aref(int argc, VALUE* argv, VALUE self) {
 static VALUE narray_aset(int argc, VALUE* argv, VALUE self) {
   rb_check_arity(argc, 1, UNLIMITED_ARGUMENTS);
   const VALUE value = argv[--argc];
+  if (is_narray(value)) {
+    explanation_note_assignment(self, value);
+  }
   if (argc == 0) {
     narray_store(self, value);
     return value;

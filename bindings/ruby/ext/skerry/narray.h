@@ -10,7 +10,7 @@
 enum { INLINE_RANK = 4 };
 
 typedef struct NArray {
-  skr_array handle;   /* fixed once initialised; 0 for a selection */
+  skr_array handle;   /* only reshape! replaces it; 0 for a selection */
   const DType* dtype; /* NULL until initialised */
   int64_t count;
   int32_t rank;
@@ -22,6 +22,7 @@ typedef struct NArray {
 
   VALUE owner; /* for a view or a selection, the array whose storage it shows; otherwise false */
   VALUE selection; /* the Skerry::Selection that picks its elements, or false */
+  bool inplace;    /* it takes the results of operations on it */
   bool repeats;    /* it is a broadcast, or was taken from one */
 
   /* These two are kept in the owner. */

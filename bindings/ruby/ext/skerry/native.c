@@ -13,6 +13,8 @@
 #include "gathering.h"
 #include "indexing.h"
 #include "launch.h"
+#include "mutation.h"
+#include "naming.h"
 #include "narray.h"
 #include "promotion.h"
 #include "properties.h"
@@ -21,6 +23,7 @@
 #include "rules.h"
 #include "runtime.h"
 #include "stream.h"
+#include "tally.h"
 #include "user_module.h"
 #include "views.h"
 
@@ -40,7 +43,10 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_indexing(skerry, narray);
   define_gathering(native);
   define_elementwise(skerry, narray, native);
+  define_mutation(narray, native);
   define_reduction(native);
+  define_tally(native);
+  define_naming(native);
   define_convolution(narray);
   define_explanation(skerry, narray);
   define_stream(skerry);

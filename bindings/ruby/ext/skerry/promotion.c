@@ -54,6 +54,12 @@ static VALUE native_promote(VALUE native, VALUE values) {
   return dtype->ruby_class;
 }
 
+static VALUE native_promote_types(VALUE native, VALUE left, VALUE right) {
+  (void)native;
+  return promote_pair(dtype_of_class(left), dtype_of_class(right))->ruby_class;
+}
+
 void define_promotion(VALUE native) {
+  rb_define_singleton_method(native, "promote_types", native_promote_types, 2);
   rb_define_singleton_method(native, "promote", native_promote, 1);
 }

@@ -82,6 +82,10 @@ static skr_slice parse_axis(const NArray* array, int32_t axis, VALUE argument) {
     const int64_t extent = narray_extents(array)[axis];
     return (skr_slice){SKR_SLICE_RANGE, extent - 1, extent, -1};
   }
+  const VALUE range = rb_funcall(array->dtype->ruby_class, rb_intern("range_behind"), 1, argument);
+  if (!NIL_P(range)) {
+    return parse_range(array, axis, range);
+  }
   rb_raise(rb_eIndexError, "%+" PRIsVALUE " is not an index", argument);
 }
 

@@ -27,6 +27,7 @@ module Skerry
       case item
       when Array then item.flat_map { |part| expand(array, part) }.uniq.sort
       when Range then within(array, item)
+      when Enumerator::ArithmeticSequence then expand(array, Array(0...array.ndim)[item])
       else [one(array, item)]
       end
     end
@@ -54,6 +55,30 @@ module Skerry
       joined = [*shape[0, shape.size - count], shape.last(count).inject(1, :*)]
       Native.reshape(yield(reshaped(array, joined), joined.size - 1), shape)
     end
+
+    # Yields a matrix with a row for each run through +axes+, and shapes the block's value for each
+    # row as a reduction's result.
+    def by_rows(array, axes, keepdims)
+      shape = array.shape
+      axes ||= Array(0...shape.size)
+      kept = Array(0...shape.size) - axes
+      width = shape.values_at(*axes).inject(1, :*)
+      values = yield reshaped(array.transpose(*kept, *axes), [array.size / width, width])
+      values.reshape(reduced_shape(shape, axes, keepdims)).extract
+    end
+
+    def reduced_shape(shape, axes, keepdims)
+      shape.each_with_index.filter_map { |extent, axis| axes.include?(axis) ? keepdims && 1 : extent }
+    end
+
+    # Indexes one axis.
+    def pick(array, axis, index) = array[*[true] * axis, index, *[true] * (array.ndim - axis - 1)]
+
+    # A view with at least +rank+ axes, the new ones in front.
+    def lifted(array, rank) = array[*[:new] * [rank - array.ndim, 0].max, false]
+
+    # A view in which each axis has a new one beside it, as +pair+ says.
+    def interleaved(array, *pair) = array[*pair * array.ndim, false]
 
     # For reading only: it may or may not be a view.
     def reshaped(array, shape)

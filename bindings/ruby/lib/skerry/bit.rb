@@ -19,8 +19,10 @@ module Skerry
 
     def count_true(*axes, axis: nil, keepdims: false) = tally(:count, axes, axis, keepdims).extract
     alias count count_true
+    alias count_1 count_true
 
-    def count_false(...) = (~self).count_true(...)
+    def count_false(...) = (~unmarked).count_true(...)
+    alias count_0 count_false
 
     def any?(*axes, axis: nil, keepdims: false) = truth(tally(:any, axes, axis, keepdims))
     def none?(*axes, axis: nil, keepdims: false) = truth(~tally(:any, axes, axis, keepdims))
@@ -33,7 +35,7 @@ module Skerry
     # The row-major positions of the 1s.
     def where = Positions.result(self, Native.where(self))
 
-    def where2 = [where, (~self).where]
+    def where2 = [where, (~unmarked).where]
 
     def mask(array) = NArray.cast(array)[self]
 

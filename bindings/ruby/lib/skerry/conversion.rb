@@ -10,7 +10,25 @@ module Skerry
         array.ndim.zero? ? array.expand_dims(0) : array
       end
 
+      def array_type(value) = class_for(value)
+      def array_shape(value) = NArray.cast(value).shape
+      def new_like(value) = (equal?(NArray) ? class_for(value) : self).new(array_shape(value))
+
+      # The class of a result, given the other operand's.
+      def upcast(other) = self::UPCAST[other]
+
       private
+
+      # The extension calls these two, for a value and for an index that it doesn't know.
+      def import(value) = Exchange.import(value)
+
+      # Only +inspect+ tells what <tt>(0..-1).each</tt> enumerates.
+      def range_behind(index)
+        return unless index.is_a?(Enumerator)
+
+        match = /\A#<Enumerator: (-?\d+)(\.{2,3})(-?\d+)?:each>\z/.match(index.inspect)
+        Range.new(match[1].to_i, match[3]&.to_i, match[2].size == 3) if match
+      end
 
       # The class that NArray.cast chooses. The extension calls this.
       def class_for(value)
@@ -47,13 +65,17 @@ module Skerry
       type.cast(self)
     end
 
+    def coerce_cast(_type) = nil
+
+    def to_c = only_element(Complex).to_c
     def to_f = only_element(Float).to_f
     def to_i = only_element(Integer).to_i
 
     # Whether the shapes and all the elements are equal. +eq+ compares element by element.
     def ==(other)
-      other = NArray.cast(other) if other.is_a?(Array) || other.is_a?(Numeric)
-      other.is_a?(NArray) && shape == other.shape && (empty? || eq(other).all?)
+      other = self.class.cast(other) if other.is_a?(Array) || other.is_a?(Numeric)
+      other.is_a?(NArray) && shape == other.shape &&
+        (empty? || Native.apply(:equal, Native.promote([self, other]), self, other).all?)
     rescue TypeError, ShapeError, CastError, RangeError
       false
     end

@@ -25,6 +25,41 @@ module Skerry
     alias ge >=
 
     def reciprocal = 1 / self
+    def rad2deg = self * (180 / Math::PI)
+    def deg2rad = self * (Math::PI / 180)
+
+    def conj = view
+    alias conjugate conj
+    alias im conj
+
+    # As in Numo, a float quotient isn't rounded.
+    def divmod(other)
+      other = other.view if other.is_a?(NArray)
+      [unmarked / other, unmarked % other]
+    end
+
+    # The fractional and the whole parts.
+    def modf
+      whole = unmarked.trunc
+      [self.class.select(isinf, 0, unmarked - whole).copysign(unmarked), whole]
+    end
+
+    def nearly_eq(other)
+      type = Native.promote([self, other])
+      return eq(other) unless type.const_defined?(:EPSILON, false)
+
+      a, b = [self, other].map { |operand| type.cast(operand).view }
+      (a - b).abs <= (a.abs + b.abs) * (2 * type::EPSILON)
+    end
+    alias close_to nearly_eq
+
+    # The polynomial with these coefficients, from the constant up.
+    def poly(*coefficients)
+      return dup if coefficients.empty?
+
+      terms = coefficients.reverse.map { |coefficient| self.class.cast(coefficient).view }
+      deliver(terms.drop(1).inject(new_zeros + terms[0]) { |sum, term| (sum * unmarked) + term })
+    end
 
     def isposinf = isinf & (self > 0) # rubocop:disable Style/NumericPredicate
     def isneginf = isinf & (self < 0) # rubocop:disable Style/NumericPredicate
@@ -32,13 +67,18 @@ module Skerry
     # Either bound may be nil. The result has this array's type.
     def clip(least, most)
       raise ArgumentError, "clip needs at least one bound" unless least || most
+
+      deliver(clipped(least, most))
+    end
+
+    private
+
+    def clipped(least, most)
       return self.class.maximum(self, least, nan: true) unless most
       return self.class.minimum(self, most, nan: true) unless least
 
       Native.apply(:clip, self.class, self, least, most).tap { check_bounds(least, most) }
     end
-
-    private
 
     def check_bounds(least, most)
       if least.is_a?(Numeric) && most.is_a?(Numeric)

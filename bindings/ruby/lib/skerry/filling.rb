@@ -6,23 +6,40 @@ module Skerry
     class << self
       def linspace(first, last, count = 100) = Native.linspace(self, first, last, count)
       def eye(size) = Native.eye(self, size, size, 0)
+
+      def logspace(first, last, count = 100, base = 10)
+        cast(base**DFloat.linspace(first, last, count))
+      end
     end
 
     def new_zeros = self.class.zeros(shape)
+    alias new_narray new_zeros
     def new_ones = self.class.ones(shape)
+    def new_fill(value) = new_zeros.fill(value)
+    def copy = dup
+
+    # An array always has elements, but zeros take no memory until they are read.
+    def allocate = self
+    def free = Native.view?(self) ? self : fill(0)
 
     def fill(value)
       case value
       when Numeric, true, false then store(value)
+      when NArray then store(value.send(:only_element, Numeric))
       else raise TypeError, "fill takes a number, not #{value.class}"
       end
     end
 
     # An integer array takes the whole parts of a sequence that has fractions.
     def seq(start = 0, step = 1)
+      start ||= 0
+      step ||= 1
       exact = floats? || (start.is_a?(Integer) && step.is_a?(Integer))
       store(Native.sequence(exact ? number_class : DFloat, shape, start, step))
     end
+    alias indgen seq
+
+    def logseq(start, step, base = 10) = store(base**DFloat.new(shape).seq(start, step))
 
     # Puts +element+ on a diagonal of the last two axes, and 0 elsewhere.
     def eye(element = 1, offset = 0)

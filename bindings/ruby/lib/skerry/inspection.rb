@@ -4,15 +4,27 @@ module Skerry
   # Lays out an array's first elements as Numo's +inspect+ does: a line for each run along the last
   # axis, cut to fit a terminal.
   class Inspection
-    ROWS = 20
-    WIDTH = 80
-    # More than fit on a line, even at one digit each.
-    COLUMNS = WIDTH / 2
+    # Either limit may be nil.
+    singleton_class.attr_accessor :rows, :columns
+    self.rows = 20
+    self.columns = 80
+
+    def self.text_of(element, pattern = nil)
+      return Kernel.format(pattern, element) if pattern
+
+      element.is_a?(Float) ? format("%g", element).downcase : element.to_s
+    end
+
+    def self.limit(value)
+      return value if value.nil? || (value.is_a?(Integer) && value.positive?)
+
+      raise ArgumentError, "a limit for inspect is a positive Integer or nil, not #{value.inspect}"
+    end
 
     def initialize(array)
       *@outer, @width = array.shape
       @rows = @width ? first_rows(array) : [[array.extract]]
-      @rows.each { |row| row.map! { |element| text_of(element) } }
+      @rows.each { |row| row.map! { |element| Inspection.text_of(element) } }
     end
 
     def to_s
@@ -25,18 +37,17 @@ module Skerry
 
     private
 
+    # It reads more of a row than fit on a line, even at one digit each.
     def first_rows(array)
-      Array.new([@outer.inject(1, :*), ROWS].min) do |row|
+      Array.new([@outer.inject(1, :*), *Inspection.rows].min) do |row|
         index = @outer.reverse.map { |extent| (row % extent).tap { row /= extent } }
-        array[*index.reverse, 0...[@width, COLUMNS].min].to_a
+        array[*index.reverse, 0...[@width, (Inspection.columns || (2 * @width)) / 2].min].to_a
       end
     end
 
-    def text_of(element) = element.is_a?(Float) ? format("%g", element).downcase : element.to_s
-
     def line(cells, row)
       opening = ("[" * brackets_at(row)).rjust(@outer.size + 1)
-      room = WIDTH - (2 * opening.size) - "...".size
+      room = (Inspection.columns || Float::INFINITY) - (2 * opening.size) - "...".size
       opening + fit(cells, room) + ("]" * brackets_at(row + 1))
     end
 
@@ -55,6 +66,28 @@ module Skerry
 
   # The base class of every element type's arrays.
   class NArray
+    class << self
+      def inspect_rows = Inspection.rows
+      def inspect_cols = Inspection.columns
+
+      def inspect_rows=(rows)
+        Inspection.rows = Inspection.limit(rows)
+      end
+
+      def inspect_cols=(columns)
+        Inspection.columns = Inspection.limit(columns)
+      end
+    end
+
+    # Nested Arrays of Strings.
+    def format_to_a(pattern = nil)
+      return to_a if empty?
+
+      texts = elements.map { |element| Inspection.text_of(element, pattern) }
+      shape.drop(1).reverse.inject(texts) { |items, extent| items.each_slice(extent).to_a }
+    end
+    alias format format_to_a
+
     # Ruby calls this to build error messages, so an array that can't be read says why in place of
     # its elements.
     def inspect

@@ -18,15 +18,29 @@ module Skerry
         concatenate(parts, axis: parts[0].ndim == 1 ? 0 : 1)
       end
 
+      def dstack(arrays)
+        parts = as_arrays(arrays).map { |part| part.ndim < 3 ? Axes.lifted(part, 2)[false, :new] : part }
+        concatenate(parts, axis: 2)
+      end
+
+      def column_stack(arrays)
+        parts = as_arrays(arrays).map { |part| part.ndim < 2 ? Axes.lifted(part, 2).transpose : part }
+        concatenate(parts, axis: 1)
+      end
+
       private
 
-      def parts_of(arrays, least_rank)
+      def as_arrays(arrays)
         raise TypeError, "expected an Array of arrays, not #{arrays.class}" unless arrays in Array
         raise ArgumentError, "there are no arrays to join" if arrays.empty?
 
-        parts = arrays.map { |part| part.is_a?(NArray) ? part : cast(part) }
+        arrays.map { |part| part.is_a?(NArray) ? part : cast(part) }
+      end
+
+      def parts_of(arrays, least_rank)
+        parts = as_arrays(arrays)
         rank = [least_rank, *parts.map(&:ndim)].max
-        parts.map { |part| part[*[:new] * (rank - part.ndim), false] }
+        parts.map { |part| Axes.lifted(part, rank) }
       end
     end
 
@@ -40,7 +54,7 @@ module Skerry
 
     # The matrix product over the last two axes, where a vector is a row or a column as needed.
     def dot(other)
-      other = NArray.cast(other)
+      other = (other.is_a?(Array) ? self.class : NArray).cast(other)
       return scaled_sum(other) if ndim.zero? || other.ndim.zero?
 
       Native.matmul(Native.promote([self, other]), self, other).extract
@@ -49,7 +63,7 @@ module Skerry
     private
 
     def scaled_sum(other)
-      product = NArray.asarray(self * other)
+      product = NArray.asarray(unmarked * other.view)
       Native.reduce(:sum, product.class, product, [-1], false).extract
     end
   end

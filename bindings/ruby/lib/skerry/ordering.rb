@@ -4,11 +4,13 @@ module Skerry
   # Sorting, and finding the extremes. The +_index+ methods give positions in the whole array, and
   # the +arg+ methods count along the reduced axes.
   class NArray
-    def sort(*axes, axis: nil)
-      Axes.merged(self, reduced_axes(axes, axis)) { |values, along| Native.sort(values, along) }
+    # NaN sorts last, whatever +nan:+ says.
+    def sort(*axes, axis: nil, nan: false) # rubocop:disable Lint/UnusedMethodArgument
+      axes = reduced_axes(axes, axis)
+      deliver(Axes.merged(self, axes) { |values, along| Native.sort(values, along) })
     end
 
-    def sort_index(*axes, axis: nil)
+    def sort_index(*axes, axis: nil, nan: false) # rubocop:disable Lint/UnusedMethodArgument
       axes = reduced_axes(axes, axis)
       inner = Axes.merged(self, axes) { |values, along| Native.sort_indices(values, along) }
       Positions.result(self, Positions.from_inner(shape, axes, inner))

@@ -47,10 +47,12 @@ module Skerry
 
     def minmax(...) = [min(...), max(...)]
 
-    def cumsum(*axes, axis: nil, nan: false) = cumulate(:sum, reduced_axes(axes, axis), nan && 0)
+    def cumsum(*axes, axis: nil, nan: false)
+      deliver(cumulate(:sum, reduced_axes(axes, axis), nan && 0))
+    end
 
     def cumprod(*axes, axis: nil, nan: false)
-      cumulate(:product, reduced_axes(axes, axis), nan && 1)
+      deliver(cumulate(:product, reduced_axes(axes, axis), nan && 1))
     end
 
     private
@@ -81,7 +83,7 @@ module Skerry
     end
 
     def variance_without_nan(axes, keepdims)
-      squares = self.class.select(isnan, 0, (self - mean_without_nan(axes, true)).square)
+      squares = self.class.select(isnan, 0, (unmarked - mean_without_nan(axes, true)).square)
       total = Native.reduce(:sum, self.class, squares, axes, keepdims)
       total / Int64.maximum(count_without_nan(axes, keepdims) - 1, 0)
     end

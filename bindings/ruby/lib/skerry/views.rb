@@ -9,6 +9,9 @@ module Skerry
 
     def empty? = size.zero?
 
+    # As +[]+, but an Integer keeps its axis.
+    def slice(*indices) = self[*indices.map { |index| index.is_a?(Integer) ? index..index : index }]
+
     # Fewer axes than the array has are reordered among themselves.
     def transpose(*axes)
       return Native.transpose(self, nil) if axes.empty?
@@ -32,7 +35,8 @@ module Skerry
     def expand_dims(axis) = self[*[true] * Axes.one(self, axis, ndim + 1), :new, false]
 
     def diagonal(offset = 0, axes = nil)
-      offset, axes = axes || 0, offset if offset.is_a?(Array)
+      offset, axes = axes, offset if offset.is_a?(Array)
+      offset ||= 0
       first, second = diagonal_axes(axes || [-2, -1])
       check_offset(offset, shape[first], shape[second])
       Native.diagonal(self, first, second, offset)
@@ -46,14 +50,7 @@ module Skerry
     def broadcast_to(*shape) = Native.broadcast(self, shape.flatten)
 
     # One extent may be +true+ or +nil+, and is then worked out.
-    def reshape(*extents)
-      extents = extents.flatten
-      known = extents - [true, nil]
-      raise ArgumentError, "shape #{extents} must be Integers, and one true at most" unless
-        known.all?(Integer) && extents.size - known.size <= 1
-
-      Axes.reshaped(self, complete_shape(extents, known.inject(1, :*))).dup
-    end
+    def reshape(*extents) = Axes.reshaped(self, new_shape(extents.flatten)).dup
 
     # The elements at one index from each list.
     def at(*lists)
@@ -77,6 +74,14 @@ module Skerry
       return if offset.is_a?(Integer) && (offset.zero? || (offset > -rows && offset < columns))
 
       raise ArgumentError, "shape #{shape} has no diagonal at offset #{offset.inspect}"
+    end
+
+    def new_shape(extents)
+      known = extents - [true, nil]
+      raise ArgumentError, "shape #{extents} must be Integers, and one true at most" unless
+        known.all?(Integer) && extents.size - known.size <= 1
+
+      complete_shape(extents, known.inject(1, :*))
     end
 
     def complete_shape(extents, product)
