@@ -171,6 +171,27 @@ TEST_F(StreamOrder, AnArrayReleasedByAnotherThreadOutlivesTheKernelThatReadsIt) 
   EXPECT_EQ(result.doubles(), Doubles(MiB, 2));
 }
 
+TEST_F(StreamOrder, AnArrayReadThroughAnOffsetViewIsNotReusedEarly) {
+  const Stream a;
+  const Stream b;
+  const skr_slice second_half{SKR_SLICE_RANGE, MiB / 2, MiB / 2, 1};
+  for (const double value : {1.0, 2.0}) {  // the first trip loads the kernels
+    Value view;
+    Value result;
+    a.use([&] {
+      const Value whole = Value::full({MiB}, value).eval();
+      view =
+          Value::made_by([&](skr_array* v) { return skr_array_slice(whole, 1, &second_half, v); });
+    });
+    stall(native(b));
+    b.use([&] { result = (view + 1.0).eval(); });
+    view = Value();
+    a.use([&] { Value::full({MiB}, 7).eval(); });
+    EXPECT_TRUE(value == 1 || busy(native(b))) << "the host waited";
+    EXPECT_EQ(result.doubles(), Doubles(MiB / 2, value + 1));
+  }
+}
+
 TEST_F(StreamOrder, AnArrayUsedOnAnotherStreamWaitsByItselfOnTheDevice) {
   const Stream a;
   const Stream b;

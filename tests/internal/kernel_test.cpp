@@ -1,47 +1,18 @@
 // Every kernel family goes through NVRTC here, so that a machine with no GPU still compiles them.
-#include <cstdlib>
-#include <filesystem>
 #include <set>
 
 #include "backends/cuda/accumulate_kernel.hpp"
-#include "backends/cuda/compiler.hpp"
 #include "backends/cuda/direct_kernel.hpp"
 #include "backends/cuda/fft_kernel.hpp"
 #include "backends/cuda/map_kernel.hpp"
 #include "backends/cuda/separable_kernel.hpp"
 #include "backends/cuda/sort_kernel.hpp"
-#include "base/error.hpp"
-#include "runtime/runtime.hpp"
-#include "support/checks.hpp"
+#include "internal/kernels_fixture.hpp"
 
 namespace skr::cuda {
 namespace {
 
 alignas(16) std::array<std::byte, 16384> memory;
-
-class Kernels : public testing::Test {
- protected:
-  void SetUp() override {
-    try {
-      compiler_ = &runtime().compiler();
-    } catch (const Error& error) {
-      ASSERT_EQ(std::getenv("SKERRY_TEST_REQUIRE_NVRTC"), nullptr) << error.what();
-      GTEST_SKIP() << error.what();
-    }
-  }
-  void TearDown() override { std::filesystem::remove_all(cache_); }
-
-  void expect_compiles(const Launch& launch) const {
-    for (const int architecture : {75, 90}) {
-      EXPECT_TRUE(compiler_->cubin(launch.source(), architecture).starts_with("\177ELF"));
-    }
-  }
-
-  const Compiler* compiler_ = nullptr;
-  const std::filesystem::path cache_ =
-      std::filesystem::temp_directory_path() / ("skerry-kernel-test-" + std::to_string(getpid()));
-  const test::Setting fresh_cache_{"cache_dir", cache_};
-};
 
 uint16_t append(Expression& expression, const Step& step) {
   expression.steps.push_back(step);
@@ -118,6 +89,15 @@ TEST_F(Kernels, GathersAndScattersCompile) {
   expect_compiles(plan_launch(map_of(expression)));
   const uint16_t wanted = expression.cast(0, DType::Bool);
   expect_compiles(plan_launch(ScatterPlan{expression, value, 5, wanted, memory.data()}));
+}
+
+TEST_F(Kernels, ACustomFunctionCompilesOrGivesItsOwnLineNumbers) {
+  const MapPlan map = map_of(sum_of_three(DType::F32, {1001}, {1}));
+  CustomPlan plan{map.expression, {5, 3}, {"x", "count"}, "x > 0 ? sinf(x) : T(count)"};
+  expect_compiles(plan_launch(plan));
+  plan.text = "x +\ny";
+  EXPECT_THAT([&] { compiler_->cubin(plan_launch(plan).source(), 90); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("expression(2)")));
 }
 
 std::byte* any_memory(size_t /*bytes*/) { return memory.data(); }

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "backends/cuda/compiler.hpp"
+#include "backends/cuda/kernel.hpp"
+#include "base/error.hpp"
+#include "runtime/runtime.hpp"
+#include "support/checks.hpp"
+
+namespace skr::cuda {
+
+/// Has NVRTC and an empty disk cache.
+class Kernels : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      compiler_ = &runtime().compiler();
+    } catch (const Error& error) {
+      ASSERT_EQ(std::getenv("SKERRY_TEST_REQUIRE_NVRTC"), nullptr) << error.what();
+      GTEST_SKIP() << error.what();
+    }
+  }
+  void TearDown() override { std::filesystem::remove_all(cache_); }
+
+  void expect_compiles(const Launch& launch) const {
+    for (const int architecture : {75, 90}) {
+      EXPECT_TRUE(compiler_->cubin(launch.source(), architecture).starts_with("\177ELF"));
+    }
+  }
+
+  const Compiler* compiler_ = nullptr;
+  const std::filesystem::path cache_ =
+      std::filesystem::temp_directory_path() / ("skerry-kernel-test-" + std::to_string(getpid()));
+  const test::Setting fresh_cache_{"cache_dir", cache_};
+};
+
+}  // namespace skr::cuda
