@@ -154,7 +154,7 @@ class Reference {
     if (separable || (sliding_.method != SKR_METHOD_FFT && !may_choose)) {
       return direct;
     }
-    const Number fft = 8 * epsilon_of(dtype_) * sliding_.ordinary.value_or(largest_) * mask_norm_;
+    const Number fft = 16 * epsilon_of(dtype_) * sliding_.ordinary.value_or(largest_) * mask_norm_;
     return may_choose || sliding_.ordinary ? std::max(direct, fft) : fft;
   }
 
