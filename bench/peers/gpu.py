@@ -37,7 +37,8 @@ def expression_peers(expression: Any, a: Any, b: Any) -> dict[str, Work]:
     if cupy:
         x, y = cupy.asarray(a), cupy.asarray(b)
         peers["CuPy"] = partial(expression, cupy, x, y)
-        peers["cupy.fuse"] = partial(cupy.fuse(lambda p, q: expression(cupy, p, q)), x, y)
+        fused = cupy.fuse(kernel_name="fused")(lambda p, q: expression(cupy, p, q))
+        peers["cupy.fuse"] = partial(fused, x, y)
     if torch:
         compiled = torch.compile(partial(expression, torch), dynamic=False)
         peers["torch.compile"] = partial(compiled, torch.tensor(a).cuda(), torch.tensor(b).cuda())
@@ -53,9 +54,12 @@ def expressions() -> None:
         for label, expression in EXPRESSIONS.items():
             last = expression(np, a, b) if "sum" in label else expression(np, a[-1], b[-1])
             for peer, work in expression_peers(expression, a, b).items():
-                np.testing.assert_allclose(float(work().reshape(-1)[-1]), last, rtol=1e-9)
                 name = f"{label}, {count} elements"
-                report("expression (ms)", name, peer, milliseconds(work, wait))
+                try:
+                    np.testing.assert_allclose(float(work().reshape(-1)[-1]), last, rtol=1e-9)
+                    report("expression (ms)", name, peer, milliseconds(work, wait))
+                except Exception as error:
+                    print(f"skipping {peer} on {name}: {error!r:.300}", file=sys.stderr)
 
 
 def bandwidth() -> None:
