@@ -3,6 +3,7 @@
 #include "errors.h"
 #include "narray.h"
 #include "nested.h"
+#include "padding.h"
 #include "scalar.h"
 
 static VALUE narray_class;

@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "explanation.h"
 #include "nested.h"
+#include "padding.h"
 #include "subscript.h"
 #include "views.h"
 
@@ -27,6 +28,9 @@ static skr_status assign(void* context) {
 static VALUE narray_store(VALUE self, VALUE value) {
   narray_check_writable(self);
   NArray* target = narray_of(self);
+  if (RB_TYPE_P(value, T_ARRAY)) {
+    value = fit_list(value, self);
+  }
   if (RTEST(target->selection)) {
     rb_funcall(target->selection, rb_intern("write"), 1, value);
     return self;

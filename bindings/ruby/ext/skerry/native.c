@@ -16,6 +16,7 @@
 #include "mutation.h"
 #include "naming.h"
 #include "narray.h"
+#include "padding.h"
 #include "promotion.h"
 #include "properties.h"
 #include "reading.h"
@@ -47,6 +48,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_reduction(native);
   define_tally(native);
   define_naming(native);
+  define_padding(native);
   define_convolution(narray);
   define_explanation(skerry, narray);
   define_stream(skerry);

@@ -130,7 +130,7 @@ static void pack(Packing* packing, int32_t depth, VALUE item) {
   }
 }
 
-VALUE pack_nested(VALUE list, const DType* dtype, Shape* shape) {
+VALUE pack_rectangular(VALUE list, const DType* dtype, Shape* shape) {
   const VALUE items = is_sequence(list) ? values_of_sequence(list) : normalize(list);
   shape_of_first_items(items, shape);
   VALUE packed = rb_str_tmp_new(shape_bytes(shape, dtype->bytes));

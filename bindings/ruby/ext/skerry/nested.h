@@ -13,6 +13,6 @@ bool is_list(VALUE value);
 
 /* Finds the list's shape, and returns a String of its elements in row-major order. Raises unless
  * it is rectangular and holds only numbers. */
-VALUE pack_nested(VALUE list, const DType* dtype, Shape* shape);
+VALUE pack_rectangular(VALUE list, const DType* dtype, Shape* shape);
 
 void prepare_nested(void);

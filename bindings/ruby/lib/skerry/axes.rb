@@ -60,15 +60,15 @@ module Skerry
     # row as a reduction's result.
     def by_rows(array, axes, keepdims)
       shape = array.shape
-      axes ||= Array(0...shape.size)
-      kept = Array(0...shape.size) - axes
+      all = Array(0...shape.size)
+      axes ||= all
       width = shape.values_at(*axes).inject(1, :*)
-      values = yield reshaped(array.transpose(*kept, *axes), [array.size / width, width])
+      values = yield reshaped(array.transpose(*all - axes, *axes), [array.size / width, width])
       values.reshape(reduced_shape(shape, axes, keepdims)).extract
     end
 
     def reduced_shape(shape, axes, keepdims)
-      shape.each_with_index.filter_map { |extent, axis| axes.include?(axis) ? keepdims && 1 : extent }
+      shape.filter_map.with_index { |extent, axis| axes.include?(axis) ? keepdims && 1 : extent }
     end
 
     # Indexes one axis.

@@ -47,7 +47,7 @@ module Skerry
     def marshal_dump = [MARSHAL_VERSION, shape, byte_swapped? ? SWAPPED_FLAG : 0, to_binary]
 
     def marshal_load(data)
-      raise ArgumentError, "this isn't the Marshal data of a version #{MARSHAL_VERSION} array" unless
+      raise ArgumentError, "this isn't an array's Marshal data, version #{MARSHAL_VERSION}" unless
         data in [MARSHAL_VERSION, Array, Integer, String]
 
       _, extents, flags, bytes = data

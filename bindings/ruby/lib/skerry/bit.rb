@@ -8,21 +8,22 @@ module Skerry
       raise TypeError, "expected a String, not #{bytes.class}" unless bytes.is_a?(String)
 
       count = shape ? zeros(shape).size : 8 * bytes.bytesize
-      unless bytes.bytesize == (count + 7) / 8
-        raise ArgumentError, "a #{self} of shape #{shape} takes #{(count + 7) / 8} bytes, but " \
+      needed = (count + 7) / 8
+      unless bytes.bytesize == needed
+        raise ArgumentError, "a #{self} of shape #{shape} takes #{needed} bytes, but " \
                              "the String has #{bytes.bytesize}"
       end
-      super(bytes.unpack1("b#{count}").tr("01", "\0\1"), shape)
+      cast(UInt8.from_binary(bytes.unpack1("b#{count}").tr("01", "\0\1"), shape))
     end
 
     def to_binary = [super.tr("\0\1", "01")].pack("b*")
 
     def count_true(*axes, axis: nil, keepdims: false) = tally(:count, axes, axis, keepdims).extract
     alias count count_true
-    alias count_1 count_true
+    alias count_1 count_true # rubocop:disable Naming/VariableNumber
 
     def count_false(...) = (~unmarked).count_true(...)
-    alias count_0 count_false
+    alias count_0 count_false # rubocop:disable Naming/VariableNumber
 
     def any?(*axes, axis: nil, keepdims: false) = truth(tally(:any, axes, axis, keepdims))
     def none?(*axes, axis: nil, keepdims: false) = truth(~tally(:any, axes, axis, keepdims))

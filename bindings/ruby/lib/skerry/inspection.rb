@@ -41,17 +41,19 @@ module Skerry
     def first_rows(array)
       Array.new([@outer.inject(1, :*), *Inspection.rows].min) do |row|
         index = @outer.reverse.map { |extent| (row % extent).tap { row /= extent } }
-        array[*index.reverse, 0...[@width, (Inspection.columns || (2 * @width)) / 2].min].to_a
+        array[*index.reverse, 0...[@width, columns / 2].min].to_a
       end
     end
 
+    def columns = Inspection.columns || Float::INFINITY
+
     def line(cells, row)
       opening = ("[" * brackets_at(row)).rjust(@outer.size + 1)
-      room = (Inspection.columns || Float::INFINITY) - (2 * opening.size) - "...".size
-      opening + fit(cells, room) + ("]" * brackets_at(row + 1))
+      opening + fit(cells, columns - (2 * opening.size)) + ("]" * brackets_at(row + 1))
     end
 
     def fit(cells, room)
+      room -= "...".size
       shown = cells.take_while { |cell| (room -= cell.size + ", ".size) >= 0 }
       (shown.size < @width ? [*shown, "..."] : shown).join(", ")
     end

@@ -19,12 +19,12 @@ module Skerry
       end
 
       def dstack(arrays)
-        parts = as_arrays(arrays).map { |part| part.ndim < 3 ? Axes.lifted(part, 2)[false, :new] : part }
+        parts = as_arrays(arrays).map { _1.ndim < 3 ? Axes.lifted(_1, 2)[false, :new] : _1 }
         concatenate(parts, axis: 2)
       end
 
       def column_stack(arrays)
-        parts = as_arrays(arrays).map { |part| part.ndim < 2 ? Axes.lifted(part, 2).transpose : part }
+        parts = as_arrays(arrays).map { _1.ndim < 2 ? Axes.lifted(_1, 2).transpose : _1 }
         concatenate(parts, axis: 1)
       end
 

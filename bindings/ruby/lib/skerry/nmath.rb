@@ -13,19 +13,21 @@ module Skerry
       def frexp(x)
         x = as_floats(x)
         pairs = x.flatten.to_a.map { |value| value.finite? ? Math.frexp(value) : [value, 0] }
-        [x.class.cast(pairs.map(&:first)), Int32.cast(pairs.map(&:last))].map { _1.reshape(x.shape) }
+        [x.class, Int32].zip(%i[first last]).map do |type, part|
+          type.cast(pairs.map(&part)).reshape(x.shape)
+        end
       end
 
       def ldexp(x, exponent)
         x = as_floats(x)
-        result = Native.apply(:add, x.class, x, exponent)
-        lists = [x, Int32.cast(exponent)].map { _1.broadcast_to(result.shape).flatten.to_a }
-        values = lists.transpose.map { |value, power| Math.ldexp(value, power) }
-        x.send(:deliver, x.class.cast(values).reshape(result.shape))
+        shape = Native.apply(:add, x.class, x, exponent).shape
+        values = paired(shape, x, Int32.cast(exponent)).map { |pair| Math.ldexp(*pair) }
+        x.send(:deliver, x.class.cast(values).reshape(shape))
       end
 
       private
 
+      def paired(shape, *arrays) = arrays.map { _1.broadcast_to(shape).flatten.to_a }.transpose
       def as_floats(x) = x.is_a?(SFloat) ? x : DFloat.cast(x)
     end
   end

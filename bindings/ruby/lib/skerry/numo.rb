@@ -3,12 +3,13 @@
 # Makes Skerry's classes stand in for Numo's, under Numo's names.
 
 if defined?(Numo::NArray)
-  raise LoadError, "skerry/numo replaces Numo, but the real Numo is already loaded. Load it first " \
-                   '(ruby -r skerry/numo), or use require "skerry", which works beside Numo.'
+  raise LoadError, "skerry/numo replaces Numo, but the real Numo is already loaded. Start " \
+                   'with ruby -r skerry/numo, or use require "skerry", which works beside Numo.'
 end
 
 require_relative "../skerry"
 require_relative "numo/omissions"
+require_relative "numo/padding"
 
 # Each constant is the class of the same name in Skerry.
 module Numo
@@ -39,6 +40,7 @@ module Numo
   end
 
   Skerry.const_get(:Omissions).install(self)
+  Skerry.const_get(:Padding).install
 end
 
 # The last is the entry point of the numo-narray-alt fork.

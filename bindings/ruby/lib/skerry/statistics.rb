@@ -84,7 +84,10 @@ module Skerry
     def middle_with_nan(sorted, spread)
       return self.class.select(sorted[true, -1].isnan, Float::NAN, middle(sorted)) if spread
 
-      counts = sorted.isnan.count_false(axis: 1).clip(1, nil)
+      middle_of_first(sorted, sorted.isnan.count_false(axis: 1).clip(1, nil))
+    end
+
+    def middle_of_first(sorted, counts)
       starts = Positions.offsets(sorted.shape, 0)
       lower, upper = [counts - 1, counts].map { |count| sorted[starts + (count / 2)] }
       self.class.select(counts & 1, upper, (lower + upper) / 2)
@@ -115,7 +118,8 @@ module Skerry
     def weighted_cov(rows, ddof, frequencies, importances)
       weights = NArray.cast(frequencies || 1).view * (importances ? NArray.cast(importances) : 1)
       centered = rows - ((rows * weights).sum(axis: -1, keepdims: true) / weights.sum.to_f)
-      gram(centered * weights, centered) / degrees_of_freedom(weights, ddof, importances)
+      sums = gram(centered * weights, centered)
+      centered.class.asarray(sums) / degrees_of_freedom(weights, ddof, importances)
     end
 
     def degrees_of_freedom(weights, ddof, importances)

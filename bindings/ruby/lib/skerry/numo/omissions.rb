@@ -17,9 +17,10 @@ module Skerry
       def require(feature)
         super
       rescue LoadError => e
-        raise unless e.message.match?(/undefined symbol: (numo|na|nary)_/) && e.cause.nil?
+        symbol = e.message[/undefined symbol: ((?:numo|na|nary)_\w+)/, 1]
+        raise unless symbol
 
-        raise LoadError, "#{feature} needs Numo's C API, which Skerry leaves out (#{e.message})"
+        raise LoadError, "#{feature} needs Numo's C API (#{symbol}), which Skerry leaves out"
       end
     end
 

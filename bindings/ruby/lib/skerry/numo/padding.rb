@@ -1,0 +1,78 @@
+# frozen_string_literal: true
+
+module Skerry
+  # Numo fills in whatever a Ruby Array lacks, and libraries count on it to read sparse rows. Under
+  # skerry/numo the extension calls this where it would otherwise raise or broadcast.
+  module Padding
+    DEPTH = 64
+
+    # Numo reads what it needs from the front of a String.
+    module Binary
+      def from_binary(bytes, shape = nil)
+        return super unless bytes.is_a?(String)
+
+        count = shape ? zeros(shape).size : (bytes.bytesize / byte_size).floor
+        super(bytes.byteslice(0, (count * byte_size).ceil), shape)
+      end
+    end
+
+    module_function
+
+    def install
+      Native.pad_with(self)
+      [NArray, Bit].each { |type| type.singleton_class.prepend(Binary) }
+    end
+
+    # Nested Arrays, each as long as the longest at its depth.
+    def rectangular(list, type)
+      extents = []
+      tree = measure(list, extents, 0, type.const_defined?(:EPSILON) ? Float::NAN : nil)
+      pad(tree, extents)
+    end
+
+    # +list+ as an array of +target+'s shape: aligned with its first axes, and cut or padded.
+    def fit(list, target)
+      source = target.class.cast(list)
+      return source if source.shape == target.shape || source.ndim > target.ndim
+
+      source = source[false, *[:new] * (target.ndim - source.ndim)]
+      target.new_zeros.tap { |result| copy_corner(source, result) }
+    end
+
+    def copy_corner(source, result)
+      corner = source.shape.zip(result.shape).map { |extents| 0...extents.min }
+      result[*corner] = source[*corner] unless source.empty? || result.empty?
+    end
+
+    # Widens +extents+ to hold +item+, and returns it as plain Arrays and numbers.
+    def measure(item, extents, depth, missing)
+      item = item.extract if item.is_a?(NArray)
+      return element(item, missing) unless item in Array | NArray
+      raise ArgumentError, "the Array contains itself, or is nested too deep" if depth > DEPTH
+
+      items = item.to_a.flat_map { |part| written_out(part) }
+      extents[depth] = [extents.fetch(depth, 0), items.size].max
+      items.map { |part| measure(part, extents, depth + 1, missing) }
+    end
+
+    def written_out(part)
+      (part in Range | Enumerator::ArithmeticSequence) ? NArray.cast(part).to_a : [part]
+    end
+
+    def element(item, missing)
+      return missing if item.nil?
+      return item if (item in true | false) || (item.is_a?(Numeric) && item.real?)
+
+      raise TypeError, "an element is of class #{item.class}, not a real number, and Skerry " \
+                       "leaves out Numo's complex types and RObject"
+    end
+
+    def pad(item, extents)
+      return item if extents.empty?
+
+      items = item.is_a?(Array) ? item : [item]
+      Array.new(extents[0]) { |index| pad(items.fetch(index, 0), extents.drop(1)) }
+    end
+  end
+  private_constant :Padding
+end

@@ -1,0 +1,58 @@
+# frozen_string_literal: true
+
+require_relative "test_case"
+
+class StatisticsTest < SkerryTest
+  def test_median
+    a = DFloat[[7, 1, 4], [2, 9, 3]]
+    assert_in_delta 3.5, a.median, 0
+    assert_array DFloat, [[4], [3]], a.median(axis: 1, keepdims: true)
+    assert_equal [110, -1], [Int8[100, 120].median, Int32[-3, 0].median]
+    gaps = DFloat[[1, NAN, 3, 7], [NAN, 2, NAN, 5], [NAN] * 4, [4, 3, 2, 1]]
+    assert_array DFloat, [3, 3.5, NAN, 2.5], gaps.median(1)
+    assert_array DFloat, [NAN, NAN, NAN, 2.5], gaps.median(1, nan: true)
+  end
+
+  def test_percentile_interpolates
+    assert_equal [1, 2.5, 10], [0, 25, 100].map { Int32[10, 1, 4].percentile(_1) }
+    assert_array DFloat, [2, 5], Int32[[1, 8], [3, 2]].percentile(50, axis: 0)
+    assert_error(ArgumentError, "101") { Int32[1].percentile(101) }
+  end
+
+  def test_spreads_and_sums
+    assert_array DFloat, [6, 0], DFloat[[1, NAN, 7], [2, 2, 2]].ptp(1)
+    assert_in_delta 5, DFloat[1, NAN, 7].rms(nan: true), 0
+    assert_array DFloat, [2, 3], DFloat[[1e100, 2, -1e100], [1, 1, 1]].kahan_sum(1)
+    assert_equal(-72, Int8[100, 120].mulsum(Int8[2, 2]))
+  end
+
+  def test_bincount
+    assert_array UInt32, [[0, 1, 2, 0], [2, 1, 0, 0]],
+                 Int32[[1, 2, 2], [0, 0, 1]].bincount(minlength: 4)
+    assert_array DFloat, [0, 1, 5], Int32[1, 2, 2].bincount([1, 2, 3])
+    assert_array SFloat, [0.5], UInt8[0].bincount(SFloat[0.5])
+    assert_error(ArgumentError, "-1") { Int32[-1].bincount }
+    assert_raises(NArray::ShapeError) { Int32[1, 2].bincount([1, 2, 3]) }
+    assert_raises(TypeError) { DFloat[1].bincount }
+  end
+
+  def test_covariance
+    assert_array DFloat, [[1, -2], [-2, 4]], DFloat[1, 2, 3].cov([6, 4, 2])
+    assert_array DFloat, [3], DFloat[1, 4].cov(fweights: [2, 1])
+    assert_array DFloat, [8], DFloat[0, 4].cov(aweights: DFloat[3, 1])
+    assert_error(ArgumentError, "freedom") { DFloat[1, 4].cov(fweights: [1, 0]) }
+  end
+
+  def test_elementwise_formulas
+    assert_equal [[3, -3], [1, -1]], Int32[7, -7].divmod(2).map(&:to_a)
+    assert_equal [[-0.5, 0], [-2, Float::INFINITY]], DFloat[-2.5, 1 / 0.0].modf.map(&:to_a)
+    assert_array DFloat, [6, 17], DFloat[1, 2].poly(1, 2, 3)
+    assert_array Bit, [1, 0], DFloat[1.0.next_float, 1 + 1e-14].nearly_eq(1)
+    assert_array DFloat, [180], DFloat[Math::PI].rad2deg
+    assert_array DFloat, [1], NMath.sinc([0])
+    assert_equal [[0.5, 0, 0.5], [4, 0, -1073]], NMath.frexp([8, 0, 5e-324]).map(&:to_a)
+    assert_array DFloat, [[8, 4e-323], [0.5, 0]], NMath.ldexp([1, 5e-324], [[3], [-1]])
+    assert_equal [[1, 2, 4]] * 2,
+                 [DFloat.logspace(0, 2, 3, 2), DFloat.new(3).logseq(0, 1, 2)].map { _1.round.to_a }
+  end
+end
