@@ -86,7 +86,8 @@ Array Correlation::run(CorrelationPlan::Method method, std::span<const Array> ma
     if (has_work) {
       full.image = read_image(pass, image.source(), plan.type);
       read_masks(pass, masks, full);
-      if (const auto target = into ? direct_target(*into, pass, plan.type) : nullptr) {
+      const auto target = into ? direct_target(*into, pass, plan.type) : nullptr;
+      if (into && target) {
         full.output =
             planes_at(into->view, target->data() + into->view.offset * size_of(plan.type));
         pass.write(target);

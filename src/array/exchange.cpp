@@ -24,10 +24,11 @@ Layout check_strides(const Dims& shape, const Dims& strides, DType type) {
     if (strides[axis] < -max_span || strides[axis] > max_span ||
         __builtin_mul_overflow(std::abs(strides[axis]), std::max<int64_t>(shape[axis], 1),
                                &reach) ||
-        reach > max_span || (span += reach) > max_span) {
+        reach > max_span || span + reach > max_span) {
       fail(SKR_ERROR_SHAPE, "shape {} with strides {} of {} is too large: its size overflows",
            to_string(shape), to_string(strides), name_of(type));
     }
+    span += reach;
   }
   Layout view{shape, strides, 0};
   view.offset = view.count() == 0 ? 0 : -view.lowest();

@@ -6,7 +6,7 @@
 namespace skr {
 namespace {
 
-const Array& checked(Variable symbol, const Array& array) {
+Array checked(Variable symbol, const Array& array) {
   const void* address = symbol.address;
   check_symbol_size(fmt::format("the symbol at {}", address), symbol.bytes);
   if (!array.view.is_dense()) {

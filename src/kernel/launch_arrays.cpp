@@ -33,7 +33,7 @@ void KernelArray::check(const Backend& gpu, const std::function<std::string()>& 
 }
 
 LaunchArrays::LaunchArrays(Backend& gpu, std::span<const KernelArray* const> arrays)
-    : spans_(arrays.size()) {
+    : spans_(arrays.size()), pass_(gpu) {
   for (size_t i = 0; i < arrays.size(); ++i) {
     const auto& [array, writable] = *arrays[i];
     spans_[i] = {0, static_cast<uint64_t>(array.view.count())};
@@ -48,9 +48,8 @@ LaunchArrays::LaunchArrays(Backend& gpu, std::span<const KernelArray* const> arr
       visitors_.push_back({array.storage.get(), resident(*copy, gpu)});
     }
   }
-  Pass& pass = pass_.emplace(gpu);
   for (const Visitor& visitor : visitors_) {
-    pass.write(visitor.copy);
+    pass_.write(visitor.copy);
   }
   for (size_t i = 0; i < arrays.size(); ++i) {
     const Array& array = arrays[i]->array;
@@ -58,11 +57,11 @@ LaunchArrays::LaunchArrays(Backend& gpu, std::span<const KernelArray* const> arr
       continue;
     }
     if (!array.view.is_dense()) {
-      spans_[i][0] = address_of(pass.read(whole(make_copy(gpu, array.type(), array.source()))));
+      spans_[i][0] = address_of(pass_.read(whole(make_copy(gpu, array.type(), array.source()))));
     } else if (const Visitor* visitor = find_visitor(array)) {
       spans_[i][0] = address_of(visitor->copy->data() + array.view.offset * size_of(array.type()));
     } else {
-      spans_[i][0] = address_of(pass.read(array.source()));
+      spans_[i][0] = address_of(pass_.read(array.source()));
     }
   }
 }

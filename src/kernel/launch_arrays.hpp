@@ -32,7 +32,7 @@ class LaunchArrays {
   /// Calls `enqueue(stream)` with the stream ordered after earlier work on the arrays.
   template <class Enqueue>
   void order(const Enqueue& enqueue) {
-    pass_->order([&] { enqueue(pass_->stream()); });
+    pass_.order([&] { enqueue(pass_.stream()); });
   }
 
   /// Call it once the kernel is enqueued.
@@ -51,8 +51,8 @@ class LaunchArrays {
   SmallVector<SpanWords, 8> spans_;
   std::vector<Visitor> visitors_;
   std::list<Borrow> borrows_;
-  /// It starts after the borrows, which would wait for its reads.
-  std::optional<Pass> pass_;
+  /// It declares its reads after the borrows have begun, since they would wait for those.
+  Pass pass_;
 };
 
 }  // namespace skr

@@ -68,6 +68,20 @@ TEST_F(ModuleImages, AreNotCachedWhenAMacroNamesAHeader) {
   EXPECT_EQ(compiles_of(source), 1);
 }
 
+TEST_F(ModuleImages, ReadTextSavedOnWindows) {
+  const std::string mark = "\xef\xbb\xbf";
+  write("n.h", "#define N 1\r\n");
+  const ModuleSource source{
+      mark + "#include <n.h>\r\n__device__ int n = N;\r\n", "n.cu", {}, {cache_}, {}};
+  EXPECT_EQ(compiles_of(source), 1);
+  write("n.h", "#define N 2\r\n");
+  EXPECT_EQ(compiles_of(source), 1);
+  const std::string ptx = ".version 8.0\r\n.entry f(\r\n.param .f32 x\r\n)\r\n{}\r\n";
+  const ModuleImage image = ModuleImage::check(mark + ptx);
+  EXPECT_EQ(image.bytes, ptx);
+  EXPECT_EQ(image.kinds.at("f"), "2");
+}
+
 TEST_F(ModuleImages, GiveTheUsersLineInAnError) {
   EXPECT_THAT([&] { compile({"\n\n__global__ void f() { nothing(); }", "mine.cu", {}, {}, {}}); },
               ThrowsMessage<Error>(HasSubstr("mine.cu(3)")));

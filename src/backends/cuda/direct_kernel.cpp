@@ -30,10 +30,9 @@ struct Tiling {
   int tiles_per_block = 1;
 
   int rows() const { return thread_rows * rows_per_thread; }
-  size_t shared_bytes() const {
+  int shared_bytes() const {
     const int pitch = round_up(skew + columns + mask_columns - 1, piece);
-    return static_cast<size_t>(((rows() + mask_rows - 1) * pitch + mask_rows * mask_columns) *
-                               element_bytes);
+    return ((rows() + mask_rows - 1) * pitch + mask_rows * mask_columns) * element_bytes;
   }
 };
 
@@ -70,7 +69,7 @@ Tiling choose_tiling(const CorrelationPlan& plan) {
   }
   tiling.unroll = taps <= 64 && tiling.mask_in != Tiling::Patches ? tiling.mask_columns : 1;
   // What every supported GPU gives a block without being asked.
-  constexpr size_t shared_limit = 48 * KiB;
+  constexpr int shared_limit = 48 * KiB;
   while (tiling.columns > 32 &&
          (tiling.columns / 2 >= plan.output.columns || tiling.shared_bytes() > shared_limit)) {
     tiling.columns /= 2;
@@ -118,8 +117,8 @@ Launch plan_tiles(const CorrelationPlan& plan, const Tiling& tiling, const TileG
   add_divisor(arguments, marked.rows, true);
   add_divisor(arguments, marked.columns, true);
   if (tiling.mask_in == Tiling::Parameter) {
-    plan.pack(plan.mask, arguments.add_bytes(static_cast<size_t>(
-                             tiling.mask_rows * tiling.mask_columns * tiling.element_bytes)));
+    const int64_t bytes = plan.mask.rows * plan.mask.columns * size_of(plan.type);
+    plan.pack(plan.mask, arguments.add_bytes(static_cast<size_t>(bytes)));
   } else {
     arguments.add_bytes(8);
   }

@@ -19,6 +19,12 @@ namespace {
 
 using Names = std::map<std::string, std::string>;
 
+/// Some editors start a file with one, and neither NVRTC nor the driver takes it.
+std::string without_byte_order_mark(const std::string& text) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 skr_parameter_kind kind_of(const std::string& declaration) {
   const auto has = [&](std::initializer_list<const char*> parts) {
     return std::ranges::any_of(
@@ -143,7 +149,7 @@ bool is_whole_fatbin(const std::string& bytes) {
 
 ModuleImage ModuleImage::compile(const Compiler& compiler, const ModuleSource& source,
                                  int architecture) {
-  const Compiler::Job job{source.text,
+  const Compiler::Job job{without_byte_order_mark(source.text),
                           source.file_name,
                           options_for(compiler, source, architecture),
                           source.instantiations,
@@ -175,8 +181,7 @@ ModuleImage ModuleImage::check(std::string bytes) {
     fail(SKR_ERROR_ARGUMENT,
          "the module's {} bytes are damaged, or aren't PTX, a cubin or a fatbin", bytes.size());
   }
-  Names kinds = parameter_kinds(bytes);
-  return {std::move(bytes), {}, std::move(kinds)};
+  return {without_byte_order_mark(bytes), {}, parameter_kinds(bytes)};
 }
 
 }  // namespace skr::cuda

@@ -134,7 +134,7 @@ struct Extreme {
   /// Not `&&` and `||`, whose branches would keep loops from being vectorised.
   static bool beats(T a, T b) {
     const bool further = least ? a < b : a > b;
-    return further | (nan_wins ? (a != a) & (b == b) : (a == a) & (b != b));
+    return further | (nan_wins ? op_isnan(a) & !op_isnan(b) : !op_isnan(a) & op_isnan(b));
   }
 
   void add(T x, i64 /*index*/) { best = beats(x, best) ? x : best; }

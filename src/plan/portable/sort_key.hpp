@@ -14,7 +14,9 @@ inline SortKey<T> sort_key(T x) {
   constexpr Key top = Key(1) << (sizeof(Key) * 8 - 1);
   if constexpr (is_real<T>) {
     const Key bits = same_bits<Key>(T(x + T(0)));
-    return x != x ? ~Key(0) : (bits & top) != 0 ? ~bits : bits | top;
+    return (bits & ~top) > same_bits<Key>(largest<T>()) ? ~Key(0)
+           : (bits & top) != 0                          ? ~bits
+                                                        : bits | top;
   } else {
     return Key(x) ^ (has_sign<T> ? top : 0);
   }
