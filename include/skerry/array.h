@@ -54,6 +54,13 @@ SKR_API skr_status skr_array_wrap(skr_dtype dtype, int32_t rank, const int64_t* 
 /* Evaluates the array and copies it, row-major, to host memory of exactly its size. */
 SKR_API skr_status skr_array_download(skr_array array, void* data, int64_t bytes);
 
+/* Read and write one element, which is cheap enough to do in a loop. `position` counts from 0 in
+ * row-major order, and `value` has `bytes`, exactly the size of the array's type. */
+SKR_API skr_status skr_array_get_element(skr_array array, int64_t position, void* value,
+                                         int64_t bytes);
+SKR_API skr_status skr_array_set_element(skr_array array, int64_t position, const void* value,
+                                         int64_t bytes);
+
 /* A copy that is placed by hand on `device`, or by Skerry for SKR_DEVICE_DEFAULT. */
 SKR_API skr_status skr_array_to_device(skr_array array, skr_device device, skr_array* copy);
 

@@ -1,4 +1,5 @@
 #include "api/objects.hpp"
+#include "array/element.hpp"
 #include "array/elementwise.hpp"
 #include "array/exchange.hpp"
 #include "array/write.hpp"
@@ -6,6 +7,27 @@
 
 using namespace skr;
 using namespace skr::api;
+
+namespace {
+
+Element find_element(skr_array array, int64_t position, const void* value, int64_t bytes,
+                     bool writable) {
+  Element element;
+  Arrays::inspect(array, [&](const Array& found) {
+    if (writable && !found.view.is_dense()) {
+      require_writable(found);
+    }
+    element = element_at(found, position);
+  });
+  require_address(value, "value");
+  if (const DType type = element.storage->type(); bytes != size_of(type)) {
+    fail(SKR_ERROR_ARGUMENT, "an element of {} takes {} bytes, but the value has {}", name_of(type),
+         size_of(type), bytes);
+  }
+  return element;
+}
+
+}  // namespace
 
 skr_status skr_array_upload(skr_dtype dtype, int32_t rank, const int64_t* shape, const void* data,
                             skr_device device, skr_array* array) {
@@ -58,8 +80,18 @@ skr_status skr_array_download(skr_array array, void* data, int64_t bytes) {
     if (size > 0) {
       require_address(data, "data");
     }
+    note_tiny_use(source);
     download(source.source(), data);
   });
+}
+
+skr_status skr_array_get_element(skr_array array, int64_t position, void* value, int64_t bytes) {
+  return guarded([&] { read_element(find_element(array, position, value, bytes, false), value); });
+}
+
+skr_status skr_array_set_element(skr_array array, int64_t position, const void* value,
+                                 int64_t bytes) {
+  return guarded([&] { write_element(find_element(array, position, value, bytes, true), value); });
 }
 
 skr_status skr_array_to_device(skr_array array, skr_device device, skr_array* copy) {
@@ -97,6 +129,7 @@ skr_status skr_array_describe(skr_array array, skr_array_info* info) {
 skr_status skr_assign(skr_array target, skr_array source) {
   return guarded([&] {
     const Array from = Arrays::get(source);
+    note_tiny_use(from);
     write(Arrays::get(target), from.source());
   });
 }

@@ -29,6 +29,9 @@ class Storage {
     return node_;
   }
 
+  /// Under the GraphLock.
+  Node& current() const { return *node_; }
+
   /// Under write_mutex().
   void set_node(NodePtr node) {
     const GraphLock lock;

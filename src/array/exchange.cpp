@@ -12,9 +12,6 @@
 namespace skr {
 namespace {
 
-/// Arrays this small keep the host copy that they are uploaded from or downloaded to.
-constexpr size_t largest_host_copy = 64 * KiB;
-
 /// The layout of wrapped memory, from its lowest element.
 Layout check_strides(const Dims& shape, const Dims& strides, DType type) {
   int64_t span = 0;
@@ -106,15 +103,18 @@ void download(const Source& source, void* data) {
     return;
   }
   bool is_constant = false;
+  bool prefers_host = false;
   {
     const GraphLock lock;
     is_constant = node.kind == Node::Kind::Constant;
+    prefers_host = node.prefers_host();
   }
   if (!source.view.is_dense() || (is_constant && source.view.count() < node.count)) {
-    download(whole(make_copy(node.backend, node.type, source)), data);
+    download(whole(make_copy(prefers_host ? node.backend.host() : node.backend, node.type, source)),
+             data);
     return;
   }
-  Pass pass(node.bytes() <= largest_host_copy ? node.backend.host() : node.backend);
+  Pass pass(prefers_host || node.bytes() <= largest_host_copy ? node.backend.host() : node.backend);
   const std::byte* from = pass.read(source);
   pass.order([&] { pass.backend().memory().download(data, from, bytes, pass.stream()); });
 }
@@ -123,7 +123,13 @@ std::shared_ptr<Buffer> materialize(const Array& array) {
   const NodePtr node = array.storage->node();
   node->backend.device().require_usable();
   evaluate(node);
-  return resident(*node, node->backend);
+  for (;;) {
+    std::shared_ptr<Buffer> buffer = resident(*node, node->backend);
+    const GraphLock lock;
+    if (buffer == node->home) {
+      return buffer;
+    }
+  }
 }
 
 Borrow::Borrow(const Array& array, bool writable) : writable_(writable) {

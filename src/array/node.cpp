@@ -22,7 +22,8 @@ Node::~Node() {
 
 void Node::add_input(NodePtr source, const Layout& view) {
   if (&source->backend != &backend && source->kind != Kind::Constant &&
-      view.count() < source->count / 2) [[unlikely]] {
+      view.count() < source->count / 2 &&
+      !(backend.device().is_host() && (is_tiny(view) || source->prefers_host()))) [[unlikely]] {
     // Cut a small part out where it lies, rather than bringing the whole across.
     add_input(make_copy(source->backend, source->type, {source, view}), Layout::dense(view.shape));
     return;

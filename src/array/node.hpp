@@ -70,6 +70,20 @@ struct Node : std::enable_shared_from_this<Node> {
   std::shared_ptr<Buffer> home;  ///< on `backend`
   std::shared_ptr<Buffer> away;  ///< an equal copy on another device
   bool has_memory() const { return home || away; }
+  /// Whichever of the two is on the host, or null.
+  Buffer* host_memory() const {
+    Buffer* buffer = backend.device().is_host() ? home.get() : away.get();
+    return buffer != nullptr && buffer->memory().device().is_host() ? buffer : nullptr;
+  }
+  /// How often the host has used a tiny part of a GPU's node since the GPU last used more than
+  /// that.
+  int64_t tiny_uses = 0;
+  /// Whether those round trips have cost about as much as moving it all would. From then on tiny
+  /// reads and writes use `away`, and a write drops `home`.
+  bool prefers_host() const {
+    constexpr size_t bytes_worth_a_round_trip = 256 * KiB;
+    return tiny_uses > 2 + static_cast<int64_t>(bytes() / bytes_worth_a_round_trip) && borrows == 0;
+  }
   /// Changes before and after each write in place, so it is odd during one.
   uint64_t revision = 0;
   /// While there are any, `home` stays the storage's memory and may change behind Skerry's back.
@@ -109,6 +123,11 @@ struct Node : std::enable_shared_from_this<Node> {
 inline bool is_whole(const Source& source) {
   return source.view.offset == 0 && source.view.shape == source.node->shape &&
          source.view.is_dense();
+}
+
+/// Whether the host would be done with the view, transfer included, before a GPU could report back.
+inline bool is_tiny(const Layout& view) {
+  return view.count() <= 1024 && view.highest() - view.lowest() < int64_t{1} << 16;
 }
 
 inline Source whole(NodePtr node) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/evaluate.hpp"
+#include "base/error.hpp"
 #include "base/recycler.hpp"
 #include "device/current_stream.hpp"
 
@@ -11,27 +12,38 @@ namespace {
 
 IntrusiveList<Pass> passes;  // under the GraphLock
 
-/// Larger arrays don't keep a copy on a second device.
+/// Larger arrays keep a copy on a second device only while they prefer the host.
 constexpr size_t largest_kept_copy = 1 * MiB;
 
-std::shared_ptr<Buffer> transfer(Buffer& source, DeviceMemory& memory) {
+std::shared_ptr<Buffer> transfer(Buffer& source, size_t first, size_t bytes, DeviceMemory& memory) {
+  const std::byte* data = source.data() + first;
   Stream& stream = current_stream_on(memory.device());
-  auto copy = make_recycled<Buffer>(memory, source.bytes(), stream);
+  auto copy = make_recycled<Buffer>(memory, bytes, stream);
   if (memory.device().is_host()) {
     Stream& from = current_stream_on(source.memory().device());
     source.begin_read(from);
-    source.memory().download(copy->data(), source.data(), source.bytes(), from);
+    source.memory().download(copy->data(), data, bytes, from);
     return copy;
   }
   source.begin_read(stream);
   if (source.memory().device().is_host()) {
-    memory.upload(copy->data(), source.data(), source.bytes(), stream);
+    memory.upload(copy->data(), data, bytes, stream);
   } else {
-    memory.device().enqueue_copy(copy->data(), source.data(), source.bytes(), stream);
+    memory.device().enqueue_copy(copy->data(), data, bytes, stream);
     source.end_read(stream);
   }
   copy->end_write(stream);
   return copy;
+}
+
+/// A host copy of what lies between the view's first and last elements.
+std::shared_ptr<Buffer> download_span(const Source& source) {
+  Node& node = *source.node;
+  const int64_t width = size_of(node.type);
+  const int64_t lowest = source.view.lowest();
+  return transfer(*resident(node, node.backend), static_cast<size_t>(lowest * width),
+                  static_cast<size_t>((source.view.highest() + 1 - lowest) * width),
+                  node.backend.host().memory());
 }
 
 }  // namespace
@@ -48,18 +60,49 @@ std::shared_ptr<Buffer> resident(Node& node, Backend& backend) {
     }
     source = node.home ? node.home : node.away;
     revision = node.revision;
+    if (at_home) {
+      node.tiny_uses = 0;  // which stops writes on the host, so that the copy can catch up
+    }
   }
-  std::shared_ptr<Buffer> copy = transfer(*source, backend.memory());
+  std::shared_ptr<Buffer> copy = transfer(*source, 0, source->bytes(), backend.memory());
   const GraphLock lock;
+  const bool is_current = node.revision == revision && revision % 2 == 0;
   if (at_home) {
-    // Nothing writes to a node until it has a home, so the first one to arrive is up to date.
-    return node.home ? node.home : node.home = copy;
+    if (!node.home && is_current) {
+      node.home = copy;
+      if (node.bytes() > largest_kept_copy) {
+        node.away.reset();
+      }
+    }
+    return node.home ? node.home : copy;
   }
-  if (node.home && node.revision == revision && revision % 2 == 0 && node.borrows == 0 &&
-      node.bytes() <= largest_kept_copy) {
+  if (node.home && is_current && node.borrows == 0 &&
+      (node.bytes() <= largest_kept_copy || (backend.device().is_host() && node.prefers_host()))) {
     node.away = copy;
   }
   return copy;
+}
+
+std::shared_ptr<Buffer> host_copy_of(Node& node) {
+  {
+    const GraphLock lock;
+    if (node.host_memory() != nullptr) {
+      return node.away;
+    }
+    if (!node.prefers_host()) {
+      return nullptr;
+    }
+  }
+  try {
+    return resident(node, node.backend.host());
+  } catch (const Error& error) {
+    if (error.status() != SKR_ERROR_OUT_OF_MEMORY) {
+      throw;
+    }
+    const GraphLock lock;
+    node.tiny_uses = 0;
+    return nullptr;
+  }
 }
 
 NodePtr make_output(Pass& pass, DType type, const Dims& shape) {
@@ -81,6 +124,10 @@ Pass::~Pass() {
 }
 
 size_t Pass::declare(const Source& source) {
+  Node& node = *source.node;
+  if (node.tiny_uses > 0 && &node.backend == &backend_ && !is_tiny(source.view)) {
+    node.tiny_uses = 0;
+  }
   reads_.emplace_back(source);
   return reads_.size() - 1;
 }
@@ -90,15 +137,25 @@ std::byte* Pass::locate(size_t read, Backend& where) {
   std::shared_ptr<Buffer>& buffer = reads_[read].buffer;
   for (size_t earlier = 0; earlier < read && !buffer; ++earlier) {
     const Read& other = reads_[earlier];
-    if (other.source.node == source.node && other.buffer &&
+    if (other.source.node == source.node && other.buffer && !other.is_part &&
         &other.buffer->memory() == &where.memory()) {
       buffer = other.buffer;
     }
   }
-  if (!buffer) {
-    buffer = resident(*source.node, where);
+  Node& node = *source.node;
+  if (!buffer && &where != &node.backend && where.device().is_host() &&
+      node.bytes() > largest_host_copy && source.view.count() > 0 && is_tiny(source.view)) {
+    buffer = host_copy_of(node);
+    if (!buffer) {
+      buffer = download_span(source);
+      reads_[read].is_part = true;
+      return buffer->data() + (source.view.offset - source.view.lowest()) * size_of(node.type);
+    }
   }
-  return buffer->data() + source.view.offset * size_of(source.node->type);
+  if (!buffer) {
+    buffer = resident(node, where);
+  }
+  return buffer->data() + source.view.offset * size_of(node.type);
 }
 
 std::byte* Pass::read(const Source& source, Backend& where) {
@@ -143,6 +200,16 @@ bool Pass::reads_from(const Buffer& buffer) const {
     return read.buffer && address_of(read.buffer->data()) < begin + buffer.bytes() &&
            begin < address_of(read.buffer->data()) + read.buffer->bytes();
   });
+}
+
+bool Pass::any_is_reading(const Node& node) {
+  for (const Pass* pass = passes.head; pass != nullptr; pass = pass->next) {
+    if (std::ranges::any_of(pass->reads_,
+                            [&](const Read& read) { return read.source.node.get() == &node; })) {
+      return true;
+    }
+  }
+  return false;
 }
 
 bool Pass::others_are_reading(const Source& region) const {

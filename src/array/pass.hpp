@@ -62,6 +62,8 @@ class Pass {
   bool reads_from(const Buffer& buffer) const;
   /// Whether another pass has yet to enqueue a read of part of `region`. Under the GraphLock.
   bool others_are_reading(const Source& region) const;
+  /// Whether any pass has yet to enqueue a read of the node. Under the GraphLock.
+  static bool any_is_reading(const Node& node);
 
  private:
   friend struct IntrusiveList<Pass>;
@@ -71,6 +73,7 @@ class Pass {
 
     Source source;
     std::shared_ptr<Buffer> buffer;
+    bool is_part = false;  ///< the buffer has only the view's span
   };
 
   void begin();
@@ -87,7 +90,15 @@ class Pass {
 /// A node with new memory, for the pass to fill.
 NodePtr make_output(Pass& pass, DType type, const Dims& shape);
 
-/// The memory of a node that has some, on `backend`: copied there if it is elsewhere.
+/// The memory of a node that has some, on `backend`: copied there if it is elsewhere. The node
+/// doesn't keep a copy that a write on another thread may have overtaken.
 std::shared_ptr<Buffer> resident(Node& node, Backend& backend);
+
+/// The host's copy of a GPU's node that has memory: made now if the node prefers the host and there
+/// is room. Null if there is none.
+std::shared_ptr<Buffer> host_copy_of(Node& node);
+
+/// Arrays this small keep the host copy that they are uploaded from or downloaded to.
+constexpr size_t largest_host_copy = 64 * KiB;
 
 }  // namespace skr

@@ -23,6 +23,16 @@ Place place_new(Backends& backends, skr_device device, int64_t count) {
   return {gpu != nullptr ? *gpu : backends.host(), false};
 }
 
+bool note_tiny_use(const Array& array) {
+  if (array.backend().device().is_host() || array.storage->by_hand() || !is_tiny(array.view) ||
+      settings::device() != SKR_DEVICE_DEFAULT) {
+    return false;
+  }
+  const GraphLock lock;
+  ++array.storage->current().tiny_uses;
+  return true;
+}
+
 Place place_op(Backends& backends, std::span<const Array> operands, int64_t work) {
   Backend* by_hand = nullptr;
   Backend* gpu = nullptr;
@@ -35,7 +45,7 @@ Place place_op(Backends& backends, std::span<const Array> operands, int64_t work
              by_hand->device().name(), backend.device().name());
       }
       by_hand = &backend;
-    } else if (gpu == nullptr && !backend.device().is_host()) {
+    } else if (gpu == nullptr && !backend.device().is_host() && !is_tiny(operand.view)) {
       gpu = &backend;
     }
   }
@@ -46,7 +56,13 @@ Place place_op(Backends& backends, std::span<const Array> operands, int64_t work
   if (gpu != nullptr && (chosen == SKR_DEVICE_DEFAULT || chosen == gpu->device().id())) {
     return {*gpu, false};
   }
-  return place_new(backends, SKR_DEVICE_DEFAULT, work);
+  const Place place = place_new(backends, SKR_DEVICE_DEFAULT, work);
+  if (place.backend.device().is_host()) {
+    for (const Array& operand : operands) {
+      note_tiny_use(operand);
+    }
+  }
+  return place;
 }
 
 }  // namespace skr

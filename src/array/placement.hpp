@@ -29,8 +29,12 @@ struct Place {
 /// Where a new array of `count` elements goes.
 Place place_new(Backends& backends, skr_device device, int64_t count);
 
+/// Counts a use of the array by the host, if it is a tiny view of storage that "auto" put on a GPU.
+/// Returns whether it is.
+bool note_tiny_use(const Array& array);
+
 /// Where an operation runs, given about how many elements it visits. It depends on nothing that
-/// evaluation changes.
+/// evaluation changes. An operand on a GPU draws it there, unless that operand is tiny.
 Place place_op(Backends& backends, std::span<const Array> operands, int64_t work);
 
 }  // namespace skr

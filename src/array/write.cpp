@@ -5,6 +5,8 @@
 // - One to new memory leaves the readers the old version, and carries the rest over. Many
 //   readers are dead temporaries that a garbage collector hasn't found yet, so this is what makes a
 //   stencil step one pass.
+//
+// A tiny write to a GPU's storage that prefers the host goes to the host's copy, in the same ways.
 #include "array/write.hpp"
 
 #include <algorithm>
@@ -13,6 +15,7 @@
 #include "array/evaluate.hpp"
 #include "array/fusion.hpp"
 #include "array/growth.hpp"
+#include "array/placement.hpp"
 #include "base/error.hpp"
 
 namespace skr {
@@ -51,11 +54,12 @@ class Write {
   Write(const Array& target, NodePtr value, const Node* private_input)
       : target_(target),
         storage_(*target.storage),
+        backend_(&value->backend),
         value_(whole(std::move(value))),
         private_input_(private_input) {}
 
   void run() {
-    if (covers_storage() && rename()) {
+    if (at_home() && covers_storage() && rename()) {
       return;
     }
     while (!attempt()) {
@@ -63,13 +67,21 @@ class Write {
         evaluate(reader);
       }
       if (wants_memory_ && !fresh_) {
-        Backend& backend = storage_.backend();
-        fresh_ = Pass(backend).allocate(storage_.node()->bytes());
+        fresh_ = Pass(*backend_).allocate(storage_.node()->bytes());
       }
     }
   }
 
  private:
+  bool at_home() const { return backend_ == &storage_.backend(); }
+
+  /// Gives up writing on the host.
+  void go_home() {
+    backend_ = &storage_.backend();
+    wants_memory_ = false;
+    fresh_.reset();
+  }
+
   bool covers_storage() const {
     const NodePtr node = storage_.node();
     const GraphLock lock;
@@ -94,9 +106,14 @@ class Write {
   bool attempt() {
     const NodePtr old = storage_.node();
     evaluate(old);
-    const std::shared_ptr<Buffer> home = resident(*old, old->backend);
-    Pass pass(old->backend);
-    MapPlan plan = plan_store(pass, *home);
+    const std::shared_ptr<Buffer> memory =
+        at_home() ? resident(*old, old->backend) : host_copy_of(*old);
+    if (!memory) {
+      go_home();
+      return false;
+    }
+    Pass pass(*backend_);
+    MapPlan plan = plan_store(pass, *memory);
     const auto& operands = plan.expression.operands;
     const bool overlaps_itself =
         std::any_of(operands.begin(), operands.end() - 1, [&](const Operand& load) {
@@ -106,7 +123,11 @@ class Write {
     const std::scoped_lock writing(storage_.write_mutex());
     {
       const GraphLock lock;
-      if (storage_.node() != old) {
+      if (!at_home() && !old->prefers_host()) {
+        go_home();
+        return false;
+      }
+      if (storage_.node() != old || memory != (at_home() ? old->home : old->away)) {
         return false;
       }
       choose(pass, old, overlaps_itself);
@@ -115,25 +136,26 @@ class Write {
       }
       if (!wants_memory_) {
         old->kind = Node::Kind::Data;
-        old->away.reset();
+        (at_home() ? old->away : old->home).reset();
+        old->tiny_uses = is_tiny(target_.view) ? old->tiny_uses : 0;
         ++old->revision;
       }
     }
     if (wants_memory_) {
-      store_in_fresh_memory(pass, plan, old, *home);
+      store_in_fresh_memory(pass, plan, old, *memory);
     } else {
-      store_in_place(pass, plan, *old, home);
+      store_in_place(pass, plan, *old, memory);
     }
     return true;
   }
 
-  MapPlan plan_store(Pass& pass, const Buffer& home) const {
+  MapPlan plan_store(Pass& pass, const Buffer& memory) const {
     Fused fused = fuse(pass, target_.shape(), {&value_, 1}, true);
     MapPlan plan{.expression = std::move(fused.expression), .stores = {}, .surround = {}};
     std::vector<Operand>& operands = plan.expression.operands;
     plan.stores.push_back({fused.values[0], static_cast<uint16_t>(operands.size())});
-    operands.push_back({home.data() + target_.view.offset * size_of(target_.type()), target_.type(),
-                        target_.view.strides_in(target_.shape())});
+    operands.push_back({memory.data() + target_.view.offset * size_of(target_.type()),
+                        target_.type(), target_.view.strides_in(target_.shape())});
     return plan;
   }
 
@@ -164,13 +186,14 @@ class Write {
     }
   }
 
-  static void store_in_place(Pass& pass, MapPlan& plan, Node& node, std::shared_ptr<Buffer> home) {
+  static void store_in_place(Pass& pass, MapPlan& plan, Node& node,
+                             std::shared_ptr<Buffer> memory) {
     const auto finish = [&] {
       const GraphLock lock;
       ++node.revision;
     };
     try {
-      pass.write(std::move(home));
+      pass.write(std::move(memory));
       plan.prepare();
       pass.run(plan);
     } catch (...) {
@@ -180,20 +203,20 @@ class Write {
     finish();
   }
 
-  void store_in_fresh_memory(Pass& pass, MapPlan& plan, const NodePtr& old, const Buffer& home) {
+  void store_in_fresh_memory(Pass& pass, MapPlan& plan, const NodePtr& old, const Buffer& memory) {
     const NodePtr next = make_data(old->backend, old->type, old->shape, fresh_);
     pass.read(whole(old));
     pass.write(fresh_);
     if (around_) {
-      plan.surround = {home.data(), fresh_->data(), size_of(old->type), std::move(*around_)};
+      plan.surround = {memory.data(), fresh_->data(), size_of(old->type), std::move(*around_)};
     } else {
       if (trace::active()) {
-        trace::add_pass(old->backend.device().name(), "copy of " + to_string(old->shape) +
-                                                          ", which pending results still read\n");
+        trace::add_pass(backend_->device().name(), "copy of " + to_string(old->shape) +
+                                                       ", which pending results still read\n");
       }
       pass.order([&] {
-        old->backend.device().enqueue_copy(fresh_->data(), home.data(), home.bytes(),
-                                           pass.stream());
+        backend_->device().enqueue_copy(fresh_->data(), memory.data(), memory.bytes(),
+                                        pass.stream());
       });
       counters::kernels.fetch_add(1, std::memory_order_relaxed);
     }
@@ -206,6 +229,7 @@ class Write {
 
   const Array& target_;
   Storage& storage_;
+  Backend* backend_;  ///< that the write runs on
   const Source value_;
   const Node* const private_input_;  ///< a pending node that only `value_` will ever read
 
@@ -274,17 +298,31 @@ void write(const Array& target, Source source) {
   if (target.view.count() == 0) {
     return;
   }
+  const bool is_tiny_use = note_tiny_use(target);
+  const Node* before = nullptr;
+  int64_t tiny_uses = 0;
+  Backend* backend = &target.backend();
   const Node* private_input = nullptr;
   {
     const GraphLock lock;
+    if (const Node& node = target.storage->current(); is_tiny_use) {
+      before = &node;
+      tiny_uses = node.tiny_uses;
+      backend = node.prefers_host() ? &backend->host() : backend;
+    }
     if (source.node->kind == Node::Kind::Pending && source.node.use_count() == 1 &&
         source.node->readers.head == nullptr) {
       private_input = source.node.get();
     }
   }
-  NodePtr value =
-      make_pending(target.backend(), Op::copy, target.type(), target.shape(), {&source, 1});
+  NodePtr value = make_pending(*backend, Op::copy, target.type(), target.shape(), {&source, 1});
   Write(target, std::move(value), private_input).run();
+  if (is_tiny_use) {
+    const GraphLock lock;
+    if (Node& node = target.storage->current(); &node != before) {
+      node.tiny_uses = tiny_uses;  // a new version goes on where the old one left off
+    }
+  }
 }
 
 }  // namespace skr

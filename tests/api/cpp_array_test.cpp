@@ -18,6 +18,13 @@ Doubles doubles(const Array& array) { return array.to_vector<double>(); }
 static_assert(std::is_nothrow_move_constructible_v<Array> && std::is_nothrow_destructible_v<Array>);
 static_assert(!std::is_assignable_v<Array, const Array&>, "assigning to a view must not compile");
 
+TEST(CppArrays, ReadAndWriteSingleElements) {
+  const Array array = grid();
+  array.set(4, array.get<int>(2) + 10);
+  EXPECT_EQ(ints(array), (Ints{0, 1, 2, 3, 12, 5}));
+  EXPECT_THROW(array.set(0, 1.5), Error);
+}
+
 TEST(CppArrays, DescribeThemselves) {
   const Array array = grid().to(Device::cpu);
   EXPECT_EQ(array.dtype(), DType::i32);

@@ -99,6 +99,13 @@ class Array {
     return value;
   }
 
+  /// One element, by its row-major position. T must be the array's type.
+  template <class T>
+  T get(std::int64_t position) const;
+
+  template <class T>
+  void set(std::int64_t position, T value) const;
+
   /// Enqueues the work that computes the array, without waiting for it.
   Array eval() const {
     check(skr_eval(handle()));
@@ -172,6 +179,20 @@ template <class T>
 void Array::download(T* data, std::size_t count) const {
   detail::require_dtype<T>(*this);
   check(skr_array_download(handle(), data, static_cast<std::int64_t>(count * sizeof(T))));
+}
+
+template <class T>
+T Array::get(std::int64_t position) const {
+  detail::require_dtype<T>(*this);
+  T value{};
+  check(skr_array_get_element(handle(), position, &value, sizeof value));
+  return value;
+}
+
+template <class T>
+void Array::set(std::int64_t position, T value) const {
+  detail::require_dtype<T>(*this);
+  check(skr_array_set_element(handle(), position, &value, sizeof value));
 }
 
 template <class T>
