@@ -20,6 +20,27 @@ class GpuTest < SkerryTest
     RUBY
   end
 
+  def test_auto_keeps_loops_over_elements_and_rows_off_the_gpu
+    passes, *values = run_script(<<~'RUBY', "SKERRY_DEVICE" => "auto")
+      a = Skerry::DFloat.zeros(512, 512)
+      listing = Skerry.explain do
+        (1...512).each { |j| a[0, j] = a[0, j - 1] + 1 }
+        (1...512).each { |i| a[i, true] = a[i - 1, true] + 1 }
+      end
+      puts listing.scan(/^pass \d+ on cuda/).size, a.device, a[-1, -1], a.sum
+    RUBY
+    assert_includes 1..16, Integer(passes)
+    assert_equal ["cuda:0", "1022.0", (511.0 * 512 * 512).to_s], values
+  end
+
+  def test_auto_works_on_the_small_result_of_a_reduction_on_the_cpu
+    assert_equal %w[0 cpu 612.0], run_script(<<~'RUBY', "SKERRY_DEVICE" => "auto")
+      totals = Skerry::DFloat.ones(512, 512).sum(axis: 0)
+      listing = Skerry.explain { 100.times { (totals += 1).max } }
+      puts listing.scan(/^pass \d+ on cuda/).size, totals.device, totals[7]
+    RUBY
+  end
+
   def test_default_streams_of_different_devices_differ
     assert_equal "cuda:0", Stream.default(device: "cuda").device
     refute_equal Stream.default(device: "cpu"), Stream.default(device: "cuda")

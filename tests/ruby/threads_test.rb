@@ -19,6 +19,49 @@ class ThreadsTest < SkerryTest
     refute seen_outside_ruby?(-> { array + 1 })
   end
 
+  def test_a_loop_over_elements_keeps_the_gvl_and_takes_no_passes_on_the_cpu
+    array = counting(DFloat, 1024, 1024)
+    step = -> { array[5, 5] += 1 }
+    step.call
+    refute seen_outside_ruby?(step)
+    assert_equal 0, passes_run(&step) if array.device == "cpu"
+    assert_operator array[5, 5], :>=, (5 * 1024) + 5 + 201
+  end
+
+  def test_fibers_that_take_turns_each_keep_their_own_lazy_values
+    shared = DFloat[0, 0]
+    fibers = [1, 10].map do |step|
+      Enumerator.new do |results|
+        loop do
+          before = shared * 1
+          shared[0] += step
+          results << before
+        end
+      end
+    end
+    results = Array.new(4) { |turn| fibers[turn % 2].next }
+    assert_equal([0, 1, 11, 12], results.map { |result| result[0] })
+  end
+
+  def test_a_child_forked_while_other_threads_compute_can_compute
+    assert_equal ["0"] * 10, run_script(<<~RUBY, "SKERRY_DEVICE" => "cpu")
+      a = Skerry::DFloat.ones(1 << 18).eval
+      2.times { Thread.new { loop { a[1..] = a[1..] * 1 } } }
+      10.times do
+        Thread.pass
+        child = fork do
+          Thread.new do
+            sleep 60
+            exit!(false)
+          end
+          a[0] = 2
+          exit!(a.sum == (1 << 18) + 1)
+        end
+        puts Process.wait2(child)[1].exitstatus
+      end
+    RUBY
+  end
+
   def test_threads_sharing_an_image_each_get_their_own_result
     image = DFloat.ones(300, 300) * 2
     results = (1..4).map do |weight|

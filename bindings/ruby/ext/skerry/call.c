@@ -6,6 +6,7 @@
 #include "collector.h"
 #include "current_stream.h"
 #include "errors.h"
+#include "forking.h"
 #include "stream.h"
 
 /* Less than this takes microseconds, and winning the GVL back from a busy thread takes 100 ms. */
@@ -18,23 +19,32 @@ typedef struct Call {
   Outcome outcome;
 } Call;
 
-static void* run(void* pointer) {
-  Call* call = pointer;
+static void run(Call* call) {
   const skr_status status = make_stream_current(call->stream);
   outcome_record(&call->outcome, status == SKR_OK ? call->work(call->context) : status);
-  return NULL;
+}
+
+/* Null if it has not run. */
+static void* run_unlocked(void* call) {
+  if (!begin_unlocked_call()) {
+    return NULL;
+  }
+  run(call);
+  end_unlocked_call();
+  return call;
 }
 
 static void attempt(Call* call, Cost cost) {
-  if ((cost.slow || cost.bytes >= LARGE_BYTES) && !rb_thread_alone()) {
-    rb_thread_call_without_gvl(run, call, NULL, NULL);
-  } else {
+  const bool unlocks = (cost.slow || cost.bytes >= LARGE_BYTES) && !rb_thread_alone();
+  if (!unlocks || rb_thread_call_without_gvl(run_unlocked, call, NULL, NULL) == NULL) {
     run(call);
   }
 }
 
 void call_library(Work work, void* context, Cost cost) {
-  collector_expect(cost.bytes);
+  if (cost.bytes > 0) {
+    collector_expect(cost.bytes);
+  }
 
   Call call; /* An initialiser would clear the whole message buffer on every operator. */
   call.work = work;

@@ -1,68 +1,54 @@
 #include "element.h"
 
-#include "errors.h"
+#include "waiting.h"
 
 typedef struct Access {
   NArray* array;
-  const skr_slice* index;
+  int64_t position;
   Element element;
 } Access;
 
-static skr_status download_element(void* context) {
+static skr_status get_element(void* context) {
   Access* access = context;
   const NArray* array = access->array;
-  if (array->rank == 0) {
-    return skr_array_download(array->handle, &access->element, array->dtype->bytes);
-  }
-  skr_array view = 0;
-  skr_status status = skr_array_slice(array->handle, array->rank, access->index, &view);
-  if (status == SKR_OK) {
-    status = skr_array_download(view, &access->element, array->dtype->bytes);
-    ignore_status(skr_array_release(view));
-  }
-  return status;
+  return skr_array_get_element(array->handle, access->position, &access->element,
+                               array->dtype->bytes);
 }
 
-static skr_status assign_element(void* context) {
+static skr_status set_element(void* context) {
   const Access* access = context;
   NArray* array = access->array;
-  skr_array view = 0;
-  skr_status status = skr_array_slice(array->handle, array->rank, access->index, &view);
-  if (status != SKR_OK) {
-    return status;
-  }
-  skr_array scalar = 0;
-  status = skr_scalar(array->dtype->code, &access->element, &scalar);
-  if (status == SKR_OK) {
-    status = skr_assign(view, scalar);
-    atomic_fetch_add(&narray_owner(array)->writes, 1);
-    ignore_status(skr_array_release(scalar));
-  }
-  ignore_status(skr_array_release(view));
+  const skr_status status =
+      skr_array_set_element(array->handle, access->position, &access->element, array->dtype->bytes);
+  atomic_fetch_add(&narray_owner(array)->writes, 1);
   return status;
 }
 
+/* Only the first of a run may have much to do, so a loop over elements keeps the GVL. */
 static void access_element(Work work, Access* access) {
-  call_library(work, access, access_cost(access->array, 1));
-  narray_owner(access->array)->computed = true;
+  NArray* owner = narray_owner(access->array);
+  call_library(work, access, owner->computed ? (Cost){0} : access_cost(access->array, 1));
+  owner->computed = true;
 }
 
-VALUE read_element(NArray* array, const skr_slice* index) {
-  Access access = {array, index, 0};
-  access_element(download_element, &access);
+VALUE read_element(NArray* array, int64_t position) {
+  Access access = {array, position, 0};
+  wait_for_array(array);
+  access_element(get_element, &access);
   return element_to_ruby(array->dtype, &access.element);
 }
 
-void write_element(NArray* array, const skr_slice* index, VALUE number) {
-  Access access = {array, index, element_from_ruby(array->dtype, number)};
-  access_element(assign_element, &access);
+void write_element(NArray* array, int64_t position, VALUE number) {
+  Access access = {array, position, element_from_ruby(array->dtype, number)};
+  access_element(set_element, &access);
+  skip_wait_for_write(array);
 }
 
 VALUE extract(VALUE array) {
   if (narray_of(array)->rank > 0) {
     return array;
   }
-  const VALUE number = read_element(narray_contents(&array), NULL);
+  const VALUE number = read_element(narray_contents(&array), 0);
   RB_GC_GUARD(array);
   return number;
 }

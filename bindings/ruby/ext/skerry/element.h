@@ -1,11 +1,10 @@
-/* Reads and writes one element of an array that has a handle. `index` has an SKR_SLICE_INDEX for
- * each of its axes. */
+/* Reads and writes one element of an array that has a handle. `position` is row-major. */
 #pragma once
 
 #include "narray.h"
 
-VALUE read_element(NArray* array, const skr_slice* index);
-void write_element(NArray* array, const skr_slice* index, VALUE number);
+VALUE read_element(NArray* array, int64_t position);
+void write_element(NArray* array, int64_t position, VALUE number);
 
 /* As Numo gives a result: a Ruby number if the array has no dimensions, and otherwise the array. */
 VALUE extract(VALUE array);

@@ -2,6 +2,7 @@
 
 #include "call.h"
 #include "errors.h"
+#include "waiting.h"
 
 static VALUE event_class;
 
@@ -54,10 +55,8 @@ static VALUE event_is_done(VALUE self) {
   return done != 0 ? Qtrue : Qfalse;
 }
 
-static skr_status synchronize(void* event) { return skr_event_synchronize(*(skr_event*)event); }
-
 static VALUE event_synchronize(VALUE self) {
-  call_library(synchronize, event_of(self), COST_SLOW);
+  wait_for_event(*event_of(self));
   return self;
 }
 
@@ -74,6 +73,7 @@ static skr_status measure(void* context) {
 
 static VALUE event_seconds_since(VALUE self, VALUE start) {
   Interval interval = {*event_of(start), *event_of(self), 0};
+  wait_for_event(interval.end);
   call_library(measure, &interval, COST_SLOW);
   return DBL2NUM(interval.seconds);
 }

@@ -8,6 +8,10 @@
 #include "padding.h"
 #include "subscript.h"
 #include "views.h"
+#include "waiting.h"
+
+/* The most elements that the library may write on the host, though the array is on a GPU. */
+enum { TINY_COUNT = 1024 };
 
 static VALUE skerry_module;
 
@@ -41,6 +45,9 @@ static VALUE narray_store(VALUE self, VALUE value) {
   /* A write that covers the storage stays lazy. */
   NArray* owner = narray_owner(target);
   owner->computed = target->count < owner->count;
+  if (target->count <= TINY_COUNT) {
+    skip_wait_for_write(target);
+  }
   RB_GC_GUARD(source);
   return RB_GC_GUARD(self);
 }
@@ -79,8 +86,8 @@ static VALUE narray_aref(int argc, VALUE* argv, VALUE self) {
   } else {
     Subscript subscript;
     parse_subscript(array, argc, argv, &subscript);
-    result =
-        subscript.is_element ? read_element(array, subscript.slices) : part_of(self, &subscript);
+    result = subscript.is_element ? read_element(array, element_position(array, &subscript))
+                                  : part_of(self, &subscript);
     if (NIL_P(subscript.lists)) {
       RB_GC_GUARD(self);
       return result;
@@ -112,7 +119,7 @@ static VALUE narray_aset(int argc, VALUE* argv, VALUE self) {
     Subscript subscript;
     parse_subscript(array, argc, argv, &subscript);
     if (subscript.is_element && is_element(array->dtype, value)) {
-      write_element(array, subscript.slices, value);
+      write_element(array, element_position(array, &subscript), value);
     } else {
       narray_store(part_of(self, &subscript), value);
     }
@@ -121,12 +128,29 @@ static VALUE narray_aset(int argc, VALUE* argv, VALUE self) {
   return value;
 }
 
+static VALUE narray_get(int argc, VALUE* argv, VALUE self) {
+  NArray* array = narray_of(self);
+  const int64_t position = RTEST(array->selection) ? -1 : plain_position(array, argc, argv);
+  return position < 0 ? narray_aref(argc, argv, self) : read_element(array, position);
+}
+
+static VALUE narray_set(int argc, VALUE* argv, VALUE self) {
+  NArray* array = narray_of(self);
+  const int64_t position = RTEST(array->selection) ? -1 : plain_position(array, argc - 1, argv);
+  if (position < 0 || !is_element(array->dtype, argv[argc - 1])) {
+    return narray_aset(argc, argv, self);
+  }
+  narray_check_writable(self);
+  write_element(array, position, argv[argc - 1]);
+  return argv[argc - 1];
+}
+
 static VALUE narray_view(VALUE self) { return slice_view(self, 0, NULL); }
 
 void define_indexing(VALUE skerry, VALUE narray) {
   skerry_module = skerry;
-  rb_define_method(narray, "[]", narray_aref, -1);
-  rb_define_method(narray, "[]=", narray_aset, -1);
+  rb_define_method(narray, "[]", narray_get, -1);
+  rb_define_method(narray, "[]=", narray_set, -1);
   rb_define_method(narray, "store", narray_store, 1);
   rb_define_method(narray, "view", narray_view, 0);
   rb_define_method(narray, "extract", extract, 0);

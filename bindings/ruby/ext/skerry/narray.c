@@ -3,6 +3,7 @@
 #include "collector.h"
 #include "errors.h"
 #include "records.h"
+#include "waiting.h"
 
 static void narray_mark(void* pointer) {
   const NArray* array = pointer;
@@ -124,6 +125,9 @@ VALUE narray_make(VALUE ruby_class, Maker maker, const void* context, Cost cost)
     rb_raise(cast_error, "the result's element type has no Ruby class");
   }
   array->first_device = making.info.device;
+  if (array->first_device != SKR_DEVICE_CPU) {
+    note_gpu_array();
+  }
   set_shape(array, making.info.rank, making.info.shape);
   return rb_obj_reveal(object, NIL_P(ruby_class) ? array->dtype->ruby_class : ruby_class);
 }

@@ -25,10 +25,11 @@ typedef struct NArray {
   bool inplace;    /* it takes the results of operations on it */
   bool repeats;    /* it is a broadcast, or was taken from one */
 
-  /* These two are kept in the owner. */
+  /* These three are kept in the owner. */
   bool computed; /* a guess that no work on the storage is pending */
   /* Every write must add to this when it is done, which tells selections to gather again. */
   atomic_uint_fast64_t writes;
+  uint_fast64_t awaited; /* one more than `writes` while the GPU is thought to have caught up */
 } NArray;
 
 extern const rb_data_type_t narray_type;

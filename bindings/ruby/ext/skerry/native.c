@@ -10,6 +10,7 @@
 #include "errors.h"
 #include "event.h"
 #include "explanation.h"
+#include "forking.h"
 #include "gathering.h"
 #include "indexing.h"
 #include "launch.h"
@@ -57,4 +58,5 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_launch(native);
   define_device_symbol(native);
   define_custom(native);
+  guard_forks();
 }

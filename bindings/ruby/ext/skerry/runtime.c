@@ -2,6 +2,7 @@
 
 #include "call.h"
 #include "errors.h"
+#include "waiting.h"
 
 static skr_status synchronize(void* context) {
   (void)context;
@@ -10,6 +11,7 @@ static skr_status synchronize(void* context) {
 
 static VALUE skerry_synchronize(VALUE self) {
   (void)self;
+  wait_for_gpu();
   call_library(synchronize, NULL, COST_SLOW);
   return Qnil;
 }

@@ -4,6 +4,7 @@
 #include "device.h"
 #include "errors.h"
 #include "event.h"
+#include "waiting.h"
 
 typedef struct Stream {
   skr_stream handle; /* 0 once closed */
@@ -162,6 +163,7 @@ static skr_status synchronize(void* handle) { return skr_stream_synchronize(*(sk
 
 static VALUE stream_synchronize(VALUE self) {
   skr_stream handle = stream_handle(self);
+  wait_for_stream(handle);
   call_library(synchronize, &handle, COST_SLOW);
   return self;
 }

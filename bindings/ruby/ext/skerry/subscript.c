@@ -155,3 +155,11 @@ void parse_subscript(const NArray* array, int argc, const VALUE* argv, Subscript
   }
   subscript->is_element = dropped == argc;
 }
+
+int64_t element_position(const NArray* array, const Subscript* subscript) {
+  int64_t position = 0;
+  for (int32_t axis = 0; axis < array->rank; ++axis) {
+    position = position * narray_extents(array)[axis] + subscript->slices[axis].start;
+  }
+  return position;
+}
