@@ -2,6 +2,7 @@
 #include <set>
 
 #include "backends/cuda/accumulate_kernel.hpp"
+#include "backends/cuda/custom_kernel.hpp"
 #include "backends/cuda/direct_kernel.hpp"
 #include "backends/cuda/fft_kernel.hpp"
 #include "backends/cuda/map_kernel.hpp"

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "backends/cuda/kernel.hpp"
-#include "plan/gpu_backend.hpp"
+#include "plan/map_plan.hpp"
 
 namespace skr::cuda {
 
 /// The launch of kernels/map.cuh or kernels/map_transposed.cuh that runs a prepared plan.
 Launch plan_launch(const MapPlan& plan);
 Launch plan_launch(const ScatterPlan& plan);
-Launch plan_launch(const CustomPlan& plan);
 
 }  // namespace skr::cuda
