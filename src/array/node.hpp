@@ -82,7 +82,9 @@ struct Node : std::enable_shared_from_this<Node> {
   /// reads and writes use `away`, and a write drops `home`.
   bool prefers_host() const {
     constexpr size_t bytes_worth_a_round_trip = 256 * KiB;
-    return tiny_uses > 2 + static_cast<int64_t>(bytes() / bytes_worth_a_round_trip) && borrows == 0;
+    constexpr int64_t allowance = 32;  // more than a stencil's boundary conditions take each step
+    return tiny_uses > allowance + static_cast<int64_t>(bytes() / bytes_worth_a_round_trip) &&
+           borrows == 0;
   }
   /// Changes before and after each write in place, so it is odd during one.
   uint64_t revision = 0;

@@ -68,7 +68,7 @@ TEST(Elements, ALoopOverALargeArrayUnderAutoTakesFewPasses) {
                 expected[i] = expected[i - 1] + 2;
               }
             }),
-            16);
+            48);
   EXPECT_EQ((a + 0.0).doubles(), expected);
 }
 

@@ -110,8 +110,8 @@ class RoundTrips : public testing::Test {
  protected:
   static constexpr int64_t side = 512;
   static constexpr int64_t count = side * side;
-  /// The array's 2 MiB are worth 8 round trips. Each may be a pass and a copy, and then it moves.
-  static constexpr int64_t few = 30;
+  /// The array moves after 40 tiny uses, each of which may be a pass and a copy.
+  static constexpr int64_t few = 90;
 
   RoundTrips() {
     std::iota(model.begin(), model.end(), 0.0);
@@ -209,6 +209,20 @@ TEST_F(RoundTrips, AnElementBetweenWholePassesNeverMovesTheArray) {
   EXPECT_LT(traffic.bytes, 4096);
 }
 
+TEST_F(RoundTrips, AStencilsBoundaryConditionsNeverMoveTheArray) {
+  for (int step = 0; step < 20; ++step) {
+    write(narrow(grid, 0, 1, side - 2), plus(narrow(grid, 0, 1, side - 2), 1).source());
+    for (const int64_t edge : {int64_t{0}, side - 1}) {
+      write(row(edge), plus(row(1), 0).source());
+      set(grid, edge * side, 0);
+      set(grid, edge * side + side - 1, 0);
+      set(grid, edge * side + 1, get(grid, edge * side + 2));
+    }
+  }
+  EXPECT_LT(traffic.bytes, count * 8);
+  EXPECT_EQ(get(grid, 1), side + 2 + 20);
+}
+
 TEST_F(RoundTrips, AnArrayPlacedByHandNeverMoves) {
   const Array placed = copy_to({machine.gpu, true}, grid, DType::F64);
   for (int64_t i = 0; i < 100; ++i) {
@@ -235,10 +249,10 @@ TEST_F(RoundTrips, NoMixOfSmallAndLargeWorkShowsWhereTheContentsAre) {
   const auto below = [&](int64_t end) { return static_cast<int64_t>(random() % end); };
   Array earlier = plus(row(0), 0);
   double earlier_sum = model_sum(0, side);
-  for (int step = 0; step < 6000; ++step) {
+  for (int step = 0; step < 12000; ++step) {
     const int64_t at = below(8 * side);
     const int64_t line = below(8);
-    switch (below(20) > 0 ? below(5) : 5 + below(6)) {
+    switch (below(60) > 0 ? below(5) : 5 + below(6)) {
       case 0: set(grid, at, model[at] = step); break;
       case 1: ASSERT_EQ(get(grid, at), model[at]); break;
       case 2: ASSERT_EQ(sum(row(line)), model_sum(line * side, side)); break;

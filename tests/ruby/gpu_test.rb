@@ -29,7 +29,7 @@ class GpuTest < SkerryTest
       end
       puts listing.scan(/^pass \d+ on cuda/).size, a.device, a[-1, -1], a.sum
     RUBY
-    assert_includes 1..16, Integer(passes)
+    assert_includes 1..48, Integer(passes)
     assert_equal ["cuda:0", "1022.0", (511.0 * 512 * 512).to_s], values
   end
 

@@ -50,14 +50,12 @@ class ThreadsTest < SkerryTest
       10.times do
         Thread.pass
         child = fork do
-          Thread.new do
-            sleep 60
-            exit!(false)
-          end
           a[0] = 2
           exit!(a.sum == (1 << 18) + 1)
         end
-        puts Process.wait2(child)[1].exitstatus
+        waiter = Process.detach(child)
+        Process.kill("KILL", child) unless waiter.join(60)
+        puts waiter.value.exitstatus || abort("the child hung")
       end
     RUBY
   end
