@@ -12,7 +12,7 @@ override OUTPUT := $(value OUTPUT)
 export PREFIX IMAGE OUTPUT
 
 configure := scripts/configure $(CMAKE_FLAGS)
-with_tests := -DSKERRY_RUBY=ON -DSKERRY_EXAMPLES=ON -DSKERRY_TESTS=ON
+with_tests := -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DSKERRY_EXAMPLES=ON -DSKERRY_TESTS=ON
 
 .PHONY: all test demo bench lint install gpu-kit clean
 .NOTPARALLEL:
@@ -24,7 +24,7 @@ all:
 
 # Verbose, so that each suite's own totals and skipped cases show.
 test:
-	@scripts/install-packages library gem examples tests
+	@scripts/install-packages library gem fortran examples tests
 	@$(configure) $(with_tests)
 	@cmake --build build
 	@ctest --test-dir build --verbose --no-tests=error
@@ -46,7 +46,7 @@ bench:
 
 # clang-tidy reads every program's flags, and the generated headers.
 lint:
-	@scripts/install-packages library gem examples tests python lint
+	@scripts/install-packages library gem fortran examples tests python lint
 	@$(configure) $(with_tests) -DSKERRY_BENCHMARKS=ON
 	@cmake --build build --target skerry
 	@scripts/lint
@@ -60,7 +60,7 @@ install:
 	@cmake --install build
 
 gpu-kit:
-	@scripts/install-packages library gem examples tests kit
+	@scripts/install-packages library gem fortran examples tests kit
 	@$(configure) $(with_tests) -DSKERRY_BENCHMARKS=ON
 	@cmake --build build
 	@scripts/make-gpu-kit

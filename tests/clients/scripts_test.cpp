@@ -121,6 +121,17 @@ TEST_F(InstallPackages, AnOrdinaryUserGetsSudoOrTheCommandToRun) {
   EXPECT_THAT(install("library").out, testing::ContainsRegex("sudo .* install .*libhwy-dev"));
 }
 
+TEST_F(InstallPackages, GoesOnWithoutFlangOnlyWhereAptHasNone) {
+  mock("dpkg-query", "exit 1");
+  mock("apt-cache", "echo '  Candidate: 1:22.1.8'");
+  EXPECT_THAT(install("fortran").out, testing::EndsWith("recommends gfortran flang-22\n"));
+  mock("apt-cache", "true");
+  const Outcome outcome = install("fortran");
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(outcome.out, HasSubstr("apt has no flang-22"));
+  EXPECT_THAT(outcome.out, testing::EndsWith("recommends gfortran\n"));
+}
+
 TEST_F(InstallPackages, FailsWhenAptDoesOrTheGroupIsUnknown) {
   mock("apt-get", "exit 100");
   for (const auto& [group, reason] :

@@ -1,0 +1,2 @@
+# Builds `use skerry` with each compiler that is found.
+include(Compilers.cmake)
