@@ -21,7 +21,7 @@ class Scratch {
  public:
   explicit Scratch(int64_t count) : elements_(static_cast<size_t>(count + per_cache_line<T>)) {}
 
-  T* data() { return elements_.data() + -address_of(elements_.data()) % 64 / sizeof(T); }
+  T* data() { return &elements_[-address_of(elements_.data()) % 64 / sizeof(T)]; }
 
  private:
   std::vector<T> elements_;
