@@ -1,0 +1,17 @@
+// Moving elements between sections, wherever they are.
+#pragma once
+
+#include "section.hpp"
+
+namespace skr::cuf {
+
+/// Copies a scalar, or an array of the target's shape, with elements of the target's size. The two
+/// may overlap. It starts after all the work on the device, and has finished when it returns.
+///
+/// The number of calls to the device doesn't depend on the size or the strides.
+void copy(const Section& target, const Section& source);
+
+/// The same for contiguous memory.
+void copy(void* target, const void* source, int64_t bytes);
+
+}  // namespace skr::cuf
