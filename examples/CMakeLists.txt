@@ -23,3 +23,5 @@ endif()
 # Programs and tests find these beside build/bin, here as in the GPU kit.
 configure_file(data/camera.png data/camera.png COPYONLY)
 configure_file(data/CREDITS.md data/CREDITS.md COPYONLY)
+
+add_subdirectory(cuf)

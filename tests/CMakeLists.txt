@@ -55,3 +55,4 @@ if(SKERRY_NVCC)
 endif()
 
 add_subdirectory(clients)
+add_subdirectory(cuf)
