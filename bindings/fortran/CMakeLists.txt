@@ -1,2 +1,42 @@
-# Builds `use skerry` with each compiler that is found.
+# Builds `use skerry` with each compiler that is found: modules in fortran/<compiler>, and their code
+# in lib/libskerry_<compiler>.a.
 include(Compilers.cmake)
+include(Programs.cmake)
+if(NOT SKERRY_FORTRAN_COMPILERS)
+  return()
+endif()
+
+# Each uses only those before it.
+set(files c.fypp text.f90 outcomes.f90 types.f90 natives.f90 holders.f90 transfers.f90
+    assignments.f90 arrays.fypp operands.f90 operators.fypp conversions.fypp elementals.fypp
+    inquiries.fypp sections.fypp rearrangements.fypp reductions.fypp runtime.f90 allocation.f90
+    convolution.fypp streams.f90 modules.f90 launches.fypp skerry.f90)
+
+set(folder ${PROJECT_BINARY_DIR}/fortran)
+file(MAKE_DIRECTORY ${folder}/generated)
+set(sources "")
+foreach(file IN LISTS files)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/src/${file})
+  if(file MATCHES "^(.*)\\.fypp$")
+    set(generated ${folder}/generated/${CMAKE_MATCH_1}.f90)
+    add_custom_command(OUTPUT ${generated} COMMAND ${SKERRY_FYPP} ${source} ${generated}
+                       DEPENDS ${source} src/kinds.fypp VERBATIM)
+    set(source ${generated})
+  endif()
+  list(APPEND sources ${source})
+endforeach()
+add_custom_target(skerry_fortran_sources DEPENDS ${sources})
+
+foreach(compiler IN LISTS SKERRY_FORTRAN_COMPILERS)
+  skerry_fortran_compile(${compiler} ${folder}/${compiler} objects SOURCES ${sources} FLAGS -O2)
+  add_library(skerry_${compiler} STATIC src/natives.c ${objects})
+  add_dependencies(skerry_${compiler} skerry_fortran_sources)
+  target_link_libraries(skerry_${compiler} PUBLIC skerry)
+  target_compile_definitions(skerry_${compiler}
+                             PRIVATE SKERRY_FORTRAN_BINDING_H="${SKERRY_BINDING_H_${compiler}}")
+  set_target_properties(skerry_${compiler} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY
+                                                      ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  install(TARGETS skerry_${compiler})
+  install(DIRECTORY ${folder}/${compiler} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/skerry/fortran
+          FILES_MATCHING PATTERN "skerry*.mod")
+endforeach()

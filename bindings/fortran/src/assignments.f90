@@ -1,0 +1,133 @@
+!> Gives a variable a new value. On failure it keeps the old one.
+module skerry_assignments
+  use, intrinsic :: iso_fortran_env, only: int64
+  use skerry_c, only: c_array_full, c_array_share, c_array_to_device, c_assign, c_eval, &
+                      device_default
+  use skerry_holders, only: copy_of, hold, holder, is_owner, release, usable_handle
+  use skerry_outcomes, only: check, ok, outcome
+  use skerry_transfers, only: require_assignable, reversed
+  use skerry_types, only: require_convertible
+  implicit none(type, external)
+  private
+  public :: assign, zeros, make_writable, note_change
+
+contains
+
+  !> A new handle to lazy zeros; 0 on failure.
+  integer(int64) function zeros(o, dtype, extents, device) result(handle)
+    type(outcome), intent(inout) :: o
+    integer, intent(in) :: dtype, device
+    integer(int64), intent(in) :: extents(:)
+    handle = 0
+    if (.not. ok(o)) return
+    call check(o, c_array_full(dtype, size(extents), reversed(extents), [0_int64], device, handle))
+  end function zeros
+
+  subroutine assign(o, variable, value)
+    type(outcome), intent(inout) :: o
+    type(holder), allocatable, intent(inout) :: variable
+    type(holder), intent(in) :: value
+    if (.not. allocated(variable)) then
+      call replace(o, variable, value, value%dtype, device_default)
+    else if (.not. is_owner(variable) .and. value%named) then
+      ! gfortran assigns a component of a derived type through a copy of its old value, which
+      ! should count for as little as it does where the old value is finalized first.
+      call replace(o, variable, value, value%dtype, device_default)
+      if (ok(o)) variable%declared = .false.
+      if (ok(o)) variable%placement = device_default
+    else if (is_owner(variable) .and. variable%fixed) then
+      call overwrite(o, variable, value)
+    else if (variable%rank > 0 .and. value%rank == 0) then
+      call fill(o, variable, value)
+    else
+      call replace(o, variable, value, merge(variable%dtype, value%dtype, variable%declared), &
+                   (variable%placement))
+    end if
+  end subroutine assign
+
+  subroutine replace(o, variable, value, dtype, placement)
+    type(outcome), intent(inout) :: o
+    type(holder), allocatable, intent(inout) :: variable
+    type(holder), intent(in) :: value
+    integer, intent(in) :: dtype, placement
+    integer(int64) :: source, made, converted
+    source = usable_handle(o, value)
+    call require_convertible(o, value%dtype, dtype)
+    if (.not. ok(o)) return
+    made = 0
+    if (source == value%original .and. dtype == value%dtype .and. &
+        any(placement == [device_default, value%device])) then
+      call check(o, c_array_share(source, made))
+      call release(source)
+    else if (placement == device_default) then
+      made = copy_of(o, source, dtype)
+    else
+      converted = copy_of(o, source, dtype)
+      if (ok(o)) call check(o, c_array_to_device(converted, placement, made))
+      call release(converted)
+    end if
+    call settle(o, variable, made)
+  end subroutine replace
+
+  subroutine fill(o, variable, value)
+    type(outcome), intent(inout) :: o
+    type(holder), allocatable, intent(inout) :: variable
+    type(holder), intent(in) :: value
+    integer(int64) :: source, made
+    source = usable_handle(o, value)
+    call require_convertible(o, value%dtype, variable%dtype)
+    made = zeros(o, variable%dtype, variable%extents(:variable%rank), variable%placement)
+    if (ok(o)) call check(o, c_assign(made, source))
+    call settle(o, variable, made)
+  end subroutine fill
+
+  !> Evaluates, so that the work goes on the stream that is current at the assignment.
+  subroutine settle(o, variable, made)
+    type(outcome), intent(inout) :: o
+    type(holder), allocatable, intent(inout) :: variable
+    integer(int64), intent(in) :: made
+    if (ok(o)) call check(o, c_eval(made))
+    call hold(o, variable, made)
+    if (.not. ok(o)) return
+    variable%named = .true.
+    variable%fixed = .false.
+    variable%modest = .false.
+  end subroutine settle
+
+  subroutine overwrite(o, variable, value)
+    type(outcome), intent(inout) :: o
+    type(holder), allocatable, intent(inout) :: variable
+    type(holder), intent(in) :: value
+    integer(int64) :: source
+    source = usable_handle(o, value)
+    call require_convertible(o, value%dtype, variable%dtype)
+    call require_assignable(o, value%extents(:value%rank), variable%extents(:variable%rank))
+    if (ok(o)) call check(o, c_assign(variable%handle, source))
+    call note_change(o, variable)
+  end subroutine overwrite
+
+  !> Before a write in place: a copy or an expression first gets memory of its own.
+  subroutine make_writable(o, variable)
+    type(outcome), intent(inout) :: o
+    type(holder), allocatable, intent(inout) :: variable
+    integer(int64) :: made
+    if (is_owner(variable) .and. variable%named) return
+    made = usable_handle(o, variable)
+    made = copy_of(o, made, variable%dtype)
+    call settle(o, variable, made)
+  end subroutine make_writable
+
+  !> After a write in place: enqueues it, and cuts off copies of the holder, which would show it.
+  subroutine note_change(o, variable)
+    type(outcome), intent(inout) :: o
+    type(holder), allocatable, intent(inout) :: variable
+    type(outcome) :: renewal
+    integer(int64) :: renewed
+    if (.not. ok(o)) return
+    renewed = 0
+    call check(renewal, c_array_share(variable%handle, renewed))
+    call hold(renewal, variable, renewed)
+    o = renewal
+    if (ok(o)) call check(o, c_eval(variable%handle))
+  end subroutine note_change
+end module skerry_assignments

@@ -1,0 +1,37 @@
+!> GPU arrays for Fortran. This is the only module that programs may use; docs/fortran.md describes
+!> it.
+module skerry
+  use skerry_allocation, only: skr_allocate, skr_deallocate, skr_wrap
+  use skerry_arrays, only: skr_array, skr_assign
+  use skerry_conversions, only: ceiling, dble, floor, int, nint, real
+  use skerry_convolution, only: box_filter, convolve2d, convolve2d_separable, correlate2d, &
+                                correlate2d_separable, gaussian_filter, sobel_filter
+  use skerry_elementals, only: abs, acos, acosh, aint, anint, asin, asinh, atan, atan2, atanh, &
+                               cos, cosh, dim, erf, erfc, exp, hypot, iand, ieee_is_finite, &
+                               ieee_is_nan, ieor, ior, log, log10, max, merge, min, mod, modulo, &
+                               not, shifta, shiftl, sign, sin, sinh, sqrt, tan, tanh
+  use skerry_inquiries, only: allocated, shape, size, skr_device, skr_size, skr_type
+  use skerry_launches, only: skr_find_kernel, skr_kernel, skr_launch, skr_read_only, skr_release
+  use skerry_modules, only: skr_bind, skr_compile, skr_load, skr_module, skr_read_variable, &
+                            skr_release, skr_resize, skr_unbind, skr_write_variable
+  use skerry_operators, only: operator(+), operator(-), operator(*), operator(/), operator(**), &
+                              operator(==), operator(/=), operator(<), operator(<=), operator(>), &
+                              operator(>=), operator(.and.), operator(.or.), operator(.not.), &
+                              operator(.eqv.), operator(.neqv.)
+  use skerry_outcomes, only: skr_error_argument, skr_error_compile, skr_error_device, &
+                             skr_error_device_lost, skr_error_handle, skr_error_index, &
+                             skr_error_internal, skr_error_no_device, skr_error_not_supported, &
+                             skr_error_null_pointer, skr_error_out_of_memory, skr_error_shape, &
+                             skr_error_type, skr_error_unknown_pointer
+  use skerry_rearrangements, only: cshift, eoshift, pack, reshape, spread, transpose
+  use skerry_reductions, only: all, any, count, dot_product, matmul, maxloc, maxval, minloc, &
+                               minval, norm2, product, sum
+  use skerry_runtime, only: skr_get_stats, skr_set, skr_stats
+  use skerry_sections, only: section, skr_assign_section
+  use skerry_streams, only: skr_create_stream, skr_native_stream, skr_release, skr_set_stream, &
+                            skr_stream, skr_synchronize, skr_use_stream, skr_wrap_stream
+  use skerry_types, only: skr_int16, skr_int32, skr_int64, skr_int8, skr_logical, skr_real32, &
+                          skr_real64
+  implicit none(type, external)
+  public
+end module skerry
