@@ -37,10 +37,10 @@ demo:
 	@build/bin/skerry-demo "$${IMAGE:-examples/data/camera.png}" "$$OUTPUT"
 
 bench:
-	@scripts/install-packages library gem python
+	@scripts/install-packages library gem fortran python
 	@scripts/install-python-packages build/venv numpy scipy opencv-python-headless numexpr || \
 	  echo "Going on without the peers that couldn't be installed."
-	@$(configure) -DSKERRY_RUBY=ON -DSKERRY_BENCHMARKS=ON
+	@$(configure) -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DSKERRY_BENCHMARKS=ON
 	@cmake --build build
 	@bench/run
 

@@ -7,3 +7,12 @@ target_link_libraries(transfer_bench PRIVATE skerry ${CMAKE_DL_LIBS})
 if(TARGET skerry_cuf)
   skerry_cuf_program(cuf_bench cuf_allocate.cuf)
 endif()
+
+if(SKERRY_FORTRAN AND SKERRY_FORTRAN_COMPILERS)
+  add_library(fortran_twin STATIC fortran_twin.c)
+  target_link_libraries(fortran_twin PRIVATE skerry)
+  foreach(compiler IN LISTS SKERRY_FORTRAN_COMPILERS)
+    skerry_fortran_program(${compiler}_bench ${compiler} SOURCES fortran.f90 FLAGS -O2
+                           LIBRARIES fortran_twin)
+  endforeach()
+endif()

@@ -25,3 +25,9 @@ configure_file(data/camera.png data/camera.png COPYONLY)
 configure_file(data/CREDITS.md data/CREDITS.md COPYONLY)
 
 add_subdirectory(cuf)
+
+if(SKERRY_FORTRAN)
+  foreach(compiler IN LISTS SKERRY_FORTRAN_COMPILERS)
+    skerry_fortran_program(${compiler}_heat_example ${compiler} SOURCES fortran/heat.f90 FLAGS -O2)
+  endforeach()
+endif()

@@ -56,3 +56,6 @@ endif()
 
 add_subdirectory(clients)
 add_subdirectory(cuf)
+if(SKERRY_FORTRAN)
+  add_subdirectory(fortran)
+endif()

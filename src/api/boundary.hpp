@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/error.hpp"
+#include "base/standard_floats.hpp"
 
 /// What every entry point does on the way in and out.
 namespace skr::api {
@@ -12,14 +13,21 @@ namespace skr::api {
 skr_status report_exception() noexcept;
 const char* last_error() noexcept;
 
+/// For the allocator's fast path, which does no arithmetic on floats.
 template <class Body>
-skr_status guarded(const Body& body) noexcept {
+skr_status caught(const Body& body) noexcept {
   try {
     body();
     return SKR_OK;
   } catch (...) {
     return report_exception();
   }
+}
+
+template <class Body>
+skr_status guarded(const Body& body) noexcept {
+  const StandardFloats floats;
+  return caught(body);
 }
 
 /// The object that a pointer parameter called `name` points to.

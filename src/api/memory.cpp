@@ -27,6 +27,7 @@ MemoryKind to_kind(skr_memory_kind kind) {
 DeviceMemory& memory_of(Stream& stream) { return runtime().backend_of(stream.device()).memory(); }
 
 [[gnu::noinline]] void* allocate_slowly(size_t bytes, MemoryKind kind, skr_stream handle) {
+  const StandardFloats floats;
   const uint64_t epoch = Runtime::routing_epoch();
   const StreamLease stream = usable_stream(handle);
   DeviceMemory& memory = memory_of(*stream);
@@ -39,7 +40,7 @@ DeviceMemory& memory_of(Stream& stream) { return runtime().backend_of(stream.dev
 
 [[gnu::flatten]] skr_status skr_memory_allocate(int64_t bytes, skr_memory_kind kind,
                                                 skr_stream stream, void** pointer) {
-  return guarded([&] {
+  return caught([&] {
     void*& result = required(pointer, "pointer");
     const MemoryKind pool = to_kind(kind);
     void* base = nullptr;
@@ -66,7 +67,7 @@ skr_status skr_memory_allocate_native(int64_t bytes, skr_memory_kind kind, skr_d
 }
 
 [[gnu::flatten]] skr_status skr_memory_free(void* pointer) {
-  return guarded([&] {
+  return caught([&] {
     if (pointer != nullptr) {
       registry::free(pointer, Owner::User);
     }

@@ -1,11 +1,10 @@
 #include "base/parallel.hpp"
 
-#include <xmmintrin.h>
-
 #include <algorithm>
 #include <atomic>
 
 #include "base/settings.hpp"
+#include "base/standard_floats.hpp"
 
 #ifdef __SANITIZE_THREAD__
 #include <future>
@@ -58,11 +57,9 @@ tbb::task_arena& arena_of(int threads) {
 
 void spread(int threads, int64_t count, int64_t grain, const RangeBody& body) {
   using Range = tbb::blocked_range<int64_t>;
-  // Workers take the caller's rounding and subnormal modes, so the thread never changes a value.
-  const unsigned modes = _mm_getcsr();
   arena_of(std::min(threads, tbb::info::default_concurrency())).execute([&] {
     tbb::parallel_for(Range(0, count, static_cast<size_t>(grain)), [&](const Range& range) {
-      _mm_setcsr(modes);
+      const StandardFloats floats;  // the program's own use of TBB may have set other modes
       body(range.begin(), range.end());
     });
   });

@@ -2,15 +2,14 @@
 module skerry_natives
   use, intrinsic :: iso_c_binding, only: c_associated, c_f_pointer, c_int32_t, c_int64_t, c_loc, &
                                          c_ptr
-  use, intrinsic :: iso_fortran_env, only: int16, int32, int64, int8, real32, real64
+  use, intrinsic :: iso_fortran_env, only: int16, int32, int64, int8
   use skerry_outcomes, only: fail, ok, outcome, skr_error_argument, skr_error_out_of_memory, &
                              skr_error_shape
   use skerry_text, only: text
-  use skerry_types, only: integers, is_in, numbers, require_in, skr_int16, skr_int32, skr_int8, &
-                          skr_real32
+  use skerry_types, only: integers, require_in, skr_int16, skr_int32, skr_int8
   implicit none(type, external)
   private
-  public :: native, native_of, bytes_in, is_null, stage, unstage, read_integers, read_real
+  public :: native, native_of, bytes_in, is_null, stage, unstage, read_integers
 
   integer, parameter, public :: most_dimensions = 15
 
@@ -136,30 +135,4 @@ contains
       values(:) = i64
     end select
   end subroutine read_integers
-
-  !> The value of a scalar of any numeric kind; 0 on failure.
-  real(real64) function read_real(o, name, x) result(number)
-    type(outcome), intent(inout) :: o
-    character(*), intent(in) :: name
-    type(*), target, intent(in) :: x(..)
-    integer(int64), allocatable :: whole(:)
-    real(real32), pointer :: r32
-    real(real64), pointer :: r64
-    type(native) :: n
-    number = 0
-    n = native_of(x)
-    call require_in(o, name, n%dtype, numbers)
-    if (n%rank > 0 .or. is_null(n)) call fail(o, skr_error_argument, name//" takes a scalar")
-    if (.not. ok(o)) return
-    if (is_in(n%dtype, integers)) then
-      call read_integers(o, name, x, whole)
-      number = real(whole(1), real64)
-    else if (n%dtype == skr_real32) then
-      call c_f_pointer(n%base, r32)
-      number = r32
-    else
-      call c_f_pointer(n%base, r64)
-      number = r64
-    end if
-  end function read_real
 end module skerry_natives

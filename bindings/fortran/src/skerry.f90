@@ -7,9 +7,9 @@ module skerry
   use skerry_convolution, only: box_filter, convolve2d, convolve2d_separable, correlate2d, &
                                 correlate2d_separable, gaussian_filter, sobel_filter
   use skerry_elementals, only: abs, acos, acosh, aint, anint, asin, asinh, atan, atan2, atanh, &
-                               cos, cosh, dim, erf, erfc, exp, hypot, iand, ieee_is_finite, &
-                               ieee_is_nan, ieor, ior, log, log10, max, merge, min, mod, modulo, &
-                               not, shifta, shiftl, sign, sin, sinh, sqrt, tan, tanh
+                               cos, cosh, dim, erf, erfc, exp, hypot, iand, ieor, ior, log, log10, &
+                               max, merge, min, mod, modulo, not, shifta, shiftl, sign, sin, sinh, &
+                               sqrt, tan, tanh
   use skerry_inquiries, only: allocated, shape, size, skr_device, skr_size, skr_type
   use skerry_launches, only: skr_find_kernel, skr_kernel, skr_launch, skr_read_only, skr_release
   use skerry_modules, only: skr_bind, skr_compile, skr_load, skr_module, skr_read_variable, &

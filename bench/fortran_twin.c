@@ -1,0 +1,69 @@
+/* The work of fortran.f90, through the C ABI. */
+#include <skerry/skerry.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static skr_array a, b, mask, result;
+
+static void ok(skr_status status) {
+  if (status != SKR_OK) {
+    fprintf(stderr, "%s\n", skr_last_error());
+    exit(1);
+  }
+}
+
+static void replace(skr_array* variable, skr_array value) {
+  if (*variable != 0) {
+    ok(skr_array_release(*variable));
+  }
+  *variable = value;
+}
+
+static void upload(skr_array* variable, int64_t side, const double* values) {
+  skr_array made = 0;
+  ok(skr_array_upload(SKR_F64, 2, (int64_t[]){side, side}, values, SKR_DEVICE_DEFAULT, &made));
+  replace(variable, made);
+}
+
+static void apply_to(skr_array* variable, skr_op op, int32_t count, skr_array x, skr_array y) {
+  skr_array made = 0;
+  ok(skr_apply(op, count, (skr_array[]){x, y}, SKR_F64, &made));
+  replace(variable, made);
+}
+
+void twin_set(int32_t side, const double* values, int32_t mask_side, const double* weights) {
+  upload(&a, side, values);
+  upload(&b, side, values);
+  upload(&mask, mask_side, weights);
+}
+
+/* sqrt(a*a + b*b) - b/a */
+void twin_expression(void) {
+  skr_array left = 0;
+  skr_array right = 0;
+  apply_to(&left, SKR_OP_MULTIPLY, 2, a, a);
+  apply_to(&right, SKR_OP_MULTIPLY, 2, b, b);
+  apply_to(&left, SKR_OP_ADD, 2, left, right);
+  apply_to(&left, SKR_OP_SQRT, 1, left, 0);
+  apply_to(&right, SKR_OP_DIVIDE, 2, b, a);
+  apply_to(&left, SKR_OP_SUBTRACT, 2, left, right);
+  ok(skr_eval(left));
+  ok(skr_array_release(right));
+  replace(&result, left);
+}
+
+void twin_correlation(void) {
+  const skr_convolve_options options = {.size = sizeof options, .mode = SKR_MODE_SAME};
+  skr_array made = 0;
+  ok(skr_correlate2d(a, mask, &options, &made));
+  replace(&result, made);
+}
+
+double twin_total(void) {
+  skr_array total = 0;
+  double value = 0;
+  ok(skr_reduce(SKR_REDUCE_SUM, result, SKR_F64, NULL, &total));
+  ok(skr_array_download(total, &value, sizeof value));
+  ok(skr_array_release(total));
+  return value;
+}

@@ -1,0 +1,31 @@
+program tests
+  use assignment_tests, only: test_assignment
+  use checks, only: finish
+  use convolution_tests, only: test_convolution
+  use elemental_tests, only: test_elementals
+  use kernel_tests, only: test_kernels
+  use lifetime_tests, only: test_lifetimes
+  use program_tests, only: go_wrong, test_programs
+  use reduction_tests, only: test_reductions
+  use shape_tests, only: test_shapes
+  use stream_tests, only: test_streams
+  implicit none(type, external)
+  character(20) :: argument
+
+  call get_command_argument(1, argument)
+  if (argument == "--go-wrong") then
+    call get_command_argument(2, argument)
+    call go_wrong(argument)
+    stop
+  end if
+  call test_assignment()
+  call test_elementals()
+  call test_shapes()
+  call test_reductions()
+  call test_convolution()
+  call test_lifetimes()
+  call test_streams()
+  call test_kernels()
+  call test_programs()
+  call finish()
+end program tests

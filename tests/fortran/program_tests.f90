@@ -1,0 +1,64 @@
+!> Tests that need a process of their own.
+module program_tests
+  use checks, only: expect, run
+  use skerry
+  implicit none(type, external)
+  private
+  public :: test_programs, go_wrong
+
+contains
+
+  subroutine test_programs()
+    call run("an error without stat ends the program with its cause", endings)
+    call run("the heat example agrees with its loops", heat_example)
+  end subroutine test_programs
+
+  !> What this program does when it is run as `PROGRAM --go-wrong HOW`.
+  subroutine go_wrong(how)
+    character(*), intent(in) :: how
+    type(skr_array) :: a
+    character(80) :: message
+    a = [1, 2]
+    select case (how)
+    case ("assignment")
+      a = 2*(a + [1, 2, 3])
+    case ("errmsg")
+      call skr_allocate(a, skr_int32, 1, errmsg=message)
+    case default
+      print *, size(spread(a, 2, huge(0)))
+    end select
+  end subroutine go_wrong
+
+  function this_program() result(path)
+    character(:), allocatable :: path
+    character(4096) :: buffer
+    call get_command_argument(0, buffer)
+    path = trim(buffer)
+  end function this_program
+
+  !> The command's output has the text, and its status passes the shell's test `status`.
+  subroutine expect_run(command, status, text)
+    character(*), intent(in) :: command, status, text
+    integer :: outcome, ignored
+    outcome = -1
+    call execute_command_line("out=$("//command//" 2>&1); [ $? "//status//" ] && case $out in *'"// &
+                              text//"'*) exit; esac; echo $out; exit 3", exitstat=outcome, &
+                              cmdstat=ignored)
+    call expect(outcome == 0, command)
+  end subroutine expect_run
+
+  subroutine endings()
+    character(:), allocatable :: command
+    command = "'"//this_program()//"' --go-wrong "
+    call expect_run(command//"assignment", "= 1", "skerry: +: shapes (2) and (3) don")
+    call expect_run(command//"errmsg", "= 1", "the array is already allocated")
+    call expect_run(command//"size", "= 1", "size: 4294967294 doesn")
+  end subroutine endings
+
+  !> It lies beside this program, and is built by the same compiler.
+  subroutine heat_example()
+    character(:), allocatable :: path
+    path = this_program()
+    call expect_run("'"//path(:len(path) - len("tests"))//"heat_example'", "= 0", "agree")
+  end subroutine heat_example
+end module program_tests
