@@ -40,6 +40,10 @@ function(skerry_fortran_program name compiler)
     FLAGS -I${PROJECT_BINARY_DIR}/fortran/${compiler} ${arg_FLAGS} DEPENDS skerry_${compiler})
   set(libraries ${arg_LIBRARIES} skerry_${compiler} skerry)
   list(TRANSFORM libraries REPLACE "(.+)" "$<TARGET_LINKER_FILE:\\1>" OUTPUT_VARIABLE files)
+  if(compiler STREQUAL gfortran)
+    # The GPU kit has no room for all of that library.
+    list(APPEND files -static-libgfortran)
+  endif()
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
   add_custom_command(
     OUTPUT ${program}

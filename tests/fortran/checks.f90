@@ -105,7 +105,8 @@ contains
     values = reshape(copy, [size(flat)])
     allowed = 0
     if (present(tolerance)) allowed = tolerance
-    write (message, "(*(g0, 1x))") "got", values(:min(3, size(flat))), "for", flat(:min(3, size(flat)))
+    write (message, "(*(g0, 1x))") "got", values(:min(3, size(flat))), &
+      "for", flat(:min(3, size(flat)))
     call expect(all(values == flat .or. abs(values - flat) <= allowed*max(1.0_real64, abs(flat)) &
                     .or. (ieee_is_nan(values) .and. ieee_is_nan(flat))), trim(message))
   end subroutine same

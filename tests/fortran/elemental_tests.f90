@@ -1,5 +1,6 @@
 module elemental_tests
-  use, intrinsic :: ieee_arithmetic, only: ieee_is_nan, ieee_positive_inf, ieee_quiet_nan, ieee_value
+  use, intrinsic :: ieee_arithmetic, only: ieee_is_nan, ieee_positive_inf, ieee_quiet_nan, &
+                                           ieee_value
   use, intrinsic :: iso_fortran_env, only: int16, int64, int8, real32, real64
   use checks, only: expect, pattern, refused, run, same, truths
   use skerry

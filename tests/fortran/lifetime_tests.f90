@@ -44,6 +44,7 @@ contains
     call run("arguments leak nothing", arguments_leak_nothing)
     call run("function results leak nothing", results_leak_nothing)
     call run("derived types copy their arrays and leak nothing", derived_types_leak_nothing)
+    call run("a list of arrays can be permuted, and leaks nothing", lists_leak_nothing)
     call run("arrays are freed as they go out of scope", scopes_leak_nothing)
     call run("a copy without an assignment is right or refused", bare_copies_leak_nothing)
     call run("failures leak nothing", failures_leak_nothing)
@@ -192,6 +193,23 @@ contains
     fields(2) = scalar
     call same(fields(2)%values, 5.0_real64, skr_int32)
   end subroutine derived_types
+
+  subroutine lists_leak_nothing()
+    call leaks_nothing(lists)
+  end subroutine lists_leak_nothing
+
+  subroutine lists()
+    type(skr_array) :: u(3), turned(3)
+    u(1) = x
+    u(2) = x + 1
+    turned = u([3, 1, 2])
+    u = turned
+    call expect(.not. allocated(u(1)), "an empty one moves too")
+    call same(u(2) + 10*u(3), 11*x + 10)
+    call skr_allocate(u(1), skr_real64, 1)
+    u(1:2) = u(2:3)
+    call same(u(1) + 10*u(2) + 100*u(3), 111*x + 110)
+  end subroutine lists
 
   subroutine scopes_leak_nothing()
     call leaks_nothing(scopes)

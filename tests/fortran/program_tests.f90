@@ -16,12 +16,15 @@ contains
   !> What this program does when it is run as `PROGRAM --go-wrong HOW`.
   subroutine go_wrong(how)
     character(*), intent(in) :: how
-    type(skr_array) :: a
+    type(skr_array) :: a, pair(2)
     character(80) :: message
     a = [1, 2]
     select case (how)
     case ("assignment")
       a = 2*(a + [1, 2, 3])
+    case ("swap")
+      pair = a
+      pair = pair(2:1:-1)
     case ("errmsg")
       call skr_allocate(a, skr_int32, 1, errmsg=message)
     case default
@@ -39,18 +42,19 @@ contains
   !> The command's output has the text, and its status passes the shell's test `status`.
   subroutine expect_run(command, status, text)
     character(*), intent(in) :: command, status, text
-    integer :: outcome, ignored
+    integer :: outcome, fault
     outcome = -1
-    call execute_command_line("out=$("//command//" 2>&1); [ $? "//status//" ] && case $out in *'"// &
-                              text//"'*) exit; esac; echo $out; exit 3", exitstat=outcome, &
-                              cmdstat=ignored)
-    call expect(outcome == 0, command)
+    call execute_command_line("out=$("//command//" 2>&1); [ $? "//status//" ] && "// &
+                              "case $out in *'"//text//"'*) exit; esac; echo $out; exit 3", &
+                              exitstat=outcome, cmdstat=fault)
+    call expect(fault == 0 .and. outcome == 0, command)
   end subroutine expect_run
 
   subroutine endings()
     character(:), allocatable :: command
     command = "'"//this_program()//"' --go-wrong "
     call expect_run(command//"assignment", "= 1", "skerry: +: shapes (2) and (3) don")
+    call expect_run(command//"swap", "= 1", "original")
     call expect_run(command//"errmsg", "= 1", "the array is already allocated")
     call expect_run(command//"size", "= 1", "size: 4294967294 doesn")
   end subroutine endings

@@ -17,7 +17,7 @@ module skerry_holders
   use skerry_types, only: no_type
   implicit none(type, external)
   private
-  public :: holder, is_owner, is_live, hold, usable_handle, release, copy_of
+  public :: holder, is_owner, hold, empty, is_empty, usable_handle, release, copy_of
 
   type :: holder
     integer(int64) :: handle = 0
@@ -25,6 +25,7 @@ module skerry_holders
     !> assignment takes this and saves a pass. Any later use finds it released and reads the copy.
     integer(int64) :: original = 0
     integer(c_intptr_t) :: owner = 0
+    integer(int64) :: assignments = 0
     integer :: dtype = no_type
     integer :: device = device_default
     integer :: rank = 0
@@ -101,6 +102,23 @@ contains
     h%rank = info%rank
     h%extents(:h%rank) = info%shape(h%rank:1:-1)
   end subroutine hold
+
+  !> Leaves a holder that stands for an array that isn't allocated.
+  subroutine empty(h)
+    type(holder), intent(inout) :: h
+    call let_go(h)
+    h%dtype = no_type
+    h%rank = 0
+    h%named = .false.
+    h%declared = .false.
+    h%fixed = .false.
+    h%placement = device_default
+  end subroutine empty
+
+  pure logical function is_empty(h)
+    type(holder), intent(in) :: h
+    is_empty = h%handle == 0 .and. ok(h%failure)
+  end function is_empty
 
   !> The handle to read the value through, which stays the holder's.
   integer(int64) function usable_handle(o, h) result(handle)
