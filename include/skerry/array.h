@@ -75,7 +75,7 @@ typedef struct skr_array_info {
   skr_dtype dtype;
   int32_t rank;
   skr_device device;
-  int32_t writable; /* 0 for a view in which positions share an element, such as a broadcast */
+  int32_t writable; /* 0 for a read-only import, or where positions share an element */
   int64_t count;
   int64_t shape[SKR_MAX_RANK];
   int64_t strides[SKR_MAX_RANK]; /* in elements */

@@ -30,7 +30,8 @@ enum {
   SKR_ERROR_DEVICE = 11,         /* the driver refused a call */
   SKR_ERROR_DEVICE_LOST = 12,    /* the object's context ended: a fork, a reset or a kernel fault */
   SKR_ERROR_COMPILE = 13,        /* NVRTC rejected a kernel */
-  SKR_ERROR_INTERNAL = 14        /* a bug in Skerry */
+  SKR_ERROR_INTERNAL = 14,       /* a bug in Skerry */
+  SKR_ERROR_FILE = 15            /* a file that can't be read, written or understood */
 };
 
 /* The library's version, as "major.minor.patch". */

@@ -13,6 +13,7 @@
 #include "skerry/core.h"
 #include "skerry/create.h"
 #include "skerry/device.h"
+#include "skerry/exchange.h"
 #include "skerry/explain.h"
 #include "skerry/memory.h"
 #include "skerry/module.h"

@@ -14,7 +14,7 @@ Element find_element(skr_array array, int64_t position, const void* value, int64
                      bool writable) {
   Element element;
   Arrays::inspect(array, [&](const Array& found) {
-    if (writable && !found.view.is_dense()) {
+    if (writable && (found.storage->read_only() || !found.view.is_dense())) {
       require_writable(found);
     }
     element = element_at(found, position);
@@ -106,7 +106,7 @@ skr_status skr_array_share(skr_array array, skr_array* shared) {
 }
 
 skr_status skr_array_release(skr_array array) {
-  return guarded([&] { Arrays::remove(array); });
+  return repaying([&] { Arrays::remove(array); });
 }
 
 skr_status skr_array_describe(skr_array array, skr_array_info* info) {
@@ -116,7 +116,7 @@ skr_status skr_array_describe(skr_array array, skr_array_info* info) {
       value.dtype = static_cast<skr_dtype>(found.type());
       value.rank = static_cast<int32_t>(found.view.rank());
       value.device = found.backend().device().id();
-      value.writable = may_repeat(found.view) ? 0 : 1;
+      value.writable = found.storage->read_only() || may_repeat(found.view) ? 0 : 1;
       value.count = found.view.count();
       for (size_t axis = 0; axis < found.view.rank(); ++axis) {
         value.shape[axis] = found.view.shape[axis];
@@ -179,5 +179,5 @@ skr_status skr_array_borrow(skr_array array, int32_t writable, void** data, skr_
 }
 
 skr_status skr_borrow_release(skr_borrow borrow) {
-  return guarded([&] { Borrows::remove(borrow); });
+  return repaying([&] { Borrows::remove(borrow); });
 }

@@ -37,7 +37,7 @@ skr_status skr_device_refresh(void) {
 }
 
 skr_status skr_synchronize(void) {
-  return guarded([] { runtime().synchronize(); });
+  return repaying([] { runtime().synchronize(); });
 }
 
 skr_status skr_stream_create(skr_device device, skr_stream* stream) {
@@ -92,7 +92,7 @@ skr_status skr_stream_describe(skr_stream stream, skr_stream_info* info) {
 }
 
 skr_status skr_stream_synchronize(skr_stream stream) {
-  return guarded([&] { usable_stream(stream)->synchronize(); });
+  return repaying([&] { usable_stream(stream)->synchronize(); });
 }
 
 skr_status skr_event_record(skr_stream stream, skr_event* event) {

@@ -3,6 +3,7 @@
 #include "api/boundary.hpp"
 #include "api/handle_table.hpp"
 #include "array/array.hpp"
+#include "memory/lender.hpp"
 #include "skerry/skerry.h"
 
 /// From the C ABI's handles and numbers to the objects behind them.
@@ -44,6 +45,16 @@ skr_status returning_array(skr_array* result, const Make& make) noexcept {
     required(result, "result");
     *result = Arrays::add(make());
   });
+}
+
+/// An entry point after which imported memory may be due back to its owner.
+template <class Body>
+skr_status repaying(const Body& body) noexcept {
+  const skr_status status = guarded(body);
+  if (status == SKR_OK) {  // a deleter's own calls could replace a failure's message
+    repay_lenders();
+  }
+  return status;
 }
 
 /// The stream, which this thread may enqueue on; 0 is the default device's default stream.

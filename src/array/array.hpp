@@ -11,8 +11,12 @@ namespace skr {
 /// What an array's views share: the name of the current version of the contents.
 class Storage {
  public:
-  Storage(NodePtr node, bool by_hand)
-      : backend_(node->backend), type_(node->type), by_hand_(by_hand), node_(std::move(node)) {
+  Storage(NodePtr node, bool by_hand, bool read_only = false)
+      : backend_(node->backend),
+        type_(node->type),
+        by_hand_(by_hand),
+        read_only_(read_only),
+        node_(std::move(node)) {
     node_->named.store(true, std::memory_order_relaxed);
   }
   Storage(const Storage&) = delete;
@@ -23,6 +27,8 @@ class Storage {
   DType type() const { return type_; }
   /// The user chose the device.
   bool by_hand() const { return by_hand_; }
+  /// The memory is someone else's, who allows no writes.
+  bool read_only() const { return read_only_; }
 
   NodePtr node() const {
     const GraphLock lock;
@@ -48,6 +54,7 @@ class Storage {
   Backend& backend_;
   const DType type_;
   const bool by_hand_;
+  const bool read_only_;
   NodePtr node_;
   std::mutex write_mutex_;
 };

@@ -76,7 +76,8 @@ Array full(const Place& place, DType type, const Dims& shape, const void* value)
   return Array::of(make_constant(place.backend, type, shape, bits), place.by_hand);
 }
 
-Array wrap(Backend& backend, DType type, const Dims& shape, const Dims& strides, std::byte* data) {
+Array wrap(Backend& backend, DType type, const Dims& shape, const Dims& strides, std::byte* data,
+           bool read_only) {
   const Layout view = check_strides(shape, strides, type);
   if (address_of(data) % static_cast<size_t>(size_of(type)) != 0) {
     fail(SKR_ERROR_ARGUMENT, "the address {} isn't aligned for {}", static_cast<void*>(data),
@@ -92,7 +93,7 @@ Array wrap(Backend& backend, DType type, const Dims& shape, const Dims& strides,
                            std::make_shared<Buffer>(backend.memory(), first, bytes,
                                                     current_stream_on(backend.device())));
   node->borrows = 1;
-  return {std::make_shared<Storage>(std::move(node), true), view};
+  return {std::make_shared<Storage>(std::move(node), true, read_only), view};
 }
 
 void download(const Source& source, void* data) {
@@ -132,7 +133,8 @@ std::shared_ptr<Buffer> materialize(const Array& array) {
   }
 }
 
-Borrow::Borrow(const Array& array, bool writable) : writable_(writable) {
+Borrow::Borrow(const Array& array, bool writable, std::shared_ptr<Stream> stream)
+    : writable_(writable), stream_(std::move(stream)) {
   if (writable) {
     require_writable(array);
   }
@@ -164,8 +166,8 @@ Borrow::Borrow(const Array& array, bool writable) : writable_(writable) {
         std::this_thread::yield();
       }
     }
-    Stream& stream = current_stream_on(node_->backend.device());
-    writable ? buffer_->begin_write(stream) : buffer_->begin_read(stream);
+    Stream& user = stream_ ? *stream_ : current_stream_on(node_->backend.device());
+    writable ? buffer_->begin_write(user) : buffer_->begin_read(user);
   } catch (...) {
     end_loan();
     throw;
@@ -176,18 +178,26 @@ Borrow::Borrow(const Array& array, bool writable) : writable_(writable) {
 
 Borrow::~Borrow() {
   try {
-    Stream& stream = current_stream_on(node_->backend.device());
-    // As a reader too, so that the use stays on record whoever writes next.
-    buffer_->end_read(stream);
-    if (writable_) {
-      buffer_->begin_read(stream);
-      buffer_->end_write(stream);
-    }
+    record_use();
   } catch (const std::exception&) {
     end_loan();  // the context is lost, and there is nothing left to order
     return;
   }
   end_loan();
+}
+
+void Borrow::record_use() {
+  Stream& current = current_stream_on(node_->backend.device());
+  Stream& user = stream_ ? *stream_ : current;
+  // As a reader too, so that the use stays on record whoever writes next.
+  buffer_->end_read(user);
+  // The user's stream may have been destroyed, so the current one stands in as the writer. That
+  // holds it up, which is of no use once no array is left to read what was written.
+  if (writable_ && (&user == &current || node_->named)) {
+    current.wait_for(user, user.mark());
+    buffer_->begin_read(current);
+    buffer_->end_write(current);
+  }
 }
 
 void Borrow::end_loan() noexcept {

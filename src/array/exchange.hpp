@@ -14,8 +14,10 @@ Array scalar(Backends& backends, T value) {
   return full({backends.host(), false}, dtype_of<T>(), {}, &value);
 }
 
-/// An array over the caller's memory; `data` is the element at position zero.
-Array wrap(Backend& backend, DType type, const Dims& shape, const Dims& strides, std::byte* data);
+/// An array over the caller's memory; `data` is the element at position zero. Its contents are
+/// ready in the order of the current stream.
+Array wrap(Backend& backend, DType type, const Dims& shape, const Dims& strides, std::byte* data,
+           bool read_only = false);
 
 /// Copies the elements, row-major, to host memory.
 void download(const Source& source, void* data);
@@ -34,18 +36,22 @@ std::shared_ptr<Buffer> materialize(const Array& array);
 /// Keeps an array's memory in place, and reads of it from being deferred.
 class Borrow {
  public:
-  Borrow(const Array& array, bool writable);
+  /// The borrower works on `stream`, whose native handle is used only during this call. Null stands
+  /// for whichever stream is current, now and at the end.
+  Borrow(const Array& array, bool writable, std::shared_ptr<Stream> stream = nullptr);
   Borrow(const Borrow&) = delete;
   Borrow& operator=(const Borrow&) = delete;
-  /// Counts the work now on the current stream as a use of the memory.
+  /// Counts the work now on the borrower's stream as a use of the memory.
   ~Borrow();
 
   std::byte* data() const { return data_; }
 
  private:
+  void record_use();
   void end_loan() noexcept;
 
   const bool writable_;
+  const std::shared_ptr<Stream> stream_;
   NodePtr node_;
   std::shared_ptr<Buffer> buffer_;
   std::byte* data_ = nullptr;

@@ -242,6 +242,9 @@ class Write {
 }  // namespace
 
 void require_writable(const Array& target) {
+  if (target.storage->read_only()) {
+    fail(SKR_ERROR_ARGUMENT, "can't write to an array that was imported read-only: copy it first");
+  }
   if (may_repeat(target.view)) {
     fail(SKR_ERROR_ARGUMENT,
          "can't write through a broadcast view: with shape {} and strides {}, several positions "

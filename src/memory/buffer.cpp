@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "memory/lender.hpp"
 #include "memory/registry.hpp"
 
 namespace skr {
@@ -26,6 +27,12 @@ Buffer::Buffer(DeviceMemory& memory, std::byte* data, size_t bytes, Stream& stre
 }
 
 Buffer::~Buffer() {
+  if (lender_) {
+    lender_->writer = std::move(writer_);
+    lender_->readers = std::move(readers_);
+    owe(std::move(lender_));
+    return;
+  }
   if (!pooled_ || memory_.device().lost()) {
     return;
   }
@@ -41,6 +48,8 @@ Buffer::~Buffer() {
     return;  // out of host memory, or the context has just been lost: leaking is the safe way out
   }
 }
+
+void Buffer::set_lender(std::unique_ptr<Lender> lender) noexcept { lender_ = std::move(lender); }
 
 void Buffer::begin_read(Stream& stream) {
   if (memory_.device().is_host()) {

@@ -8,6 +8,8 @@
 
 namespace skr {
 
+struct Lender;
+
 /// An array's bytes on one device, with the work that last wrote and has since read them.
 ///
 /// Work that uses a buffer is enqueued between begin_read and end_read, or begin_write and
@@ -28,6 +30,9 @@ class Buffer {
   std::byte* data() const { return data_; }
   size_t bytes() const { return bytes_; }
 
+  /// Has someone else's memory given back after the buffer and the work on it have ended.
+  void set_lender(std::unique_ptr<Lender> lender) noexcept;
+
   void begin_read(Stream& stream);
   void end_read(Stream& stream);
   void begin_write(Stream& stream);
@@ -43,6 +48,7 @@ class Buffer {
   std::byte* const data_;
   const size_t bytes_;
   const bool pooled_;
+  std::unique_ptr<Lender> lender_;
 
   SpinLock lock_;
   std::shared_ptr<Stream> associated_;

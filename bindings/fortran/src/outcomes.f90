@@ -13,7 +13,7 @@ module skerry_outcomes
                                 skr_error_unknown_pointer = 8, skr_error_not_supported = 9, &
                                 skr_error_no_device = 10, skr_error_device = 11, &
                                 skr_error_device_lost = 12, skr_error_compile = 13, &
-                                skr_error_internal = 14
+                                skr_error_internal = 14, skr_error_file = 15
 
   type :: outcome
     integer :: status = 0

@@ -19,10 +19,11 @@ module skerry
                               operator(>=), operator(.and.), operator(.or.), operator(.not.), &
                               operator(.eqv.), operator(.neqv.)
   use skerry_outcomes, only: skr_error_argument, skr_error_compile, skr_error_device, &
-                             skr_error_device_lost, skr_error_handle, skr_error_index, &
-                             skr_error_internal, skr_error_no_device, skr_error_not_supported, &
-                             skr_error_null_pointer, skr_error_out_of_memory, skr_error_shape, &
-                             skr_error_type, skr_error_unknown_pointer
+                             skr_error_device_lost, skr_error_file, skr_error_handle, &
+                             skr_error_index, skr_error_internal, skr_error_no_device, &
+                             skr_error_not_supported, skr_error_null_pointer, &
+                             skr_error_out_of_memory, skr_error_shape, skr_error_type, &
+                             skr_error_unknown_pointer
   use skerry_rearrangements, only: cshift, eoshift, pack, reshape, spread, transpose
   use skerry_reductions, only: all, any, count, dot_product, matmul, maxloc, maxval, minloc, &
                                minval, norm2, product, sum
