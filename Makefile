@@ -14,7 +14,7 @@ export PREFIX IMAGE OUTPUT
 configure := scripts/configure $(CMAKE_FLAGS)
 with_tests := -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DSKERRY_EXAMPLES=ON -DSKERRY_TESTS=ON
 
-.PHONY: all test demo bench lint install gpu-kit clean
+.PHONY: all api-record sanitize test demo bench lint install gpu-kit clean
 .NOTPARALLEL:
 
 all:
@@ -58,6 +58,14 @@ install:
 	  $(configure) -DSKERRY_RUBY=ON -DCMAKE_INSTALL_PREFIX="$$prefix"
 	@cmake --build build
 	@cmake --install build
+
+# Adds what has become public to tests/compatibility/api.txt.
+api-record: all
+	@ruby -I build/ruby tests/compatibility/surface.rb
+
+sanitize:
+	@scripts/install-packages library tests
+	@scripts/sanitize address thread
 
 gpu-kit:
 	@scripts/install-packages library gem fortran examples tests kit

@@ -9,11 +9,19 @@ target_link_libraries(skerry_test_support PUBLIC GTest::gtest GTest::gmock)
 # Tests are mostly straight-line code, which takes longer to optimise than to run.
 target_compile_options(skerry_test_support PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O1;-ffp-contract=off>")
 
+# The suites that scripts/sanitize builds and runs.
+add_custom_target(sanitized_tests)
+function(skerry_sanitize name)
+  add_dependencies(sanitized_tests ${name})
+  set_tests_properties(${name} PROPERTIES LABELS sanitized)
+endfunction()
+
 function(skerry_test_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE skerry_test_support GTest::gtest_main rapidcheck)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+  skerry_sanitize(${name})
 endfunction()
 
 # Through the C ABI, on whichever device SKERRY_DEVICE names.
@@ -54,8 +62,20 @@ if(SKERRY_NVCC)
   target_link_libraries(cuda_tests PRIVATE skerry)
 endif()
 
+# The record of the public API, and the programs in the manual.
+if(TARGET skerry_ruby)
+  foreach(test compatibility/api_test manual/manual_test)
+    get_filename_component(name ${test} DIRECTORY)
+    add_test(NAME ${name} COMMAND ${SKERRY_RUBY_EXECUTABLE} -I ${PROJECT_BINARY_DIR}/ruby
+                                  ${CMAKE_CURRENT_SOURCE_DIR}/${test}.rb)
+    set_property(TEST ${name} PROPERTY ENVIRONMENT SKERRY_BUILD=${PROJECT_BINARY_DIR}
+                                       SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+  endforeach()
+endif()
+
 add_subdirectory(clients)
 add_subdirectory(cuf)
+add_subdirectory(hardening)
 if(SKERRY_FORTRAN)
   add_subdirectory(fortran)
 endif()

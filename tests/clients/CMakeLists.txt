@@ -18,6 +18,7 @@ if(SKERRY_EXAMPLES)
 endif()
 add_test(NAME client_tests COMMAND client_tests --gtest_brief=1)
 set_tests_properties(client_tests PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+skerry_sanitize(client_tests)
 
 # These test the source tree's scripts, which the kit doesn't carry.
 add_executable(script_checks process.cpp scripts_test.cpp)
