@@ -73,6 +73,18 @@ if(TARGET skerry_ruby)
   endforeach()
 endif()
 
+# With the Python of build/test-venv if there is one, since it needs NumPy.
+find_program(SKERRY_PYTHON python3)
+if(SKERRY_PYTHON)
+  add_test(NAME python COMMAND env python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/python/all.py
+                               $<TARGET_FILE:skerry>)
+  set_tests_properties(
+    python
+    PROPERTIES SKIP_RETURN_CODE 77
+               ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache
+               ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR}/test-venv/bin)
+endif()
+
 add_subdirectory(clients)
 add_subdirectory(cuf)
 add_subdirectory(hardening)

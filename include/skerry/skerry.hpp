@@ -11,6 +11,7 @@
 #include "skerry/cpp/create.hpp"
 #include "skerry/cpp/device.hpp"
 #include "skerry/cpp/dtype.hpp"
+#include "skerry/cpp/exchange.hpp"
 #include "skerry/cpp/explain.hpp"
 #include "skerry/cpp/memory.hpp"
 #include "skerry/cpp/module.hpp"
