@@ -26,7 +26,7 @@ endfunction()
 
 # Through the C ABI, on whichever device SKERRY_DEVICE names.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
-skerry_test_program(api_tests ${sources})
+skerry_test_program(api_tests ${sources} clients/process.cpp)
 target_link_libraries(api_tests PRIVATE skerry)
 
 # Modules for api_tests to load, which it embeds so that it runs away from the build folder.
@@ -49,7 +49,7 @@ endif()
 
 # The inner layers, where a GPU can be simulated or isn't needed.
 file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
-skerry_test_program(internal_tests ${sources})
+skerry_test_program(internal_tests ${sources} clients/process.cpp)
 target_link_libraries(internal_tests PRIVATE skerry_core)
 if(SKERRY_NVCC)
   target_include_directories(internal_tests SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
