@@ -10,7 +10,7 @@ endif()
 set(files c.fypp text.f90 outcomes.f90 types.f90 natives.f90 holders.f90 transfers.f90
     assignments.f90 arrays.fypp operands.f90 operators.fypp conversions.fypp elementals.fypp
     inquiries.fypp sections.fypp rearrangements.fypp reductions.fypp runtime.f90 allocation.f90
-    convolution.fypp streams.f90 modules.f90 launches.fypp skerry.f90)
+    convolution.fypp streams.f90 modules.f90 launches.fypp npy.f90 skerry.f90)
 
 set(folder ${PROJECT_BINARY_DIR}/fortran)
 file(MAKE_DIRECTORY ${folder}/generated)
@@ -36,7 +36,11 @@ foreach(compiler IN LISTS SKERRY_FORTRAN_COMPILERS)
                              PRIVATE SKERRY_FORTRAN_BINDING_H="${SKERRY_BINDING_H_${compiler}}")
   set_target_properties(skerry_${compiler} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY
                                                       ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-  install(TARGETS skerry_${compiler})
+  add_library(Skerry::${compiler} ALIAS skerry_${compiler})
+  set_target_properties(skerry_${compiler} PROPERTIES EXPORT_NAME ${compiler})
+  target_include_directories(skerry_${compiler} INTERFACE $<BUILD_INTERFACE:${folder}/${compiler}>)
+  install(TARGETS skerry_${compiler} EXPORT Skerry
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/skerry/fortran/${compiler})
   install(DIRECTORY ${folder}/${compiler} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/skerry/fortran
           FILES_MATCHING PATTERN "skerry*.mod")
 endforeach()

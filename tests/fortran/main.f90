@@ -5,6 +5,7 @@ program tests
   use elemental_tests, only: test_elementals
   use kernel_tests, only: test_kernels
   use lifetime_tests, only: test_lifetimes
+  use npy_tests, only: test_npy
   use program_tests, only: go_wrong, test_programs
   use reduction_tests, only: test_reductions
   use shape_tests, only: test_shapes
@@ -26,6 +27,7 @@ program tests
   call test_lifetimes()
   call test_streams()
   call test_kernels()
+  call test_npy()
   call test_programs()
   call finish()
 end program tests

@@ -14,6 +14,7 @@ module skerry
   use skerry_launches, only: skr_find_kernel, skr_kernel, skr_launch, skr_read_only, skr_release
   use skerry_modules, only: skr_bind, skr_compile, skr_load, skr_module, skr_read_variable, &
                             skr_release, skr_resize, skr_unbind, skr_write_variable
+  use skerry_npy, only: skr_load_npy, skr_save_npy
   use skerry_operators, only: operator(+), operator(-), operator(*), operator(/), operator(**), &
                               operator(==), operator(/=), operator(<), operator(<=), operator(>), &
                               operator(>=), operator(.and.), operator(.or.), operator(.not.), &

@@ -17,6 +17,7 @@
 #include "mutation.h"
 #include "naming.h"
 #include "narray.h"
+#include "npy.h"
 #include "padding.h"
 #include "promotion.h"
 #include "properties.h"
@@ -41,6 +42,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_creation(narray);
   define_rules(native);
   define_reading(narray);
+  define_npy(narray);
   define_views(native);
   define_indexing(skerry, narray);
   define_gathering(native);
