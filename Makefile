@@ -14,7 +14,7 @@ export PREFIX IMAGE OUTPUT
 configure := scripts/configure $(CMAKE_FLAGS)
 with_tests := -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DSKERRY_EXAMPLES=ON -DSKERRY_TESTS=ON
 
-.PHONY: all api-record sanitize test demo bench lint install gpu-kit clean
+.PHONY: all api-record sanitize test demo bench lint install gem source-gem deb gpu-kit clean
 .NOTPARALLEL:
 
 all:
@@ -24,7 +24,7 @@ all:
 
 # Verbose, so that each suite's own totals and skipped cases show.
 test:
-	@scripts/install-packages library gem fortran examples tests
+	@scripts/install-packages library gem fortran examples tests packages
 	@$(configure) $(with_tests)
 	@cmake --build build
 	@ctest --test-dir build --verbose --no-tests=error
@@ -55,9 +55,27 @@ lint:
 install:
 	@scripts/install-packages library gem
 	@prefix=$$(realpath -ms -- "$$PREFIX") && \
-	  $(configure) -DSKERRY_RUBY=ON -DCMAKE_INSTALL_PREFIX="$$prefix"
+	  $(configure) -DSKERRY_RUBY=ON -DCMAKE_INSTALL_PREFIX="$$prefix" -DCMAKE_INSTALL_LIBDIR=lib
 	@cmake --build build
 	@cmake --install build
+
+# These three write to build/packages.
+gem:
+	@scripts/install-packages library gem packages
+	@$(configure) -DSKERRY_RUBY=ON
+	@cmake --build build --target skerry_ruby
+	@scripts/make-gem precompiled
+
+source-gem:
+	@scripts/install-packages gem
+	@scripts/make-gem source
+
+deb:
+	@scripts/install-packages library gem fortran packages
+	@$(configure) -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DCMAKE_INSTALL_PREFIX=/usr \
+	  -DCMAKE_INSTALL_LIBDIR=lib
+	@cmake --build build
+	@cd build && cpack
 
 # Adds what has become public to tests/compatibility/api.txt.
 api-record: all

@@ -46,5 +46,5 @@ target_link_options(skerry PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURC
                     LINKER:--no-undefined LINKER:-z,nodelete)
 set_target_properties(skerry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-install(TARGETS skerry)
+install(TARGETS skerry EXPORT Skerry INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/skerry TYPE INCLUDE)

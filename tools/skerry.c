@@ -15,7 +15,8 @@ static const char usage[] =
     "  --help      print this text\n"
     "\n"
     "SKERRY_DEVICE chooses the device: auto (the default), cpu, cuda or cuda:N.\n"
-    "The exit status is 1 if that device can't be used, and 2 for a wrong command line.\n";
+    "The exit status is 1 if that device can't be used or a setting is bad, and 2 for a wrong\n"
+    "command line.\n";
 
 static int report_failure(void) {
   fflush(stdout);
@@ -30,6 +31,13 @@ static int print_info(void) {
   }
   const size_t length = strlen(report);
   printf("%s%s", report, length > 0 && report[length - 1] == '\n' ? "" : "\n");
+  static const char* const settings[] = {"device", "threads", "cache_dir", "memory_limit"};
+  for (size_t i = 0; i < sizeof settings / sizeof *settings; ++i) {
+    const char* value = NULL;
+    if (skr_setting_get(settings[i], &value) != SKR_OK) {
+      return report_failure();
+    }
+  }
   skr_device device = SKR_DEVICE_DEFAULT;
   return skr_device_find("default", &device) == SKR_OK ? SUCCEEDED : report_failure();
 }

@@ -3,6 +3,7 @@
 #include "backends/cpu/loops.hpp"
 #include "backends/cuda/compiler.hpp"
 #include "backends/cuda/driver.hpp"
+#include "backends/cuda/toolkit.hpp"
 #include "base/error.hpp"
 #include "base/settings.hpp"
 #include "runtime/runtime.hpp"
@@ -71,7 +72,8 @@ std::string describe_runtime() {
     return fmt::format("{}, {} thread{}", cpu::simd_target(), settings::threads(),
                        settings::threads() == 1 ? "" : "s");
   });
-  text += gpu_lines();
+  const std::string gpus = gpu_lines();
+  text += gpus;
   text += line("driver", [] {
     const cuda::Driver& driver = runtime().driver();
     return fmt::format("CUDA {}, {}", driver.release(), driver.path());
@@ -80,6 +82,10 @@ std::string describe_runtime() {
     const cuda::Compiler& compiler = runtime().compiler();
     return fmt::format("{}, {}", compiler.release(), compiler.path());
   });
+  if (!gpus.empty()) {
+    text += line("cuBLAS",
+                 [] { return cuda::open_toolkit_library(cuda::ToolkitLibrary::Cublas).path(); });
+  }
   text += line("kernel cache", [] { return setting_or("cache_dir", "off: HOME is not set"); });
   return text + line("memory limit", [] { return setting_or("memory_limit", "none"); });
 }

@@ -46,6 +46,21 @@ add_dependencies(install_checks skerry)
 set_target_properties(install_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME install_checks COMMAND install_checks --gtest_brief=1)
 
+# These package the whole build folder, so they need all of it built.
+add_executable(package_checks package_test.cpp process.cpp toolkit_test.cpp)
+target_include_directories(package_checks PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(package_checks PRIVATE -O0)
+target_compile_definitions(
+  package_checks
+  PRIVATE SKERRY_SOURCE="${PROJECT_SOURCE_DIR}" SKERRY_BUILD="${PROJECT_BINARY_DIR}"
+          SKERRY_VERSION="${PROJECT_VERSION}" SKERRY_LIB_FOLDER="${CMAKE_INSTALL_LIBDIR}"
+          SKERRY_CMAKE="${CMAKE_COMMAND}" SKERRY_CPACK="${CMAKE_CPACK_COMMAND}"
+          SKERRY_CC="${CMAKE_C_COMPILER}" SKERRY_RUBY="${SKERRY_RUBY_EXECUTABLE}"
+          SKERRY_GFORTRAN="${SKERRY_GFORTRAN}" SKERRY_FLANG="${SKERRY_FLANG}")
+target_link_libraries(package_checks PRIVATE GTest::gmock GTest::gtest_main)
+set_target_properties(package_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME package_checks COMMAND package_checks --gtest_brief=1)
+
 find_program(SKERRY_PYTHON python3)
 if(SKERRY_PYTHON)
   add_test(NAME pytorch_example

@@ -29,10 +29,13 @@ TEST(Tool, InfoStillReportsButFailsWhenTheChosenGpuIsMissing) {
   EXPECT_THAT(outcome.err, HasSubstr("skerry: cuda:0 is not available"));
 }
 
-TEST(Tool, InfoNamesADeviceSettingThatMakesNoSense) {
-  const Outcome outcome = run({"SKERRY_DEVICE=abacus", built("bin/skerry"), "info"});
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("abacus"));
+TEST(Tool, InfoFailsNamingASettingThatMakesNoSense) {
+  for (const std::string variable : {"SKERRY_DEVICE", "SKERRY_THREADS", "SKERRY_MEMORY_LIMIT"}) {
+    const Outcome outcome = run({variable + "=abacus", built("bin/skerry"), "info"});
+    EXPECT_EQ(outcome.status, 1) << variable;
+    EXPECT_THAT(outcome.out, HasSubstr(skr_version()));
+    EXPECT_THAT(outcome.err, HasSubstr(variable + " is \"abacus\""));
+  }
 }
 
 TEST(Tool, VersionAndHelpGoToStdout) {

@@ -20,10 +20,7 @@ void check(Result result, const char* doing) {
 
 }  // namespace
 
-Compiler::Compiler()
-    : library_(toolkit_candidates("libnvrtc.so"),
-               "NVRTC (libnvrtc.so.13 or .12) was not found: install it with the CUDA toolkit, or "
-               "put its folder on LD_LIBRARY_PATH") {
+Compiler::Compiler() : library_(open_toolkit_library(ToolkitLibrary::Nvrtc)) {
 #define SKR_ROW(member, symbol, parameters) library_.bind(nvrtc_.member, #symbol);
   SKR_NVRTC_FUNCTIONS(SKR_ROW)
 #undef SKR_ROW

@@ -9,7 +9,7 @@ namespace {
 const std::optional<CublasApi>& api() {
   static const std::optional<CublasApi> opened = []() -> std::optional<CublasApi> {
     try {
-      const SharedLibrary library(toolkit_candidates("libcublas.so"), "there is no cuBLAS");
+      const SharedLibrary library = open_toolkit_library(ToolkitLibrary::Cublas);
       CublasApi functions;
 #define SKR_ROW(member, symbol, parameters) library.bind(functions.member, #symbol);
       SKR_CUBLAS_FUNCTIONS(SKR_ROW)

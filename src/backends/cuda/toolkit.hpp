@@ -1,12 +1,16 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <cstdint>
+
+#include "base/shared_library.hpp"
 
 namespace skr::cuda {
 
-/// Where to look for a library of the CUDA toolkit, such as "libnvrtc.so", best first: the loader's
-/// path, CUDA_HOME, CUDA_PATH and /usr/local/cuda, each for CUDA 13 and then 12.
-std::vector<std::string> toolkit_candidates(const std::string& library);
+enum class ToolkitLibrary : uint8_t { Nvrtc, Cublas };
+
+/// Opens the first copy, for CUDA 13 or 12, in the places that docs/install.md lists. It passes
+/// over any that is too new for the driver. With none, it throws SKR_ERROR_NO_DEVICE with a command
+/// that installs one.
+SharedLibrary open_toolkit_library(ToolkitLibrary which);
 
 }  // namespace skr::cuda

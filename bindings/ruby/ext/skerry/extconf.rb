@@ -1,14 +1,45 @@
 # frozen_string_literal: true
 
-# Builds the extension for `gem install`, against a Skerry that is already installed.
+# Builds the extension for `gem install` and Bundler, and libskerry too unless --with-skerry-dir
+# names an installed one.
 
+require "etc"
 require "mkmf"
+require "tmpdir"
 
-_, library_folder = dir_config("skerry")
-unless have_header("skerry/skerry.h") && have_library("skerry", "skr_version")
-  abort "Skerry's header or library wasn't found. Run `make install PREFIX=DIR` in its source, " \
-        "and then `gem install skerry-*.gem -- --with-skerry-dir=DIR`."
-end
+headers, libraries = dir_config("skerry")
 append_cflags("-fvisibility=hidden")
-append_ldflags("-Wl,-rpath,#{library_folder}") if library_folder
-create_makefile("skerry/native")
+
+if headers || libraries
+  unless have_header("skerry/skerry.h") && have_library("skerry", "skr_version")
+    abort "Skerry's header or library isn't in #{headers} and #{libraries}. " \
+          "Run `make install PREFIX=DIR` in its source, or leave out --with-skerry-dir."
+  end
+  append_ldflags("-Wl,-rpath,#{libraries.quote}") if libraries
+  create_makefile("skerry/native")
+  exit
+end
+
+root = File.expand_path("../../../..", __dir__)
+library = Dir.mktmpdir("skerry") do |build|
+  unless system("cmake", "-S", root, "-B", build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release",
+                "-DSKERRY_RUBY=OFF", "-DSKERRY_FORTRAN=OFF")
+    packages = File.read("#{root}/scripts/install-packages").scan(/^library +(\S+)/)
+    abort "Skerry needs CMake, Ninja, a C++20 compiler, fmt, Highway, SLEEF and oneTBB. " \
+          "On Debian or Ubuntu, run: sudo apt-get install #{packages.join(" ")}"
+  end
+  jobs = ENV.fetch("CMAKE_BUILD_PARALLEL_LEVEL", Etc.nprocessors.to_s)
+  system("cmake", "--build", build, "--target", "skerry", "--parallel", jobs) or
+    abort "libskerry didn't compile: the compiler's messages are above."
+  File.readlink("#{build}/lib/libskerry.so").tap { |name| FileUtils.cp("#{build}/lib/#{name}", ".") }
+end
+
+create_makefile("skerry/native") { |head| head << <<~MAKE }
+  INCFLAGS += -I$(srcdir)/../../../../include
+  LOCAL_LIBS += ./#{library} -Wl,-rpath,'$$ORIGIN'
+MAKE
+File.write("Makefile", <<~MAKE, mode: "a")
+  install: install-library
+  install-library: install-so
+  \t$(INSTALL_PROG) #{library} $(RUBYARCHDIR)
+MAKE
