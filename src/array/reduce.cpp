@@ -12,7 +12,8 @@
 namespace skr {
 namespace {
 
-using Axes = std::bitset<max_rank>;
+/// A matrix product sums over one axis more than its operands have.
+using Axes = std::bitset<max_rank + 1>;
 
 void check_type(Reduction reduction, DType type) {
   if (!contains(info_of(reduction).types, type)) {

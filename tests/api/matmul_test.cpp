@@ -64,6 +64,16 @@ TEST(Matmul, TakesVectorsAsRowsOnTheLeftAndColumnsOnTheRight) {
       holds(matmul(reshape(matrix, {2, 1, 3}), three, SKR_F64), {SKR_F64, {2, 1}, {321, 654}}));
 }
 
+TEST(Matmul, TakesOperandsOfTheHighestRank) {
+  Shape shape(SKR_MAX_RANK - 2, 1);
+  shape.insert(shape.end(), {2, 2});
+  const Value matrix = upload(SKR_I32, shape, {1, 2, 3, 4});
+  EXPECT_TRUE(holds(matmul(matrix, matrix, SKR_I32), {SKR_I32, shape, {7, 10, 15, 22}}));
+  shape.back() = 1;
+  const Value column = upload(SKR_I32, shape, {1, 10});
+  EXPECT_TRUE(holds(matmul(matrix, column, SKR_I32), {SKR_I32, shape, {21, 43}}));
+}
+
 TEST(Matmul, KeepsEveryBitOfAnF32) {
   Grid identity{SKR_F32, {256, 256}, Numbers(256 * 256, 0)};
   for (size_t i = 0; i < 256; ++i) {
