@@ -11,17 +11,16 @@ namespace {
 struct Texts {
   std::string error;
   std::string returned;
-  bool error_was_lost = false;
 };
+
+thread_local bool error_was_lost = false;
 
 skr_status report(skr_status status, const char* text) noexcept {
   try {
-    Texts& texts = ThreadOwned<Texts>::get();
-    texts.error_was_lost = true;
-    texts.error = text;
-    texts.error_was_lost = false;
+    ThreadOwned<Texts>::get().error = text;
+    error_was_lost = false;
   } catch (const std::bad_alloc&) {
-    return status;
+    error_was_lost = true;
   }
   return status;
 }
@@ -43,12 +42,11 @@ skr_status report_exception() noexcept {
 }
 
 const char* last_error() noexcept {
-  const Texts* texts = ThreadOwned<Texts>::peek();
-  if (texts == nullptr) {
-    return "";
+  if (error_was_lost) {
+    return "a call failed, and there was no memory for its message";
   }
-  return texts->error_was_lost ? "a call failed, and there was no memory for its message"
-                               : texts->error.c_str();
+  const Texts* texts = ThreadOwned<Texts>::peek();
+  return texts != nullptr ? texts->error.c_str() : "";
 }
 
 const char* keep_text(std::string text) {

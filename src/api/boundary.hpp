@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/error.hpp"
+#include "base/fork.hpp"
 #include "base/standard_floats.hpp"
 
 /// What every entry point does on the way in and out.
@@ -26,6 +27,7 @@ skr_status caught(const Body& body) noexcept {
 
 template <class Body>
 skr_status guarded(const Body& body) noexcept {
+  const NoFork no_fork;
   const StandardFloats floats;
   return caught(body);
 }

@@ -18,6 +18,7 @@ skr_status skr_explain_begin() { return guarded(trace::begin); }
 skr_status skr_explain_end(const char** text) {
   return guarded([&] {
     const char*& result = required(text, "text");
+    keep_text({});  // whatever that allocates comes before the listing is given up
     result = keep_text(trace::end());
   });
 }

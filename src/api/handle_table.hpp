@@ -1,7 +1,5 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <array>
 #include <memory>
 #include <mutex>
@@ -10,6 +8,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/fork.hpp"
 #include "base/immortal.hpp"
 #include "base/spin_lock.hpp"
 
@@ -27,8 +26,8 @@ class HandleTable {
   using Object = typename Kind::Object;
 
   [[gnu::noinline]] HandleTable() {
-    pthread_atfork([] { instance().lock_.lock(); }, [] { instance().lock_.unlock(); },
-                   [] { instance().lock_.unlock(); });
+    on_fork([] { instance().lock_.lock(); }, [] { instance().lock_.unlock(); },
+            [] { instance().lock_.unlock(); });
   }
 
   static uint64_t add(Object object) {

@@ -27,6 +27,7 @@ MemoryKind to_kind(skr_memory_kind kind) {
 DeviceMemory& memory_of(Stream& stream) { return runtime().backend_of(stream.device()).memory(); }
 
 [[gnu::noinline]] void* allocate_slowly(size_t bytes, MemoryKind kind, skr_stream handle) {
+  const NoFork no_fork;
   const StandardFloats floats;
   const uint64_t epoch = Runtime::routing_epoch();
   const StreamLease stream = usable_stream(handle);

@@ -7,6 +7,7 @@
 #include "array/write.hpp"
 #include "base/error.hpp"
 #include "device/current_stream.hpp"
+#include "device/drain.hpp"
 #include "memory/registry.hpp"
 
 namespace skr {
@@ -180,8 +181,7 @@ Borrow::~Borrow() {
   try {
     record_use();
   } catch (const std::exception&) {
-    end_loan();  // the context is lost, and there is nothing left to order
-    return;
+    drain(node_->backend.device());
   }
   end_loan();
 }

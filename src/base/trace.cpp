@@ -1,8 +1,5 @@
 #include "base/trace.hpp"
 
-#include <optional>
-#include <utility>
-
 #include "base/error.hpp"
 #include "base/thread_owned.hpp"
 
@@ -18,7 +15,8 @@ using Current = ThreadOwned<Recording>;
 }  // namespace
 
 void Listing::add_pass(std::string_view device, std::string_view summary) {
-  text_ += fmt::format("\npass {} on {}: {}", ++passes_, device, summary);
+  text_ += fmt::format("\npass {} on {}: {}", passes_ + 1, device, summary);
+  ++passes_;
 }
 
 void Listing::add_source(std::string_view source) {
@@ -44,7 +42,9 @@ std::string end() {
   if (!active()) {
     fail(SKR_ERROR_ARGUMENT, "skr_explain_end was called without skr_explain_begin");
   }
-  return std::exchange(Current::get(), {}).listing.text();
+  std::string text = Current::get().listing.text();
+  Current::get() = {};
+  return text;
 }
 
 void add_pass(std::string_view device, std::string_view summary) {

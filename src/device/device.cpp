@@ -14,6 +14,16 @@ namespace {
 constexpr uintptr_t legacy_handle = 1;
 constexpr uintptr_t per_thread_handle = 2;
 
+/// Now and then it drops the entries of streams that have gone.
+template <class Streams>
+std::weak_ptr<Stream>& entry_for(uint64_t key, Streams& streams, size_t& sweep_at) {
+  if (streams.size() >= sweep_at) {
+    std::erase_if(streams, [](const auto& entry) { return entry.second.expired(); });
+    sweep_at = streams.size() * 2 + 64;
+  }
+  return streams[key];
+}
+
 }  // namespace
 
 std::string_view name_of(MemoryKind kind) {
@@ -40,7 +50,12 @@ void Device::open_default_stream() {
 }
 
 StreamLease Device::create_stream() {
-  return StreamLease(stream_for(create_native_stream(), Stream::Origin::Owned));
+  // Leased first, so that the native stream is destroyed if the rest fails.
+  StreamLease lease(make_stream(Stream::Origin::Owned, create_native_stream()));
+  const uint64_t key = identify(lease->native());
+  const std::scoped_lock lock(mutex_);
+  entry_for(key, streams_, sweep_at_) = lease->weak_from_this();
+  return lease;
 }
 
 StreamLease Device::per_thread_stream() {
@@ -67,11 +82,7 @@ std::shared_ptr<Stream> Device::find_stream(void* native) {
 std::shared_ptr<Stream> Device::stream_for(void* native, Stream::Origin origin) {
   const uint64_t key = identify(native);
   const std::scoped_lock lock(mutex_);
-  if (streams_.size() >= sweep_at_) {
-    std::erase_if(streams_, [](const auto& entry) { return entry.second.expired(); });
-    sweep_at_ = streams_.size() * 2 + 64;
-  }
-  std::weak_ptr<Stream>& known = streams_[key];
+  std::weak_ptr<Stream>& known = entry_for(key, streams_, sweep_at_);
   std::shared_ptr<Stream> stream = known.lock();
   if (!stream) {
     stream = make_stream(origin, native);

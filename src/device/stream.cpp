@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/error.hpp"
+#include "base/fork.hpp"
 #include "device/device.hpp"
 
 namespace skr {
@@ -121,6 +122,7 @@ bool Stream::begin_lease() {
 }
 
 void Stream::end_lease() noexcept {
+  const NoFork no_fork;  // a thread that is ending comes here from outside any call
   const std::scoped_lock lock(mutex_);
   if (--leases_ > 0 || origin_ == Origin::Default) {
     return;

@@ -70,8 +70,9 @@ void Arena::free(Region& region, const Allocation& allocation, std::vector<Strea
     if (allocation.guest == nullptr && !parks_everything_) {
       others.push_back(home_->use());
     }
-    park({&region, allocation.base, allocation.bytes, std::move(others)});
+    parked_.reserve(std::bit_ceil(parked_.size() + 1));  // so that a failure changes nothing
     (region.tier == Tier::Small ? Slabs::retire : Heap::retire)(region, allocation.base);
+    park({&region, allocation.base, allocation.bytes, std::move(others)});
   }
   account_.subtract(allocation.bytes);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/drain.hpp"
 #include "memory/lender.hpp"
 #include "memory/registry.hpp"
 
@@ -45,7 +46,7 @@ Buffer::~Buffer() {
     others.empty() ? registry::free(data_, Owner::Array)
                    : registry::free_after(data_, Owner::Array, std::move(others));
   } catch (const std::exception&) {
-    return;  // out of host memory, or the context has just been lost: leaking is the safe way out
+    registry::free_when_idle(memory_.device(), data_);
   }
 }
 
@@ -68,7 +69,7 @@ void Buffer::end_read(Stream& stream) {
   if (memory_.device().is_host()) {
     return;
   }
-  const std::scoped_lock lock(lock_);
+  std::unique_lock lock(lock_);
   const auto known = std::ranges::find_if(
       readers_, [&](const StreamUse& use) { return use.stream.get() == &stream; });
   if (known != readers_.end()) {
@@ -77,7 +78,12 @@ void Buffer::end_read(Stream& stream) {
   }
   std::erase_if(readers_,
                 [](const StreamUse& use) { return use.stream->known_finished(use.mark); });
-  readers_.push_back(stream.use());
+  try {
+    readers_.push_back(stream.use());
+  } catch (const std::bad_alloc&) {
+    lock.unlock();
+    drain(stream.device());  // the read is already enqueued, so it is too late to fail
+  }
 }
 
 void Buffer::begin_write(Stream& stream) {

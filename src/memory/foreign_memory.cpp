@@ -32,8 +32,9 @@ void ForeignMemory::add(const PointerInfo& entry) {
            static_cast<void*>(other->second.base));
     }
   }
+  Entries added{{address, entry}};  // first, so that a failure changes nothing
   entries_.erase(first, last);
-  entries_.emplace(address, entry);
+  entries_.merge(added);
 }
 
 bool ForeignMemory::remove(const void* base) {

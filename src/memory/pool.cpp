@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "device/drain.hpp"
 #include "memory/foreign_memory.hpp"
 
 namespace skr {
@@ -135,9 +136,8 @@ std::byte* Pool::allocate_in(Arena& arena, size_t bytes, Stream& stream, Owner o
     if (!lock) {
       lock.lock();
     }
-    if (const auto allocation = Arena::find(region, base)) {
-      arena.free(region, *allocation, {});
-    }
+    arena.recycle(region, base);
+    arena.account().subtract(bytes);
     throw;
   }
   return base;
@@ -239,11 +239,20 @@ void Pool::unpark(Arena& arena, Patience patience, Stream* home) {
     } catch (...) {
       failure = std::current_exception();
     }
-    const std::scoped_lock lock(arena);
-    if (ready && (patience != Patience::Order || arena.home().get() == home)) {
-      arena.recycle(*block.region, block.base);
-    } else {
-      arena.park(std::move(block));
+    Region& region = *block.region;
+    const std::byte* base = block.base;
+    try {
+      const std::scoped_lock lock(arena);
+      if (ready && (patience != Patience::Order || arena.home().get() == home)) {
+        arena.recycle(region, base);
+      } else {
+        arena.park(std::move(block));
+      }
+    } catch (const std::bad_alloc&) {
+      if (drain(device_)) {
+        const std::scoped_lock lock(arena);
+        arena.recycle(region, base);
+      }
     }
   }
   if (failure) {

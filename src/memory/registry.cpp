@@ -1,6 +1,7 @@
 #include "memory/registry.hpp"
 
 #include "base/error.hpp"
+#include "device/drain.hpp"
 #include "memory/foreign_memory.hpp"
 #include "memory/pool.hpp"
 
@@ -65,6 +66,17 @@ void free(const void* base, Owner owner) {
   }
   require_owner(*found, owner);
   locked.arena().free(locked.region(), *found, std::move(others));
+}
+
+void free_when_idle(Device& device, const void* base) noexcept {
+  if (device.lost() || !drain(device)) {
+    return;
+  }
+  const LockedRegion locked(base);
+  if (const auto found = locked ? Arena::find(locked.region(), base) : std::nullopt) {
+    locked.arena().recycle(locked.region(), found->base);
+    locked.arena().account().subtract(found->bytes);
+  }
 }
 
 void set_stream(const void* pointer, Stream& stream, Owner owner) {

@@ -21,6 +21,9 @@ bool is_pooled(const void* pointer);
 void free(const void* base, Owner owner);
 /// The same when `others` use it as well as its associated stream.
 void free_after(const void* base, Owner owner, std::vector<StreamUse> others);
+/// For a destructor in which those have thrown: waits for the device, and then frees with no need
+/// of host memory. It leaves the allocation alone if the device can't wait.
+void free_when_idle(Device& device, const void* base) noexcept;
 
 /// Orders `stream` after the allocation's old stream, and associates the two. Registers a pointer
 /// that it doesn't know.

@@ -7,6 +7,7 @@
 #include "base/host_copy.hpp"
 #include "base/parallel.hpp"
 #include "base/settings.hpp"
+#include "device/drain.hpp"
 #include "memory/registry.hpp"
 
 namespace skr {
@@ -16,11 +17,13 @@ constexpr size_t chunk_bytes = 2 * MiB;
 constexpr size_t max_lanes = 12;
 
 struct FreeStaging {
+  Device* device = nullptr;
+
   void operator()(std::byte* base) const noexcept {
     try {
       registry::free(base, Owner::Array);
     } catch (const std::exception&) {
-      return;  // the context is lost, and its memory with it
+      registry::free_when_idle(*device, base);
     }
   }
 };
@@ -30,7 +33,7 @@ using Staging = std::unique_ptr<std::byte, FreeStaging>;
 
 struct Stager::Lane {
   struct Half {
-    Staging buffer;
+    Staging buffer{nullptr, {}};
     std::shared_ptr<Event> moved;  ///< the device has finished with the buffer
 
     void wait() const {
@@ -83,7 +86,7 @@ std::unique_ptr<Stager::Lane> Stager::take_lane() {
   auto lane = std::make_unique<Lane>();
   lane->stream = device_.create_stream();
   for (Lane::Half& half : lane->halves) {
-    half.buffer.reset(pool_.allocate(chunk_bytes, *lane->stream, Owner::Array));
+    half.buffer = Staging(pool_.allocate(chunk_bytes, *lane->stream, Owner::Array), {&device_});
   }
   return lane;
 }
@@ -101,21 +104,18 @@ void Stager::run_lanes(size_t bytes, Stream& stream, const Work& work) {
     lane->stream->wait_for(stream, start);
   }
   Chunks chunks(bytes);
-  std::exception_ptr failure;
   try {
     parallel_for(static_cast<int64_t>(count), 1, [&](int64_t begin, int64_t /*end*/) {
       work(*lanes[static_cast<size_t>(begin)], chunks);
     });
+    for (auto& lane : lanes) {
+      stream.wait_for(*lane->stream, lane->stream->mark());
+      const std::scoped_lock lock(mutex_);
+      idle_lanes_.push_back(std::move(lane));
+    }
   } catch (...) {
-    failure = std::current_exception();  // copies already enqueued must still be ordered
-  }
-  for (auto& lane : lanes) {
-    stream.wait_for(*lane->stream, lane->stream->mark());
-    const std::scoped_lock lock(mutex_);
-    idle_lanes_.push_back(std::move(lane));
-  }
-  if (failure) {
-    std::rethrow_exception(failure);
+    drain(device_);  // copies are enqueued that nothing else will wait for
+    throw;
   }
 }
 
@@ -124,7 +124,7 @@ void Stager::upload(std::byte* target, const std::byte* source, size_t bytes, St
     return;
   }
   if (bytes <= chunk_bytes) {
-    const Staging staging(pool_.allocate(bytes, stream, Owner::Array));
+    const Staging staging(pool_.allocate(bytes, stream, Owner::Array), {&device_});
     std::memcpy(staging.get(), source, bytes);
     device_.enqueue_copy(target, staging.get(), bytes, stream);
     return;
@@ -150,7 +150,7 @@ void Stager::download(std::byte* target, const std::byte* source, size_t bytes, 
     return;
   }
   if (bytes <= chunk_bytes) {
-    const Staging staging(pool_.allocate(bytes, stream, Owner::Array));
+    const Staging staging(pool_.allocate(bytes, stream, Owner::Array), {&device_});
     device_.enqueue_copy(staging.get(), source, bytes, stream);
     stream.synchronize();
     std::memcpy(target, staging.get(), bytes);

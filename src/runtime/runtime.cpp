@@ -1,13 +1,12 @@
 #include "runtime/runtime.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/cpu_device.hpp"
 #include "backends/cuda/cuda_backend.hpp"
 #include "base/error.hpp"
+#include "base/fork.hpp"
 #include "base/immortal.hpp"
 #include "base/parallel.hpp"
 #include "base/settings.hpp"
@@ -35,25 +34,22 @@ Runtime& runtime() { return immortal<Runtime>(); }
 Runtime::Runtime()
     : host_device_(std::make_unique<cpu::CpuDevice>()),
       host_(std::make_unique<cpu::CpuBackend>(*host_device_)) {
-  pthread_atfork(before_fork, after_fork, after_fork_in_child);
+  on_fork(before_fork, after_fork, after_fork_in_child);
 }
 
 Runtime::~Runtime() = default;
 
 template <class Library>
-const Library& Runtime::open(Opened<Library>& opened) {
+const Library& Runtime::open(std::unique_ptr<Library>& library) {
   const std::scoped_lock lock(opening_);
-  if (!opened.library && opened.failure.empty()) {
+  if (!library) {
     try {
-      opened.library = std::make_unique<Library>();
+      library = std::make_unique<Library>();
     } catch (const Error& error) {
-      opened.failure = error.what();
+      throw Error(SKR_ERROR_NO_DEVICE, error.what());
     }
   }
-  if (!opened.library) {
-    throw Error(SKR_ERROR_NO_DEVICE, opened.failure);
-  }
-  return *opened.library;
+  return *library;
 }
 
 const cuda::Driver& Runtime::driver() {
@@ -208,7 +204,7 @@ void Runtime::after_fork_in_child() {
   after_fork();
   abandon_worker_threads();
   Runtime& self = runtime();
-  if (self.driver_.library) {
+  if (self.driver_) {
     self.forked_from_cuda_ = true;
     for (const auto& gpu : self.all_gpus_) {
       gpu->device.mark_lost(lost_in_fork);

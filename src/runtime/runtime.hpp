@@ -4,7 +4,6 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <vector>
 
 #include "array/placement.hpp"
@@ -41,7 +40,8 @@ class Runtime final : public Backends {
   void refresh();
   void synchronize();
 
-  /// These throw the reason if the library is missing.
+  /// These open the library on first use. If that fails they throw the reason, and next time try
+  /// again.
   const cuda::Driver& driver();
   const cuda::Compiler& compiler();
   /// Throws the reason why "auto" doesn't use GPU 0, if there is one.
@@ -52,17 +52,11 @@ class Runtime final : public Backends {
   static void routing_changed() { ++routing_epoch_; }
 
  private:
-  /// A library that is opened on first use, or the reason why it can't be.
-  template <class Library>
-  struct Opened {
-    std::unique_ptr<Library> library;
-    std::string failure;
-  };
   struct Gpu;
   static constexpr size_t max_gpus = 64;
 
   template <class Library>
-  const Library& open(Opened<Library>& opened);
+  const Library& open(std::unique_ptr<Library>& library);
   Backend& start_gpu(int ordinal);
   static void before_fork();
   static void after_fork();
@@ -74,8 +68,8 @@ class Runtime final : public Backends {
   std::unique_ptr<Backend> host_;
 
   std::mutex opening_;
-  Opened<cuda::Driver> driver_;
-  Opened<cuda::Compiler> compiler_;
+  std::unique_ptr<cuda::Driver> driver_;
+  std::unique_ptr<cuda::Compiler> compiler_;
   std::atomic<bool> forked_from_cuda_ = false;
   std::atomic<bool> automatic_gpu_failed_ = false;
   std::atomic<bool> automatic_gpu_checked_ = false;

@@ -1,11 +1,51 @@
-add_library(hardening_support OBJECT caller.cpp workloads.cpp ../clients/process.cpp ../support/checks.cpp)
+add_library(hardening_support OBJECT caller.cpp child.cpp workloads.cpp ../clients/process.cpp
+                                     ../support/checks.cpp)
 target_include_directories(hardening_support PUBLIC ..)
 target_link_libraries(hardening_support PUBLIC skerry GTest::gtest ${CMAKE_DL_LIBS})
+# The time goes in the library, and in compiling these.
 target_compile_options(hardening_support PUBLIC -O0)
 
+add_library(hardening_cases OBJECT call_sequence_test.cpp mixed_load_test.cpp process_test.cpp
+                                   random_arguments.cpp random_calls.cpp random_program.cpp)
+target_link_libraries(hardening_cases PUBLIC hardening_support)
+
 # On whichever device SKERRY_DEVICE names.
-add_executable(hardening_tests call_sequence_test.cpp mixed_load_test.cpp random_arguments.cpp
-                               random_calls.cpp random_program.cpp)
-target_link_libraries(hardening_tests PRIVATE hardening_support)
+add_executable(hardening_tests)
+target_link_libraries(hardening_tests PRIVATE hardening_cases hardening_support)
 add_test(NAME hardening_tests COMMAND hardening_tests --gtest_brief=1)
+skerry_sanitize(hardening_tests)
 set_tests_properties(hardening_tests PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+
+# The rest stays out of bin/ and lib/, where a real driver must be the only one.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(stand_in_cuda SHARED stand_in/driver.cpp stand_in/objects.cpp)
+target_include_directories(stand_in_cuda PUBLIC .. PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(stand_in_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+foreach(library nvrtc cublas)
+  add_library(stand_in_${library} SHARED stand_in/${library}.cpp)
+  target_link_libraries(stand_in_${library} PUBLIC stand_in_cuda)
+  set_target_properties(stand_in_${library} PROPERTIES OUTPUT_NAME ${library} SOVERSION 13)
+endforeach()
+
+function(stand_in_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE hardening_support stand_in_nvrtc stand_in_cublas)
+  target_link_options(${name} PRIVATE LINKER:--no-as-needed)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  skerry_sanitize(${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                       "SKERRY_DEVICE=cuda;SKERRY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+endfunction()
+
+# The same cases through the CUDA back end.
+stand_in_program(stand_in_checks)
+target_link_libraries(stand_in_checks PRIVATE hardening_cases)
+
+# ThreadSanitizer needs its own operator new and mmap, and these cases run on one thread anyway.
+if(NOT SKERRY_SANITIZE MATCHES thread)
+  stand_in_program(fault_checks fault_test.cpp faults.cpp)
+  target_link_libraries(fault_checks PRIVATE GTest::gtest_main)
+  set_source_files_properties(faults.cpp PROPERTIES COMPILE_OPTIONS -O2)
+endif()

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "clients/process.hpp"
+#include "hardening/child.hpp"
 #include "hardening/random_program.hpp"
 #include "hardening/workloads.hpp"
 #include "support/checks.hpp"
@@ -36,7 +37,7 @@ class Watchdog {
     current_call = {};
     std::snprintf(current_call.data(), current_call.size(), "call %lu from seed %lu, to %s\n",
                   number, seed, name.c_str());
-    alarm(static_cast<unsigned>(from_environment("SKERRY_TEST_PATIENCE", 120)));
+    alarm(patience_seconds);
   }
 };
 

@@ -36,6 +36,9 @@ class Caller {
   void own(skr_status (*release)(uint64_t), uint64_t made) { owned_.push_back({release, made}); }
   void release_all();
 
+  /// Whether it is known that no other thread is calling Skerry.
+  virtual bool is_alone() const { return false; }
+
  protected:
   virtual void make(const std::function<skr_status()>& call);
 

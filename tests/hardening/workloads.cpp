@@ -7,6 +7,7 @@
 #include <numeric>
 #include <string>
 
+#include "clients/process.hpp"
 #include "support/checks.hpp"
 
 namespace hardening {
@@ -68,6 +69,11 @@ bool kernels_compute(Caller& call) {
   return device == SKR_DEVICE_CPU || !driver_is_stand_in();
 }
 
+/// In the stand-in, another thread's launch can zero what was copied to the device.
+void require_copied(Caller& call, bool holds, const char* what) {
+  require(holds || !(call.is_alone() || kernels_compute(call)), what);
+}
+
 void expect(Caller& call, skr_array array, const Values& expected) {
   const Values found = download(call, array);
   const auto close = [](double a, double b) { return std::abs(a - b) < 1e-9; };
@@ -110,7 +116,8 @@ void raw_memory(Caller& call) {
       call(skr_memory_describe, block, &info);
       Values received(sent.size());
       call(skr_memory_copy, received.data(), block, 128, second);
-      require(received == sent && info.bytes == bytes, "a block keeps its size and contents");
+      require_copied(call, received == sent && info.bytes == bytes,
+                     "a block keeps its size and contents");
       call(skr_memory_free, block);
     }
   }
@@ -126,7 +133,7 @@ void trimming(Caller& call) {
   call(skr_memory_allocate, 10'000, SKR_MEMORY_DEVICE, stream, &block);
   call(skr_memory_free, block);
   call(skr_memory_trim);
-  require(download(call, kept) == Values{1, 2}, "trimming keeps what is live");
+  require_copied(call, download(call, kept) == Values{1, 2}, "trimming keeps what is live");
 }
 
 void streams(Caller& call) {
@@ -155,9 +162,16 @@ void streams(Caller& call) {
 }
 
 void large_transfers(Caller& call) {
-  static const Values& sent = *new Values(counting(270'000));  // threads may outlive exit()
-  const skr_array array = upload(call, {std::ssize(sent)}, sent);
-  require(download(call, array) == sent, "a large array comes back as it went");
+  constexpr int64_t bytes = 2'200'000;  // more than one staging buffer holds
+  std::string sent = "0123456789abcdefg";
+  while (sent.size() < bytes) {
+    sent += sent;
+  }
+  sent.resize(bytes);
+  std::string received(bytes, ' ');
+  call(skr_array_download, call.array(skr_array_upload, SKR_U8, 1, &bytes, sent.data(), anywhere),
+       received.data(), bytes);
+  require_copied(call, received == sent, "a large array comes back as it went");
 }
 
 void fusion(Caller& call) {
@@ -251,6 +265,15 @@ void convolution(Caller& call) {
   expect(call, call.array(skr_box_filter, image, 1, 3, SKR_BOUNDARY_WRAP, 0.0), {2, 2, 2, 5, 5, 5});
 }
 
+void exchange(Caller& call) {
+  const clients::ScratchFolder folder;
+  const std::string path = folder / "array.npy";
+  call(skr_npy_save, path.c_str(), upload(call, {2}, {1, 2}));
+  DLManagedTensorVersioned* tensor = nullptr;
+  call(skr_dlpack_export, call.array(skr_npy_load, path.c_str(), anywhere), 1, nullptr, &tensor);
+  expect(call, call.array(skr_dlpack_import, tensor, nullptr), {1, 2});
+}
+
 void modules(Caller& call) {
   const skr_module module =
       call.handle(skr_module_release, skr_module_compile, module_source, nullptr);
@@ -286,7 +309,7 @@ void bindings(Caller& call) {
   call(skr_binding_set, symbol, 16, array, 1, &binding);
   std::array<uint64_t, 2> span{};
   call(skr_memory_copy, span.data(), symbol, 16, 0);
-  require(span[0] != 0 && span[1] == 2, "the symbol holds the array's span");
+  require_copied(call, span[0] != 0 && span[1] == 2, "the symbol holds the array's span");
   call(skr_binding_release, binding);
   call(skr_memory_free, symbol);
   expect(call, call.array(skr_apply_custom, "x", "x * 3", 1, &array, SKR_F64), {3, 6});
@@ -307,6 +330,7 @@ constexpr auto all = std::to_array<Workload>({
     {"Products", products},
     {"Selection", selection},
     {"Convolution", convolution},
+    {"Exchange", exchange},
     {"Modules", modules, true},
     {"Bindings", bindings, true},
 });

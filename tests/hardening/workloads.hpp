@@ -1,6 +1,7 @@
 // Short programs that between them use each area of the C ABI, and check what it computes.
 #pragma once
 
+#include <ostream>
 #include <span>
 
 #include "hardening/caller.hpp"
@@ -16,8 +17,13 @@ struct Workload {
   void run(Caller& call) const {
     body(call);
     call.release_all();
+    call(skr_synchronize);  // which gives back imported tensors
   }
 };
+
+inline std::ostream& operator<<(std::ostream& stream, const Workload& workload) {
+  return stream << workload.name;
+}
 
 std::span<const Workload> workloads();
 

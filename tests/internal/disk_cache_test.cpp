@@ -1,20 +1,43 @@
 #include "backends/cuda/disk_cache.hpp"
 
 #include <gtest/gtest.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 
 namespace skr::cuda {
 namespace {
 
 namespace fs = std::filesystem;
 
+/// Starts a process whose status is 0 if `holds` gives true there.
+pid_t start_child(const std::function<bool()>& holds) {
+  const pid_t child = fork();
+  if (child == 0) {
+    _exit(holds() ? 0 : 1);
+  }
+  return child;
+}
+
+int status_of(pid_t child) {
+  int status = -1;
+  return child > 0 && waitpid(child, &status, 0) == child ? status : -1;
+}
+
 class Cache : public testing::Test {
  protected:
   void SetUp() override { cache_.store("key", "value"); }
   void TearDown() override { fs::remove_all(root_); }
   fs::path entry() const { return fs::directory_iterator(root_ / "cache")->path(); }
+  ptrdiff_t files() const { return std::distance(fs::directory_iterator(root_ / "cache"), {}); }
 
   const fs::path root_ =
       fs::temp_directory_path() / ("skerry-cache-test-" + std::to_string(getpid()));
@@ -48,6 +71,96 @@ TEST_F(Cache, AFolderThatCannotBeMadeOnlyMisses) {
   const DiskCache blocked(entry() / "below-a-file");
   blocked.store("key", "value");
   EXPECT_EQ(blocked.load("key"), std::nullopt);
+}
+
+TEST_F(Cache, AFolderOrAPipeInPlaceOfAnEntryOnlyMisses) {
+  const fs::path path = entry();
+  fs::remove(path);
+  ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
+  EXPECT_EQ(cache_.load("key"), std::nullopt);
+  fs::remove(path);
+  fs::create_directory(path);
+  cache_.store("key", "value");
+  EXPECT_EQ(cache_.load("key"), std::nullopt);
+  EXPECT_EQ(files(), 1);
+}
+
+TEST_F(Cache, AReadOnlyFolderStillGivesWhatItHas) {
+  // Permissions don't bind root, so root hands the cache to another user and becomes that user.
+  const uid_t user = geteuid() == 0 ? 65534 : geteuid();
+  for (const fs::path& path : {root_, root_ / "cache", entry()}) {
+    if (chown(path.c_str(), user, static_cast<gid_t>(-1)) != 0) {
+      GTEST_SKIP() << "there is no other user for root to become";
+    }
+  }
+  fs::permissions(root_ / "cache", fs::perms::owner_read | fs::perms::owner_exec);
+  const pid_t child = start_child([&] {
+    const bool is_user = setuid(user) == 0;
+    cache_.store("key", "changed");
+    cache_.store("other", "value");
+    return is_user && cache_.load("key") == "value" && !cache_.load("other");
+  });
+  EXPECT_EQ(status_of(child), 0);
+  EXPECT_EQ(files(), 1);
+  fs::permissions(root_ / "cache", fs::perms::owner_all);
+}
+
+TEST_F(Cache, AnEntryThatDoesNotFitLeavesTheOldOneAndNoOtherFile) {
+  for (const rlim_t room : {0, 100}) {
+    const pid_t child = start_child([&] {
+      const rlimit limit{room, room};
+      const bool is_limited = setrlimit(RLIMIT_FSIZE, &limit) == 0;
+      cache_.store("key", std::string(1000, 'x'));
+      return is_limited;
+    });
+    EXPECT_EQ(status_of(child), 0) << room;
+    EXPECT_EQ(cache_.load("key"), "value");
+    EXPECT_EQ(files(), 1);
+  }
+}
+
+TEST_F(Cache, AFullDiskLeavesTheOldEntryAndNoOtherFile) {
+  constexpr int cannot_mount = 77;
+  const pid_t child = start_child([&] {
+    // A small disk that only this process sees.
+    if (unshare(CLONE_NEWNS) != 0 ||
+        mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
+        mount("tmpfs", root_.c_str(), "tmpfs", 0, "size=16k") != 0 ||
+        mkdir((root_ / "cache").c_str(), 0700) != 0) {
+      _exit(cannot_mount);
+    }
+    cache_.store("key", "value");
+    cache_.store("key", std::string(100'000, 'x'));
+    return cache_.load("key") == "value" && files() == 1;
+  });
+  const int status = status_of(child);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == cannot_mount) {
+    GTEST_SKIP() << "this process may not mount a small disk of its own";
+  }
+  EXPECT_EQ(status, 0);
+}
+
+TEST_F(Cache, SeveralProcessesFillOneAndNeverSeeAPartOfAnEntry) {
+  fs::remove_all(root_);  // so that they race to make the folder too
+  constexpr int keys = 8;
+  const auto value_of = [](int key) { return std::string(20'000, static_cast<char>('a' + key)); };
+  std::array<pid_t, 4> children{};
+  for (pid_t& child : children) {
+    child = start_child([&] {
+      for (int step = 0; step < 20 * keys; ++step) {
+        const int key = step % keys;
+        cache_.store(std::to_string(key), value_of(key));
+        if (cache_.load(std::to_string(key)) != value_of(key)) {
+          return false;
+        }
+      }
+      return true;
+    });
+  }
+  for (const pid_t child : children) {
+    EXPECT_EQ(status_of(child), 0);
+  }
+  EXPECT_EQ(files(), keys);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "backends/cpu/cpu_backend.hpp"
 #include "base/error.hpp"
+#include "base/fork.hpp"
 #include "base/shared_library.hpp"
 
 namespace skr::cpu {
@@ -16,6 +17,7 @@ struct Blas {
       const SharedLibrary library({"libopenblas.so.0", "libblas.so.3"}, "there is no BLAS");
       library.bind(f32, "sgemm_");
       library.bind(f64, "dgemm_");
+      on_fork(nullptr, nullptr, nullptr);  // OpenBLAS's handler must not stop its threads in a call
     } catch (const Error&) {
       f64 = nullptr;
     }

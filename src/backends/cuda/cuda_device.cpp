@@ -29,7 +29,12 @@ CudaDevice::CudaDevice(const Driver& driver, int ordinal)
 bool CudaDevice::was_reset() {
   unsigned long long id = 0;
   const Result result = driver_.context_id(context_, &id);
-  if (is_sticky(result) || (result == constants::success && id == context_id_)) [[likely]] {
+  if (result == constants::success && id == context_id_) [[likely]] {
+    return false;
+  }
+  constexpr Result unknown_error = 999;
+  // A loss is for good, so a failure that says nothing of the context doesn't count as one.
+  if (is_sticky(result) || result == constants::out_of_memory || result == unknown_error) {
     return false;
   }
   mark_lost(result == constants::deinitialized
@@ -48,6 +53,13 @@ CudaDevice::Scope::Scope(CudaDevice& device) : device_(device) {
     check(device.driver_.context_push(device.context_), "enter the context");
     pushed_ = true;
   }
+}
+
+CudaDevice::Scope::Scope(CudaDevice& device, std::nothrow_t /*tag*/) noexcept : device_(device) {
+  CUctx_st* current = nullptr;
+  device.driver_.context_current(&current);
+  pushed_ = current != device.context_ &&
+            device.driver_.context_push(device.context_) == constants::success;
 }
 
 CudaDevice::Scope::~Scope() {
@@ -113,8 +125,13 @@ std::byte* CudaDevice::map_region(MemoryKind kind, size_t bytes) {
     return nullptr;
   }
   std::byte* aligned = base + (round_up(address_of(base), region_granule) - address_of(base));
-  const std::scoped_lock lock(mutex_);
-  unaligned_[aligned] = base;
+  try {
+    const std::scoped_lock lock(mutex_);
+    unaligned_[aligned] = base;
+  } catch (...) {
+    free(kind, base);
+    throw;
+  }
   return aligned;
 }
 
@@ -182,7 +199,15 @@ std::shared_ptr<Stream> CudaDevice::make_stream(Stream::Origin origin, void* nat
       fail(SKR_ERROR_ARGUMENT, "the stream {} isn't of the primary context on {}", native, name());
     }
   }
-  return std::make_shared<CudaStream>(*this, origin, native);
+  try {
+    return std::make_shared<CudaStream>(*this, origin, native);
+  } catch (...) {
+    if (origin == Stream::Origin::Owned) {
+      release_if_alive(
+          [&](const Scope& cuda) { cuda->stream_destroy(static_cast<CUstream_st*>(native)); });
+    }
+    throw;
+  }
 }
 
 void* CudaDevice::create_native_stream() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <new>
 #include <unordered_map>
 
 #include "backends/cuda/driver.hpp"
@@ -18,6 +19,8 @@ class CudaDevice final : public Device {
   class Scope {
    public:
     explicit Scope(CudaDevice& device);
+    /// Goes on even if the context can't be entered, for a release that has no other chance.
+    Scope(CudaDevice& device, std::nothrow_t tag) noexcept;
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope();
@@ -38,8 +41,8 @@ class CudaDevice final : public Device {
   template <class Release>
   void release_if_alive(const Release& release) noexcept {
     try {
-      if (!lost()) {
-        release(Scope(*this));
+      if (!lost() && !was_reset()) {
+        release(Scope(*this, std::nothrow));
       }
     } catch (const std::exception&) {
       return;

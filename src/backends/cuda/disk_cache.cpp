@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -80,6 +81,9 @@ void DiskCache::store(const std::string& key, const std::string& value) const {
   }
   const std::string body = heading(key) + value;
   const std::string contents = checksum(body) + body;
+  if (rlimit size{}; getrlimit(RLIMIT_FSIZE, &size) == 0 && contents.size() > size.rlim_cur) {
+    return;  // a write past the limit may end the process
+  }
   const std::string path = path_for(key);
   std::string temporary = path + ".XXXXXX";
   const File file(mkostemp(temporary.data(), O_CLOEXEC));

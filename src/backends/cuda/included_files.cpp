@@ -4,8 +4,8 @@
 
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <set>
-#include <sstream>
 
 #include "base/arithmetic.hpp"
 
@@ -85,10 +85,11 @@ class Scan {
              .second) {
       return;
     }
-    std::ostringstream contents;
-    contents << std::ifstream(path, std::ios::binary).rdbuf();
-    key_ += fmt::format("{} {:x}\n", path.string(), hash_bytes(contents.view()));
-    scan(contents.view(), path.parent_path());
+    // Not through an output stream, which would take a failed allocation for the file's end.
+    std::ifstream file(path, std::ios::binary);
+    const std::string contents(std::istreambuf_iterator<char>(file), {});
+    key_ += fmt::format("{} {:x}\n", path.string(), hash_bytes(contents));
+    scan(contents, path.parent_path());
   }
 
   std::vector<std::string> folders_;

@@ -21,11 +21,16 @@ CUfunc_st* Launcher::function_for(const Launch& launch) {
     CUmod_st* module = nullptr;
     CUfunc_st* function = nullptr;
     cuda.check(cuda->module_load(&module, cubin.data()), "load a kernel");
-    cuda.check(cuda->module_function(&function, module, "skerry_kernel"), "load a kernel");
-    if (launch.shared_bytes > 0) {
-      cuda.check(cuda->function_set(function, constants::max_dynamic_shared,
-                                    static_cast<int>(launch.shared_bytes)),
-                 "give a kernel its shared memory");
+    try {
+      cuda.check(cuda->module_function(&function, module, "skerry_kernel"), "load a kernel");
+      if (launch.shared_bytes > 0) {
+        cuda.check(cuda->function_set(function, constants::max_dynamic_shared,
+                                      static_cast<int>(launch.shared_bytes)),
+                   "give a kernel its shared memory");
+      }
+    } catch (...) {
+      cuda->module_unload(module);
+      throw;
     }
     entry.function = function;
   }

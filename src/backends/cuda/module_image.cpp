@@ -25,6 +25,13 @@ std::string without_byte_order_mark(const std::string& text) {
   return text.substr(text.starts_with(mark) ? mark.size() : 0);
 }
 
+/// A stream would otherwise take a failed allocation for the end of its text.
+std::istringstream reader_of(const std::string& text) {
+  std::istringstream reader(text);
+  reader.exceptions(std::ios::badbit);
+  return reader;
+}
+
 skr_parameter_kind kind_of(const std::string& declaration) {
   const auto has = [&](std::initializer_list<const char*> parts) {
     return std::ranges::any_of(
@@ -45,7 +52,7 @@ Names parameter_kinds(const std::string& ptx) {
   constexpr std::string_view entry = ".entry";
   for (size_t at = ptx.find(entry); at != std::string::npos; at = ptx.find(entry, at)) {
     at += entry.size();
-    std::istringstream head(ptx.substr(at, ptx.find_first_of("){", at) - at));
+    std::istringstream head = reader_of(ptx.substr(at, ptx.find_first_of("){", at) - at));
     std::string name;
     std::getline(head >> std::ws, name, '(');
     std::string& digits = kinds[name.substr(0, name.find_first_of(" \t\r\n"))] = {};
@@ -72,7 +79,7 @@ std::string serialize(const ModuleImage& image) {
 
 ModuleImage deserialize(const std::string& text) {
   ModuleImage image;
-  std::istringstream input(text);
+  std::istringstream input = reader_of(text);
   for (Names* names : {&image.mangled, &image.kinds}) {
     for (std::string name; std::getline(input, name, '\0') && !name.empty();) {
       std::getline(input, (*names)[name], '\0');

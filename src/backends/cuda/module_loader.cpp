@@ -7,6 +7,7 @@
 
 #include "backends/cuda/cuda_kernel.hpp"
 #include "base/error.hpp"
+#include "device/drain.hpp"
 
 namespace skr::cuda {
 namespace {
@@ -67,9 +68,14 @@ class ModuleLoader::Module final : public LoadedModule {
       : loader_(loader), gpu_(loader.gpu_), module_(module), image_(std::move(image)) {}
 
   ~Module() override {
-    gpu_.release_if_alive([&](const Scope& /*cuda*/) {
-      const std::scoped_lock lock(loader_.mutex_);
-      loader_.dropped_.push_back({module_, gpu_.record_everything()});
+    gpu_.release_if_alive([&](const Scope& cuda) {
+      try {
+        const std::scoped_lock lock(loader_.mutex_);
+        loader_.dropped_.push_back({module_, gpu_.record_everything()});
+      } catch (const std::exception&) {
+        drain(gpu_);
+        cuda->module_unload(module_);
+      }
     });
   }
 
@@ -157,7 +163,7 @@ std::unique_ptr<LoadedModule> ModuleLoader::load(ModuleImage image) {
     dropped_.erase(idle.begin(), idle.end());
   }
   for (const Dropped& old : done) {
-    cuda.check(cuda->module_unload(old.module), "unload a module");
+    cuda->module_unload(old.module);  // a failure mustn't cost the others their turn
   }
 
   std::array<char, 4096> log{};
@@ -178,7 +184,12 @@ std::unique_ptr<LoadedModule> ModuleLoader::load(ModuleImage image) {
            log.data());
     }
   }
-  return std::make_unique<Module>(*this, module, std::move(image));
+  try {
+    return std::make_unique<Module>(*this, module, std::move(image));
+  } catch (...) {
+    cuda->module_unload(module);
+    throw;
+  }
 }
 
 }  // namespace skr::cuda

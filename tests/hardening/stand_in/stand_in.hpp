@@ -1,0 +1,68 @@
+// A driver, an NVRTC and a cuBLAS that need no GPU. A program that links them is given them when
+// Skerry opens those names.
+//
+// Device memory is host memory and all work is done at once. A launch runs nothing, but zeroes all
+// device memory, so whatever a kernel should have computed reads as 0. Using an object that isn't
+// live, or the wrong context, aborts the process.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace stand_in {
+
+enum class Kind { Device, Pinned, Managed, Stream, Event, Module, Program, Blas };
+
+struct Object {
+  void* address;
+  Kind kind;
+  size_t bytes;
+};
+
+std::vector<Object> live_objects();
+
+/// `fails` is asked before each call. One that was to release something does so all the same.
+void set_failures(bool (*fails)());
+
+/// How many contexts this thread has pushed and not popped.
+int pushed_contexts();
+
+/// Whether this thread is in the stand-in, whose own allocations aren't Skerry's.
+bool is_working();
+
+// The rest is for the three libraries.
+
+/// The scope of one call. Calls run one at a time.
+class Call {
+ public:
+  Call();
+  Call(const Call&) = delete;
+  ~Call();
+
+  /// Returns the status of a call whose effect is `body`, which runs unless the call is to fail.
+  template <class Body>
+  int operator()(const Body& body) const {
+    if (status_ == 0) {
+      body();
+    }
+    return status_;
+  }
+  int status() const { return status_; }
+
+ private:
+  int status_ = 0;
+};
+
+/// Only during a Call.
+void* make(Kind kind, size_t bytes = 1);
+void end(void* address, Kind kind);
+void require_live(void* address, Kind kind);
+void require(bool holds, const char* what);
+void run_kernel();
+
+/// All that a compile gives.
+inline constexpr char image[] = "a stand-in cubin";
+
+}  // namespace stand_in
+
+extern "C" size_t stand_in_live_memory();
