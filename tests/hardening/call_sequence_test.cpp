@@ -77,7 +77,7 @@ TEST(RandomCalls, NeitherCrashNorHangNorLeak) {
     }
     program.release_all();
     for (const std::string& name :
-         length >= usual_length ? unreached(program) : std::set<std::string>()) {
+         length >= usual_length && !HasFailure() ? unreached(program) : std::set<std::string>()) {
       const auto needs_gpu = [&](const char* area) { return name.find(area) != std::string::npos; };
       const auto areas = {"module", "kernel", "symbol", "variable", "binding", "custom"};
       EXPECT_TRUE(name == "skr_module_load" || (!on_gpu && std::ranges::any_of(areas, needs_gpu)))

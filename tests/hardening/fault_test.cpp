@@ -99,6 +99,18 @@ constexpr int64_t stride = 7;  // a fork takes far longer
 constexpr int64_t stride = 1;
 #endif
 
+TEST(LeakSearch, ListsJustTheBlocksThatNoStaticDataLeadsTo) {
+  const Child child([] {
+    faults::follow({Source::Host, -1, false});
+    faults::begin_call();
+    static const auto kept = std::make_unique<std::vector<char>>(100);
+    const std::vector<char> only_on_the_stack(200);
+    faults::end_call();
+    EXPECT_EQ(faults::leaks(), "a heap block of 200 bytes; ");
+  });
+  EXPECT_TRUE(child.succeeded());
+}
+
 class Faults : public testing::TestWithParam<Workload> {
  protected:
   void SetUp() override {

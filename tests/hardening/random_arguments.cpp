@@ -27,8 +27,8 @@ int32_t RandomArguments::constant(int32_t count) {
 }
 
 double RandomArguments::real() {
-  return one_in(8) ? one_of<double>({NAN, INFINITY, -INFINITY, DBL_MAX, -DBL_MAX, DBL_TRUE_MIN, -1,
-                                     0x1p31, 0x1p63, 1e18})
+  return one_in(8) ? one_of<double>({std::nan(""), HUGE_VAL, -HUGE_VAL, DBL_MAX, -DBL_MAX,
+                                     DBL_TRUE_MIN, -1, 0x1p31, 0x1p63, 1e18})
                    : static_cast<double>(below(7)) / 2;
 }
 

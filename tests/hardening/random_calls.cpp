@@ -254,8 +254,7 @@ void RandomProgram::add_module_calls() {
     return skr_module_compile(text({module_source}), or_null(options), result(modules_));
   });
   CALL_BY(skr_module_load, [&] {
-    const std::string_view image =
-        one_of({"\177ELF and no more", "\x50\xed\x55\xba fatbin", "text"});
+    const std::string image = one_of({"\177ELF and no more", "\x50\xed\x55\xba fatbin", "text"});
     return skr_module_load(or_null(image.data()), length(static_cast<int32_t>(image.size())),
                            device(), result(modules_));
   });
