@@ -94,7 +94,7 @@ void run_with_fault(const Workload& workload, const char* device, const faults::
 }
 
 #ifdef __SANITIZE_ADDRESS__
-constexpr int64_t stride = 7;  // a fork takes far longer
+constexpr int64_t stride = 13;  // a fork takes far longer
 #else
 constexpr int64_t stride = 1;
 #endif

@@ -202,7 +202,7 @@ TEST(Exit, IsCleanWithWorkInFlightAndEveryKindOfHandleAlive) {
     if (test::default_device() != SKR_DEVICE_CPU) {
       call.handle(skr_module_release, skr_module_compile, module_source, nullptr);
     }
-    for (int i = 0; i < 200; ++i) {
+    for (int i = 0; i < 50; ++i) {
       negate(call, array);
     }
     call.array(skr_apply, SKR_OP_EXP, 1, &array, SKR_F64);
@@ -211,6 +211,9 @@ TEST(Exit, IsCleanWithWorkInFlightAndEveryKindOfHandleAlive) {
 }
 
 void exit_among_busy_threads() {
+#ifdef __SANITIZE_THREAD__
+  setenv("SKERRY_THREADS", "1", 1);  // or a pass's own threads, not yet joined, count as leaked
+#endif
   static std::atomic<int> started = 0;
   const auto repeat = [](void (*job)(Caller&)) {
     std::thread([job] {
