@@ -55,7 +55,7 @@ lint:
 install:
 	@scripts/install-packages library gem
 	@prefix=$$(realpath -ms -- "$$PREFIX") && \
-	  $(configure) -DSKERRY_RUBY=ON -DCMAKE_INSTALL_PREFIX="$$prefix" -DCMAKE_INSTALL_LIBDIR=lib
+	  $(configure) -DSKERRY_RUBY=ON -DCMAKE_INSTALL_PREFIX="$$prefix"
 	@cmake --build build
 	@cmake --install build
 
@@ -72,8 +72,7 @@ source-gem:
 
 deb:
 	@scripts/install-packages library gem fortran packages
-	@$(configure) -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DCMAKE_INSTALL_PREFIX=/usr \
-	  -DCMAKE_INSTALL_LIBDIR=lib
+	@$(configure) -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DCMAKE_INSTALL_PREFIX=/usr
 	@cmake --build build
 	@cd build && cpack
 

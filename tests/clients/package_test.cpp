@@ -203,7 +203,8 @@ TEST(DebianPackage, NamesItsDependenciesAndHoldsAWorkingTree) {
     GTEST_SKIP() << "needs dpkg-dev and file";
   }
   const ScratchFolder root;
-  output_of({SKERRY_CPACK, "--config", SKERRY_BUILD "/CPackConfig.cmake", "-B", root.path()});
+  output_of(
+      {SKERRY_CPACK, "--config", fs::path(SKERRY_BUILD) / "CPackConfig.cmake", "-B", root.path()});
   const fs::path package = file_ending(root.path(), "skerry_" SKERRY_VERSION "_amd64.deb");
   const std::string depends = output_of({"dpkg-deb", "--field", package, "Depends"});
   for (const char* library : {"libc6", "libfmt", "libhwy", "libsleef", "libtbb"}) {
@@ -212,7 +213,7 @@ TEST(DebianPackage, NamesItsDependenciesAndHoldsAWorkingTree) {
   EXPECT_THAT(depends, Not(HasSubstr("cuda")));
 
   output_of({"dpkg-deb", "--raw-extract", package, root / "tree"});
-  EXPECT_THAT(read_file(root / "tree/DEBIAN/postinst"), HasSubstr("ldconfig"));
+  EXPECT_THAT(read_file(root / "tree/DEBIAN/triggers"), HasSubstr("ldconfig"));
   const fs::path usr = root / "tree/usr";
   const fs::path lib = usr / SKERRY_LIB_FOLDER;
   for (const fs::path& file : {usr / "share/doc/skerry/copyright", lib / "pkgconfig/skerry.pc",

@@ -69,10 +69,10 @@ class Toolkit : public testing::TestWithParam<int> {
 
   /// The loader's cache is left out, since it may hold the machine's own CUDA.
   std::string info(const std::string& setting = "UNUSED=") const {
-    const Outcome outcome =
-        run({"-i", "HOME=" + (root_ / "home").string(),
-             "LD_LIBRARY_PATH=" + (root_ / "driver").string(), setting,
-             "/lib64/ld-linux-x86-64.so.2", "--inhibit-cache", SKERRY_BUILD "/bin/skerry", "info"});
+    const Outcome outcome = run({"-i", "HOME=" + (root_ / "home").string(),
+                                 "LD_LIBRARY_PATH=" + (root_ / "driver").string(), setting,
+                                 "/lib64/ld-linux-x86-64.so.2", "--inhibit-cache",
+                                 fs::path(SKERRY_BUILD) / "bin/skerry", "info"});
     EXPECT_EQ(outcome.status, 0) << outcome;
     return outcome.out;
   }

@@ -31,7 +31,9 @@ library = Dir.mktmpdir("skerry") do |build|
   jobs = ENV.fetch("CMAKE_BUILD_PARALLEL_LEVEL", Etc.nprocessors.to_s)
   system("cmake", "--build", build, "--target", "skerry", "--parallel", jobs) or
     abort "libskerry didn't compile: the compiler's messages are above."
-  File.readlink("#{build}/lib/libskerry.so").tap { |name| FileUtils.cp("#{build}/lib/#{name}", ".") }
+  name = File.readlink("#{build}/lib/libskerry.so")
+  FileUtils.cp("#{build}/lib/#{name}", ".")
+  name
 end
 
 create_makefile("skerry/native") { |head| head << <<~MAKE }
