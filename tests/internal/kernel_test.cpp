@@ -1,4 +1,9 @@
 // Every kernel family goes through NVRTC here, so that a machine with no GPU still compiles them.
+#include <elf.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
 #include <set>
 
 #include "backends/cuda/accumulate_kernel.hpp"
@@ -12,6 +17,79 @@
 
 namespace skr::cuda {
 namespace {
+
+/// The most shared memory that a block may ask for, by architecture, from the table of compute
+/// capabilities in the CUDA C++ Programming Guide. One that it lacks is held to the least.
+int shared_limit_of(int architecture) {
+  const std::map<int, int> kibibytes{{80, 163},  {86, 99},   {87, 163},  {89, 99},  {90, 227},
+                                     {100, 227}, {103, 227}, {110, 227}, {120, 99}, {121, 99}};
+  return (kibibytes.contains(architecture) ? kibibytes.at(architecture) : 64) * 1024;
+}
+
+/// What the kernel in a cubin declares with __shared__.
+int64_t static_shared_bytes(const std::string& cubin) {
+  const auto read = [&]<class T>(T value, size_t offset) {
+    std::memcpy(&value, &cubin.at(offset), sizeof value);
+    return value;
+  };
+  const Elf64_Ehdr header = read(Elf64_Ehdr{}, 0);
+  const auto section = [&](size_t i) {
+    return read(Elf64_Shdr{}, header.e_shoff + i * header.e_shentsize);
+  };
+  for (size_t i = 0; i < header.e_shnum; ++i) {
+    const std::string_view name =
+        &cubin.at(section(header.e_shstrndx).sh_offset + section(i).sh_name);
+    if (name == ".nv.shared.skerry_kernel") {
+      return static_cast<int64_t>(section(i).sh_size);
+    }
+  }
+  return 0;
+}
+
+class KernelFamilies : public Kernels {
+ protected:
+  /// The oldest, the newest, and one for each other limit on shared memory; or with
+  /// SKERRY_TEST_ALL_ARCHITECTURES set, all that NVRTC has from sm_75.
+  std::set<int> architectures() const {
+    const std::vector<int>& known = compiler_->architectures();
+    std::set<int> chosen{75, std::ranges::max(known)};
+    for (const int candidate : known) {
+      const bool is_like_another = std::ranges::any_of(
+          chosen, [&](int other) { return shared_limit_of(other) == shared_limit_of(candidate); });
+      if (candidate >= 75 &&
+          (!is_like_another || std::getenv("SKERRY_TEST_ALL_ARCHITECTURES") != nullptr)) {
+        chosen.insert(candidate);
+      }
+    }
+    return chosen;
+  }
+
+  void expect_compiles(const Launch& launch, int architecture) const {
+    const std::string cubin = compiler_->cubin(launch.source(), architecture);
+    ASSERT_TRUE(cubin.starts_with(ELFMAG));
+    EXPECT_LE(static_shared_bytes(cubin) + launch.shared_bytes, shared_limit_of(architecture))
+        << "on sm_" << architecture << ":\n"
+        << generated_source(launch);
+  }
+
+  void expect_compiles(const Launch& launch) const {
+    for (const int architecture : architectures()) {
+      expect_compiles(launch, architecture);
+    }
+  }
+};
+
+TEST_F(KernelFamilies, TheirStaticSharedMemoryIsReadFromTheCubin) {
+  const std::string source =
+      "extern \"C\" __global__ void skerry_kernel(int* at) {"
+      "  __shared__ int tile[10000]; tile[at[0]] = 1; __syncthreads(); at[1] = tile[at[2]]; }";
+  for (const int architecture : architectures()) {
+    // From sm_90 the section includes the kibibyte that the driver keeps for itself.
+    EXPECT_THAT(static_shared_bytes(compiler_->cubin(source, architecture)),
+                testing::AnyOf(40000, 41024))
+        << architecture;
+  }
+}
 
 alignas(16) std::array<std::byte, 16384> memory;
 
@@ -46,7 +124,7 @@ MapPlan map_of(Expression expression) {
   return plan;
 }
 
-TEST_F(Kernels, EveryOpAndCastCompilesForEveryType) {
+TEST_F(KernelFamilies, EveryOpAndCastCompilesForEveryType) {
   for (size_t number = 0; number < dtype_count; ++number) {
     const auto type = static_cast<DType>(number);
     MapPlan plan = map_of(sum_of_three(type, {1000}, {1}));
@@ -65,7 +143,7 @@ TEST_F(Kernels, EveryOpAndCastCompilesForEveryType) {
   }
 }
 
-TEST_F(Kernels, EveryWayOfAddressingCompiles) {
+TEST_F(KernelFamilies, EveryWayOfAddressingCompiles) {
   const int64_t vast = int64_t{1} << 32;
   for (const auto& [shape, strides] :
        std::vector<std::pair<Dims, Dims>>{{{1001}, {1}},
@@ -83,7 +161,7 @@ TEST_F(Kernels, EveryWayOfAddressingCompiles) {
   }
 }
 
-TEST_F(Kernels, GathersAndScattersCompile) {
+TEST_F(KernelFamilies, GathersAndScattersCompile) {
   Expression expression = sum_of_three(DType::I64, {1001}, {1});
   const uint16_t value =
       append(expression, {Step::Kind::Fetch, Op::copy, DType::U8, DType::U8, {5, 0}});
@@ -92,7 +170,7 @@ TEST_F(Kernels, GathersAndScattersCompile) {
   expect_compiles(plan_launch(ScatterPlan{expression, value, 5, wanted, memory.data()}));
 }
 
-TEST_F(Kernels, ACustomFunctionCompilesOrGivesItsOwnLineNumbers) {
+TEST_F(KernelFamilies, ACustomFunctionCompilesOrGivesItsOwnLineNumbers) {
   const MapPlan map = map_of(sum_of_three(DType::F32, {1001}, {1}));
   CustomPlan plan{map.expression, {5, 3}, {"x", "count"}, "x > 0 ? sinf(x) : T(count)"};
   expect_compiles(plan_launch(plan));
@@ -103,7 +181,7 @@ TEST_F(Kernels, ACustomFunctionCompilesOrGivesItsOwnLineNumbers) {
 
 std::byte* any_memory(size_t /*bytes*/) { return memory.data(); }
 
-TEST_F(Kernels, EveryAccumulatorCompiles) {
+TEST_F(KernelFamilies, EveryAccumulatorCompiles) {
   // Each meets a few types, and both directions.
   size_t turn = 0;
   for (size_t kind = 0; kind < static_cast<size_t>(Reduction::Any); ++kind) {
@@ -129,7 +207,7 @@ TEST_F(Kernels, EveryAccumulatorCompiles) {
   }
 }
 
-TEST_F(Kernels, SortsCompile) {
+TEST_F(KernelFamilies, SortsCompile) {
   for (const auto& [type, length] :
        std::vector<std::pair<DType, int64_t>>{{DType::F64, 10},
                                               {DType::F32, 5000},
@@ -148,7 +226,7 @@ CorrelationPlan correlation(DType type, int64_t rows, int64_t columns, int64_t w
           {memory.data(), 4001 - rows, width + 1 - columns, 0, width}};
 }
 
-TEST_F(Kernels, EveryFormOfDirectCorrelationCompiles) {
+TEST_F(KernelFamilies, EveryFormOfDirectCorrelationCompiles) {
   const std::array types{DType::F32, DType::F64, DType::I64};
   int64_t turn = 0;
   for (const auto& [rows, columns] : std::vector<std::pair<int, int>>{
@@ -160,29 +238,36 @@ TEST_F(Kernels, EveryFormOfDirectCorrelationCompiles) {
   }
 }
 
-TEST_F(Kernels, SeparableCorrelationsCompile) {
-  for (const auto& [type, taps] : {std::pair(DType::F32, 3), {DType::F64, 9}, {DType::I64, 2}}) {
+TEST_F(KernelFamilies, SeparableCorrelationsCompile) {
+  for (const auto& [type, taps] : {std::pair<DType, int64_t>(DType::F32, 3),
+                                   {DType::F64, CorrelationPlan::largest_separable_mask},
+                                   {DType::I64, 2}}) {
     CorrelationPlan plan = correlation(type, taps, 1);
     plan.method = CorrelationPlan::Method::Separable;
     plan.row_mask = {memory.data(), 1, taps, 0, taps};
     plan.mask_on_host = type != DType::F64;
     plan.boundary = Boundary::Fill;
-    expect_compiles(plan_separable(plan, 64 * KiB));
+    for (const int architecture : architectures()) {
+      expect_compiles(plan_separable(plan, shared_limit_of(architecture)), architecture);
+    }
   }
   expect_compiles(plan_separable(correlation(DType::F32, 1, 20), 64 * KiB));
 }
 
-TEST_F(Kernels, FftsInOneKernelAndInThreeCompile) {
+TEST_F(KernelFamilies, FftsInOneKernelAndInThreeCompile) {
   for (const CorrelationPlan& plan :
-       {correlation(DType::F64, 15, 15), correlation(DType::F32, 127, 127)}) {
-    std::set<std::string> keys;
-    for (const Launch& launch :
-         plan_fft(plan, choose_fft_tiling(plan, 64 * KiB).tiling, any_memory)) {
-      if (keys.insert(launch.key.bytes()).second) {
-        expect_compiles(launch);
+       {correlation(DType::F64, 15, 15), correlation(DType::F32, 255, 255)}) {
+    for (const int architecture : architectures()) {
+      const FftTiling tiling = choose_fft_tiling(plan, shared_limit_of(architecture)).tiling;
+      EXPECT_EQ(tiling.is_whole(), plan.mask.rows == 15);
+      std::set<std::string> keys;
+      for (const Launch& launch : plan_fft(plan, tiling, any_memory)) {
+        if (keys.insert(launch.key.bytes()).second) {
+          expect_compiles(launch, architecture);
+        }
       }
+      EXPECT_EQ(keys.size(), tiling.is_whole() ? 3 : 5);
     }
-    EXPECT_EQ(keys.size(), plan.mask.rows == 15 ? 3 : 5);
   }
 }
 

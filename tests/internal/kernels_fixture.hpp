@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "backends/cuda/compiler.hpp"
-#include "backends/cuda/kernel.hpp"
 #include "base/error.hpp"
 #include "runtime/runtime.hpp"
 #include "support/checks.hpp"
@@ -26,12 +25,6 @@ class Kernels : public testing::Test {
     }
   }
   void TearDown() override { std::filesystem::remove_all(cache_); }
-
-  void expect_compiles(const Launch& launch) const {
-    for (const int architecture : {75, 90}) {
-      EXPECT_TRUE(compiler_->cubin(launch.source(), architecture).starts_with("\177ELF"));
-    }
-  }
 
   const Compiler* compiler_ = nullptr;
   const std::filesystem::path cache_ =
