@@ -1,25 +1,66 @@
 #include "memory/buffer.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
+#include "base/error.hpp"
 #include "device/drain.hpp"
 #include "memory/lender.hpp"
 #include "memory/registry.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace skr {
+namespace {
+
+/// A pool hides an overrun from compute-sanitizer, which knows only the driver's allocations.
+bool shuns_pool(const Device& device) {
+  static const bool wanted = secure_getenv("SKERRY_TEST_UNPOOLED") != nullptr;
+  return wanted && !device.is_host();
+}
+
+std::byte* allocate(DeviceMemory& memory, size_t bytes, Stream& stream, bool alone) {
+  if (bytes == 0) {
+    return nullptr;
+  }
+  if (!alone) {
+    return memory.pool(MemoryKind::Device).allocate(bytes, stream, Owner::Array);
+  }
+  std::byte* data = memory.device().map_region(MemoryKind::Device, bytes);
+  if (data == nullptr) {
+    fail(SKR_ERROR_OUT_OF_MEMORY, "out of device memory: asked for {} bytes", bytes);
+  }
+  return data;
+}
+
+/// Tells AddressSanitizer whether the rest of a buffer's block in the pool is out of bounds.
+void fence([[maybe_unused]] const Buffer& buffer, [[maybe_unused]] bool closed) {
+#ifdef __SANITIZE_ADDRESS__
+  if (buffer.memory().device().is_host()) {
+    (closed ? __asan_poison_memory_region : __asan_unpoison_memory_region)(
+        buffer.data() + buffer.bytes(), -buffer.bytes() % allocation_alignment);
+  }
+#endif
+}
+
+}  // namespace
 
 Buffer::Buffer(DeviceMemory& memory, size_t bytes, Stream& stream)
     : memory_(memory),
-      data_(bytes == 0 ? nullptr
-                       : memory.pool(MemoryKind::Device).allocate(bytes, stream, Owner::Array)),
+      alone_(bytes != 0 && shuns_pool(memory.device())),
+      data_(allocate(memory, bytes, stream, alone_)),
       bytes_(bytes),
-      pooled_(bytes != 0),
+      pooled_(bytes != 0 && !alone_),
       associated_(stream.shared_from_this()) {
+  fence(*this, true);
   end_write(stream);  // the memory's last owner may still be at work there
 }
 
 Buffer::Buffer(DeviceMemory& memory, std::byte* data, size_t bytes, Stream& stream)
     : memory_(memory),
+      alone_(false),
       data_(data),
       bytes_(bytes),
       pooled_(false),
@@ -34,9 +75,13 @@ Buffer::~Buffer() {
     owe(std::move(lender_));
     return;
   }
+  if (alone_ && drain(memory_.device())) {
+    memory_.device().unmap_region(MemoryKind::Device, data_, bytes_);
+  }
   if (!pooled_ || memory_.device().lost()) {
     return;
   }
+  fence(*this, false);
   try {
     std::vector<StreamUse> others = std::move(readers_);
     std::erase_if(others, [&](const StreamUse& use) { return use.stream == associated_; });

@@ -45,6 +45,7 @@ class Buffer {
 
  private:
   DeviceMemory& memory_;
+  const bool alone_;  ///< in a driver allocation of its own
   std::byte* const data_;
   const size_t bytes_;
   const bool pooled_;

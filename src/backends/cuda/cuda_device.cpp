@@ -116,7 +116,8 @@ std::byte* CudaDevice::map_region(MemoryKind kind, size_t bytes) {
     return map_host_pages(bytes);
   }
   std::byte* base = allocate(kind, bytes);
-  if (address_of(base) % region_granule == 0) {
+  // Only a pool needs the alignment, and it asks for whole granules.
+  if (address_of(base) % region_granule == 0 || bytes % region_granule != 0) {
     return base;
   }
   free(kind, base);
