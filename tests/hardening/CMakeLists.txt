@@ -2,8 +2,8 @@ add_library(hardening_support OBJECT caller.cpp child.cpp workloads.cpp ../clien
                                      ../support/checks.cpp)
 target_include_directories(hardening_support PUBLIC ..)
 target_link_libraries(hardening_support PUBLIC skerry GTest::gtest ${CMAKE_DL_LIBS})
-# The time goes in the library, and in compiling these.
-target_compile_options(hardening_support PUBLIC -O0)
+# The time goes in the library, and the GPU kit has little room.
+target_compile_options(hardening_support PUBLIC -Os)
 
 add_library(hardening_cases OBJECT call_sequence_test.cpp mixed_load_test.cpp process_test.cpp
                                    random_arguments.cpp random_calls.cpp random_program.cpp)
