@@ -124,12 +124,12 @@ TEST_F(InstallPackages, AnOrdinaryUserGetsSudoOrTheCommandToRun) {
 TEST_F(InstallPackages, GoesOnWithoutFlangOnlyWhereAptHasNone) {
   mock("dpkg-query", "exit 1");
   mock("apt-cache", "echo '  Candidate: 1:22.1.8'");
-  EXPECT_THAT(install("fortran").out, testing::EndsWith("recommends gfortran flang-22\n"));
+  EXPECT_THAT(install("fortran").out, testing::EndsWith("recommends gfortran fypp flang-22\n"));
   mock("apt-cache", "true");
   const Outcome outcome = install("fortran");
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(outcome.out, HasSubstr("apt has no flang-22"));
-  EXPECT_THAT(outcome.out, testing::EndsWith("recommends gfortran\n"));
+  EXPECT_THAT(outcome.out, testing::EndsWith("recommends gfortran fypp\n"));
 }
 
 TEST_F(InstallPackages, FailsWhenAptDoesOrTheGroupIsUnknown) {
