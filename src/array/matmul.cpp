@@ -106,6 +106,9 @@ Array matmul(Backends& backends, const Array& left, const Array& right, DType ty
   } catch (const Error&) {
     refuse("the leading axes don't match");
   }
+  if (batch.size() + 2 >= max_rank) {
+    refuse("the sum takes one more axis, which would pass the limit on rank");
+  }
   check_shape(with_matrix(batch, extents[0], extents[2]), type);
 
   const int64_t outputs = element_count(batch) * extents[0] * extents[2];

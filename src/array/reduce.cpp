@@ -12,8 +12,7 @@
 namespace skr {
 namespace {
 
-/// A matrix product sums over one axis more than its operands have.
-using Axes = std::bitset<max_rank + 1>;
+using Axes = std::bitset<max_rank>;
 
 void check_type(Reduction reduction, DType type) {
   if (!contains(info_of(reduction).types, type)) {

@@ -64,14 +64,13 @@ TEST(Matmul, TakesVectorsAsRowsOnTheLeftAndColumnsOnTheRight) {
       holds(matmul(reshape(matrix, {2, 1, 3}), three, SKR_F64), {SKR_F64, {2, 1}, {321, 654}}));
 }
 
-TEST(Matmul, TakesOperandsOfTheHighestRank) {
-  Shape shape(SKR_MAX_RANK - 2, 1);
+TEST(Matmul, TakesEveryRankButTheHighest) {
+  Shape shape(SKR_MAX_RANK - 3, 1);
   shape.insert(shape.end(), {2, 2});
   const Value matrix = upload(SKR_I32, shape, {1, 2, 3, 4});
   EXPECT_TRUE(holds(matmul(matrix, matrix, SKR_I32), {SKR_I32, shape, {7, 10, 15, 22}}));
-  shape.back() = 1;
-  const Value column = upload(SKR_I32, shape, {1, 10});
-  EXPECT_TRUE(holds(matmul(matrix, column, SKR_I32), {SKR_I32, shape, {21, 43}}));
+  const Value deepest = upload(SKR_I32, Shape(SKR_MAX_RANK, 1), {1});
+  EXPECT_TRUE(throws([&] { matmul(deepest, deepest, SKR_I32); }, SKR_ERROR_SHAPE, {"rank"}));
 }
 
 TEST(Matmul, KeepsEveryBitOfAnF32) {
