@@ -81,7 +81,9 @@ api-record: all
 	@ruby -I build/ruby tests/compatibility/surface.rb
 
 sanitize:
-	@scripts/install-packages library tests
+	@scripts/install-packages library gem fortran examples tests
+	@$(configure) $(with_tests)
+	@cmake --build build --target api_tests
 	@scripts/sanitize address thread
 
 gpu-kit:

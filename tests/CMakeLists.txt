@@ -9,7 +9,7 @@ target_link_libraries(skerry_test_support PUBLIC GTest::gtest GTest::gmock)
 # Tests are mostly straight-line code, which takes longer to optimise than to run.
 target_compile_options(skerry_test_support PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O1;-ffp-contract=off>")
 
-# The suites that scripts/sanitize builds and runs.
+# The suites that scripts/sanitize builds with the library.
 add_custom_target(sanitized_tests)
 function(skerry_sanitize name)
   add_dependencies(sanitized_tests ${name})
@@ -21,7 +21,6 @@ function(skerry_test_program name)
   target_link_libraries(${name} PRIVATE skerry_test_support GTest::gtest_main rapidcheck)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
-  skerry_sanitize(${name})
 endfunction()
 
 # Through the C ABI, on whichever device SKERRY_DEVICE names.
@@ -51,6 +50,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
 skerry_test_program(internal_tests ${sources} clients/process.cpp)
 target_link_libraries(internal_tests PRIVATE skerry_core)
+skerry_sanitize(internal_tests)
 if(SKERRY_NVCC)
   target_include_directories(internal_tests SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 endif()
