@@ -49,6 +49,22 @@ skr_device device_of(const skr_dlpack_tensor& tensor) {
   return SKR_DEVICE_CUDA + tensor.device_id;
 }
 
+/// CuPy divides a negative stride's bytes by the element's size as if they were unsigned. Such a
+/// stride would span over 2^63 bytes, so it can mean nothing else.
+Dims strides_of(const skr_dlpack_tensor& tensor, const Dims& shape, DType type) {
+  if (tensor.strides == nullptr) {
+    return dense_strides(shape);
+  }
+  Dims strides = to_dims(tensor.rank, tensor.strides, "strides");
+  for (int64_t& stride : strides) {
+    uint64_t bytes = 0;
+    if (!__builtin_mul_overflow(stride, size_of(type), &bytes)) {
+      stride = static_cast<int64_t>(bytes) / size_of(type);
+    }
+  }
+  return strides;
+}
+
 /// Null for an empty tensor, whose address may be anything.
 std::byte* first_element(const skr_dlpack_tensor& tensor, const Dims& shape) {
   if (element_count(shape) == 0) {
@@ -131,8 +147,7 @@ skr_status skr_dlpack_import(DLManagedTensorVersioned* tensor, void* native_stre
     }
     const DType type = type_of(given);
     const Dims shape = to_shape(given.rank, given.shape, type);
-    const Dims strides = given.strides != nullptr ? to_dims(given.rank, given.strides, "strides")
-                                                  : dense_strides(shape);
+    const Dims strides = strides_of(given, shape, type);
     Backend& backend = runtime().find(device_of(given));
 
     const std::shared_ptr<Stream> producer = their_stream(backend.device(), native_stream);

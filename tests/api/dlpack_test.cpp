@@ -71,6 +71,13 @@ TEST_F(DLPack, NullStridesAreRowMajorAndTheOffsetCountsBytes) {
   EXPECT_EQ(deletions_, 2);
 }
 
+TEST_F(DLPack, NegativeStridesAreUnderstoodAsCuPyWritesThem) {
+  Shape strides{(int64_t{1} << 61) - 1, (int64_t{1} << 61) - 2};
+  tensor_.dl_tensor.strides = strides.data();
+  tensor_.dl_tensor.byte_offset = 40;
+  EXPECT_EQ(import().doubles(), Doubles({5, 3, 1, 4, 2, 0}));
+}
+
 TEST_F(DLPack, AScalarNeedsNoShapeAndAnEmptyTensorNoData) {
   tensor_.dl_tensor.ndim = 0;
   tensor_.dl_tensor.shape = nullptr;

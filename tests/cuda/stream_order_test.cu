@@ -232,6 +232,7 @@ TEST_F(StreamOrder, StagedTransfersKeepTheirPlaceInTheStream) {
   ok(skr_memory_free(block));
 }
 
+// It needs the card to itself: memory that another process frees meanwhile would be room enough.
 TEST_F(StreamOrder, ARetryAfterTheCardIsFullLeavesNoErrorForCudart) {
   size_t free_bytes = 0;
   size_t total = 0;

@@ -163,7 +163,8 @@ class CreationTest < SkerryTest
   def test_every_method_refuses_an_object_that_was_only_allocated
     blank = DFloat.allocate
     arguments = { correlate2d: [[[1]]], convolve2d: [[[1]]], "stream=": [Stream.default],
-                  "[]=": [1], cast_to: [Int32], at: [[0]], store_binary: [""] }
+                  "[]=": [1], cast_to: [Int32], at: [[0]], store_binary: [""],
+                  save_npy: ["unwritten.npy"] }
     harmless = %i[inspect allocate marshal_load coerce_cast row_major? column_major? to_numo
                   byte_swapped? host_order? little_endian? vacs_order? network_order? to_host
                   to_vacs bincount]
