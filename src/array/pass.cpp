@@ -7,6 +7,11 @@
 #include "base/recycler.hpp"
 #include "device/current_stream.hpp"
 
+#ifdef __SANITIZE_THREAD__
+extern "C" void AnnotateIgnoreReadsBegin(const char* file, int line);
+extern "C" void AnnotateIgnoreReadsEnd(const char* file, int line);
+#endif
+
 namespace skr {
 namespace {
 
@@ -34,6 +39,18 @@ std::shared_ptr<Buffer> transfer(Buffer& source, size_t first, size_t bytes, Dev
   }
   copy->end_write(stream);
   return copy;
+}
+
+/// Copies a whole buffer as a sequence lock's reader does. Another thread may be writing a part
+/// that the caller's pass doesn't read; the node's revision then changes, and the copy isn't kept.
+std::shared_ptr<Buffer> transfer_optimistically(Buffer& source, DeviceMemory& memory) {
+#ifdef __SANITIZE_THREAD__
+  struct UncheckedReads {
+    UncheckedReads() { AnnotateIgnoreReadsBegin(__FILE__, __LINE__); }
+    ~UncheckedReads() { AnnotateIgnoreReadsEnd(__FILE__, __LINE__); }
+  } const unchecked;
+#endif
+  return transfer(source, 0, source.bytes(), memory);
 }
 
 /// A host copy of what lies between the view's first and last elements.
@@ -64,7 +81,7 @@ std::shared_ptr<Buffer> resident(Node& node, Backend& backend) {
       node.tiny_uses = 0;  // which stops writes on the host, so that the copy can catch up
     }
   }
-  std::shared_ptr<Buffer> copy = transfer(*source, 0, source->bytes(), backend.memory());
+  std::shared_ptr<Buffer> copy = transfer_optimistically(*source, backend.memory());
   const GraphLock lock;
   const bool is_current = node.revision == revision && revision % 2 == 0;
   if (at_home) {
