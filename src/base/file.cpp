@@ -42,12 +42,10 @@ std::filesystem::path followed(std::filesystem::path path) {
   fail_with_errno();
 }
 
-/// Passing the limit raises SIGXFSZ, which would end the program.
 void check_size_limit(uint64_t bytes) {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur) {
+  if (const uint64_t limit = file_size_limit(); bytes > limit) {
     fail(SKR_ERROR_FILE, "it needs {} bytes, but this process's limit on a file's size is {}",
-         bytes, limit.rlim_cur);
+         bytes, limit);
   }
 }
 
@@ -62,6 +60,11 @@ void inherit_access(int file, const struct stat& old) {
 }
 
 }  // namespace
+
+uint64_t file_size_limit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
 
 void Descriptor::reset(int number) {
   if (number_ >= 0) {

@@ -4,8 +4,12 @@
 #include <cstdint>
 #include <string>
 
-/// Users' files. Every failure is SKR_ERROR_FILE with the cause; the caller adds the path.
+/// Files. Every failure is SKR_ERROR_FILE with the cause; the caller adds the path.
 namespace skr {
+
+/// The most bytes that this process may put in a file. Passing it raises SIGXFSZ, which would end
+/// the program.
+uint64_t file_size_limit();
 
 /// Owns a file descriptor, or none if it is negative.
 class Descriptor {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,29 +10,13 @@
 #include <filesystem>
 
 #include "base/arithmetic.hpp"
+#include "base/file.hpp"
 
 namespace skr::cuda {
 namespace {
 
 constexpr size_t checksum_length = 16;
 constexpr off_t largest_entry = 256 * MiB;
-
-class File {
- public:
-  explicit File(int descriptor) : descriptor_(descriptor) {}
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() {
-    if (descriptor_ >= 0) {
-      close(descriptor_);
-    }
-  }
-
-  int get() const { return descriptor_; }
-
- private:
-  int descriptor_;
-};
 
 bool is_private(const struct stat& status) {
   return status.st_uid == geteuid() && (status.st_mode & S_IWOTH) == 0;
@@ -53,7 +36,8 @@ std::optional<std::string> DiskCache::load(const std::string& key) const {
   if (folder_.empty()) {
     return std::nullopt;
   }
-  const File file(open(path_for(key).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  const Descriptor file(
+      open(path_for(key).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   struct stat status{};
   if (file.get() < 0 || fstat(file.get(), &status) != 0 || !is_private(status) ||
       status.st_size < static_cast<off_t>(checksum_length) || status.st_size > largest_entry) {
@@ -81,12 +65,12 @@ void DiskCache::store(const std::string& key, const std::string& value) const {
   }
   const std::string body = heading(key) + value;
   const std::string contents = checksum(body) + body;
-  if (rlimit size{}; getrlimit(RLIMIT_FSIZE, &size) == 0 && contents.size() > size.rlim_cur) {
-    return;  // a write past the limit may end the process
+  if (contents.size() > file_size_limit()) {
+    return;
   }
   const std::string path = path_for(key);
   std::string temporary = path + ".XXXXXX";
-  const File file(mkostemp(temporary.data(), O_CLOEXEC));
+  const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));
   if (file.get() >= 0 &&
       (write(file.get(), contents.data(), contents.size()) != std::ssize(contents) ||
        std::rename(temporary.c_str(), path.c_str()) != 0)) {
