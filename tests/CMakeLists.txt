@@ -1,11 +1,18 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+add_library(skerry_test_process STATIC clients/process.cpp)
+target_compile_options(skerry_test_process PRIVATE -O1)
+
+# For suites that run other programs.
+add_library(skerry_test_main INTERFACE)
+target_link_libraries(skerry_test_main INTERFACE skerry_test_process GTest::gmock GTest::gtest_main)
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(skerry_test_support OBJECT ${sources})
 target_include_directories(skerry_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                            ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(skerry_test_support PUBLIC GTest::gtest GTest::gmock)
+target_link_libraries(skerry_test_support PUBLIC skerry_test_process GTest::gtest GTest::gmock)
 # Tests are mostly straight-line code, which takes longer to optimise than to run.
 target_compile_options(skerry_test_support PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O1;-ffp-contract=off>")
 
@@ -25,7 +32,7 @@ endfunction()
 
 # Through the C ABI, on whichever device SKERRY_DEVICE names.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
-skerry_test_program(api_tests ${sources} clients/process.cpp)
+skerry_test_program(api_tests ${sources})
 target_link_libraries(api_tests PRIVATE skerry)
 
 # Modules for api_tests to load, which it embeds so that it runs away from the build folder.
@@ -48,7 +55,7 @@ endif()
 
 # The inner layers, where a GPU can be simulated or isn't needed.
 file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
-skerry_test_program(internal_tests ${sources} clients/process.cpp)
+skerry_test_program(internal_tests ${sources})
 target_link_libraries(internal_tests PRIVATE skerry_core)
 skerry_sanitize(internal_tests)
 if(SKERRY_NVCC)

@@ -1,11 +1,9 @@
-find_package(GTest REQUIRED)
-
 add_executable(vector_loader vector_loader.c)
 target_link_libraries(vector_loader PRIVATE ${CMAKE_DL_LIBS})
 
 # It finds every file relative to itself, so it also runs from the GPU kit.
-add_executable(client_tests process.cpp pytorch_test.cpp tool_test.cpp vector_test.cpp)
-target_link_libraries(client_tests PRIVATE skerry Vector skerry_torch GTest::gmock GTest::gtest_main)
+add_executable(client_tests pytorch_test.cpp tool_test.cpp vector_test.cpp)
+target_link_libraries(client_tests PRIVATE skerry Vector skerry_torch skerry_test_main)
 add_dependencies(client_tests skerry_tool vector_loader)
 if(SKERRY_EXAMPLES)
   find_package(PNG REQUIRED)
@@ -21,9 +19,9 @@ set_tests_properties(client_tests PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJ
 skerry_sanitize(client_tests)
 
 # These test the source tree's scripts, which the kit doesn't carry.
-add_executable(script_checks process.cpp scripts_test.cpp)
+add_executable(script_checks scripts_test.cpp)
 target_compile_definitions(script_checks PRIVATE SKERRY_SCRIPTS="${PROJECT_SOURCE_DIR}/scripts")
-target_link_libraries(script_checks PRIVATE GTest::gmock GTest::gtest_main)
+target_link_libraries(script_checks PRIVATE skerry_test_main)
 set_target_properties(script_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME script_checks COMMAND script_checks --gtest_brief=1)
 
@@ -34,20 +32,20 @@ if(SKERRY_NVCC)
   set(nvcc ${CMAKE_CUDA_COMPILER})
   list(GET CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES 0 cuda_include)
 endif()
-add_executable(install_checks install_test.cpp process.cpp)
+add_executable(install_checks install_test.cpp)
 target_compile_definitions(
   install_checks
   PRIVATE SKERRY_CMAKE="${CMAKE_COMMAND}" SKERRY_LIBRARY_BUILD="${PROJECT_BINARY_DIR}/src"
           SKERRY_CC="${CMAKE_C_COMPILER}" SKERRY_CXX="${CMAKE_CXX_COMPILER}" SKERRY_NM="${CMAKE_NM}"
           SKERRY_INCLUDE_DIR="${CMAKE_INSTALL_FULL_INCLUDEDIR}" SKERRY_LIB_DIR="${CMAKE_INSTALL_FULL_LIBDIR}"
           SKERRY_NVCC_PATH="${nvcc}" SKERRY_CUDA_INCLUDE="${cuda_include}")
-target_link_libraries(install_checks PRIVATE GTest::gmock GTest::gtest_main)
+target_link_libraries(install_checks PRIVATE skerry_test_main)
 add_dependencies(install_checks skerry)
 set_target_properties(install_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME install_checks COMMAND install_checks --gtest_brief=1)
 
 # These package the whole build folder, so they need all of it built.
-add_executable(package_checks package_test.cpp process.cpp toolkit_test.cpp)
+add_executable(package_checks package_test.cpp toolkit_test.cpp)
 target_include_directories(package_checks PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(package_checks PRIVATE -O0)
 target_compile_definitions(
@@ -57,7 +55,7 @@ target_compile_definitions(
           SKERRY_CMAKE="${CMAKE_COMMAND}" SKERRY_CPACK="${CMAKE_CPACK_COMMAND}"
           SKERRY_CC="${CMAKE_C_COMPILER}" SKERRY_RUBY="${SKERRY_RUBY_EXECUTABLE}"
           SKERRY_GFORTRAN="${SKERRY_GFORTRAN}" SKERRY_FLANG="${SKERRY_FLANG}")
-target_link_libraries(package_checks PRIVATE GTest::gmock GTest::gtest_main)
+target_link_libraries(package_checks PRIVATE skerry_test_main)
 set_target_properties(package_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME package_checks COMMAND package_checks --gtest_brief=1)
 

@@ -10,10 +10,10 @@ execute_process(COMMAND ${SKERRY_FLANG} -print-resource-dir OUTPUT_VARIABLE reso
 file(GLOB flang_runtime ${resources}/lib/${CMAKE_SYSTEM_PROCESSOR}-*/libflang_rt.runtime.a)
 
 # It needs no compiler and finds every file relative to itself, so it also runs from the GPU kit.
-add_executable(cuf_tests entry_point_test.cpp program_test.cpp ../clients/process.cpp)
+add_executable(cuf_tests entry_point_test.cpp program_test.cpp)
 target_include_directories(cuf_tests PRIVATE ..)
 target_compile_options(cuf_tests PRIVATE -O1)
-target_link_libraries(cuf_tests PRIVATE skerry_cuf skerry ${flang_runtime} GTest::gmock GTest::gtest_main)
+target_link_libraries(cuf_tests PRIVATE skerry_cuf skerry ${flang_runtime} skerry_test_main)
 target_link_options(cuf_tests PRIVATE LINKER:--gc-sections)
 add_dependencies(cuf_tests cuf_cases)
 if(TARGET cuf_convolve_example)
@@ -33,14 +33,14 @@ set_tests_properties(cuf_tests_sealed PROPERTIES
                      ENVIRONMENT "SKERRY_DEVICE=cpu;LD_PRELOAD=$<TARGET_FILE:sealed_memory>")
 
 # These need the compiler, which the kit doesn't carry.
-add_executable(cuf_checks driver_test.cpp ../clients/process.cpp)
+add_executable(cuf_checks driver_test.cpp)
 target_include_directories(cuf_checks PRIVATE ..)
 target_compile_options(cuf_checks PRIVATE -O1)
 target_compile_definitions(
   cuf_checks
   PRIVATE SKERRY_BUILD="${PROJECT_BINARY_DIR}" SKERRY_CMAKE="${CMAKE_COMMAND}" SKERRY_FLANG="${SKERRY_FLANG}"
           SKERRY_FIR_OPT="${SKERRY_FIR_OPT}" SKERRY_BIN_DIR="${CMAKE_INSTALL_FULL_BINDIR}")
-target_link_libraries(cuf_checks PRIVATE GTest::gmock GTest::gtest_main)
+target_link_libraries(cuf_checks PRIVATE skerry_test_main)
 add_dependencies(cuf_checks skerry_cuf skerry_cuf_installed skerry_cudafor)
 set_target_properties(cuf_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME cuf_checks COMMAND cuf_checks --gtest_brief=1)

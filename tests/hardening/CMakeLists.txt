@@ -1,7 +1,6 @@
-add_library(hardening_support OBJECT caller.cpp child.cpp workloads.cpp ../clients/process.cpp
-                                     ../support/checks.cpp)
+add_library(hardening_support OBJECT caller.cpp child.cpp workloads.cpp ../support/checks.cpp)
 target_include_directories(hardening_support PUBLIC ..)
-target_link_libraries(hardening_support PUBLIC skerry GTest::gtest ${CMAKE_DL_LIBS})
+target_link_libraries(hardening_support PUBLIC skerry skerry_test_process GTest::gtest ${CMAKE_DL_LIBS})
 # The time goes in the library, and the GPU kit has little room.
 target_compile_options(hardening_support PUBLIC -Os)
 
