@@ -164,8 +164,10 @@ contains
     before = skr_get_stats()
     c = correlate2d(a, pattern(3, 3), mode="valid")
     a = u
+    b = skr_array(u)
     after = skr_get_stats()
-    call expect(after%kernels - before%kernels == 1, "a convolution and an upload, with no copies")
+    call expect(after%kernels - before%kernels == 1, "a convolution and uploads, with no copies")
+    call same(b, u)
   end subroutine fusion
 
   subroutine wrong_operands()
