@@ -18,8 +18,8 @@
 namespace skr::cuda {
 namespace {
 
-/// The most shared memory that a block may ask for, by architecture, from the table of compute
-/// capabilities in the CUDA C++ Programming Guide. One that it lacks is held to the least.
+/// The most shared memory that a block may ask for, by architecture: the largest carve-out in the
+/// toolkit's cuda_occupancy.h, less the driver's kibibyte from sm_80. Others are held to sm_75's.
 int shared_limit_of(int architecture) {
   const std::map<int, int> kibibytes{{80, 163},  {86, 99},   {87, 163},  {89, 99},  {90, 227},
                                      {100, 227}, {103, 227}, {110, 227}, {120, 99}, {121, 99}};
