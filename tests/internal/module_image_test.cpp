@@ -82,6 +82,12 @@ TEST_F(ModuleImages, ReadTextSavedOnWindows) {
   EXPECT_EQ(image.kinds.at("f"), "2");
 }
 
+TEST_F(ModuleImages, NameAByteOrderMarkInAHeaderAsTheCause) {
+  write("marked.h", "\xef\xbb\xbf#define N 1\n");
+  EXPECT_THAT([&] { compile({"#include <marked.h>\n", "n.cu", {}, {cache_}, {}}); },
+              ThrowsMessage<Error>(AllOf(HasSubstr("byte order mark"), HasSubstr("marked.h(1)"))));
+}
+
 TEST_F(ModuleImages, GiveTheUsersLineInAnError) {
   EXPECT_THAT([&] { compile({"\n\n__global__ void f() { nothing(); }", "mine.cu", {}, {}, {}}); },
               ThrowsMessage<Error>(HasSubstr("mine.cu(3)")));

@@ -20,9 +20,23 @@ namespace {
 using Names = std::map<std::string, std::string>;
 
 /// Some editors start a file with one, and neither NVRTC nor the driver takes it.
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
 std::string without_byte_order_mark(const std::string& text) {
-  constexpr std::string_view mark = "\xef\xbb\xbf";
-  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
+
+/// NVRTC opens headers itself, and its log quotes a mark there as a token that no one can see.
+Compiler::Product compile_explaining(const Compiler& compiler, const Compiler::Job& job) {
+  try {
+    return compiler.compile(job);
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find(byte_order_mark) == std::string_view::npos) {
+      throw;
+    }
+    fail(error.status(), "a header starts with a byte order mark; save it without one. {}",
+         error.what());
+  }
 }
 
 /// A stream would otherwise take a failed allocation for the end of its text.
@@ -167,7 +181,7 @@ ModuleImage ModuleImage::compile(const Compiler& compiler, const ModuleSource& s
   if (const std::optional<std::string> cached = cache.load(key)) {
     return deserialize(*cached);
   }
-  const Compiler::Product product = compiler.compile(job);
+  const Compiler::Product product = compile_explaining(compiler, job);
   const ModuleImage image{product.cubin.empty() ? product.ptx : product.cubin, product.mangled,
                           parameter_kinds(product.ptx)};
   cache.store(key, serialize(image));
