@@ -3,12 +3,15 @@
 #include "array/matmul.hpp"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
 #include "array/elementwise.hpp"
 #include "array/pass.hpp"
 #include "array/reduce.hpp"
 #include "array/view.hpp"
 #include "base/error.hpp"
+#include "base/exit.hpp"
 
 namespace skr {
 namespace {
@@ -48,8 +51,14 @@ Planes read_for_blas(Pass& pass, const Array& matrix, const Dims& batch, DType t
   return planes_at(source.view, pass.read(source));
 }
 
-Array by_blas(const Place& place, const Array& left, const Array& right, const Dims& batch,
-              DType type) {
+/// Nothing if there is no BLAS, or the process is exiting.
+std::optional<Array> by_blas(const Place& place, const Array& left, const Array& right,
+                             const Dims& batch, DType type) {
+  static std::array<NoExit::Site, 2> sites;
+  const NoExit no_exit(sites[place.backend.device().id() == SKR_DEVICE_CPU ? 0 : 1]);
+  if (!no_exit.holds() || !place.backend.has_blas()) {
+    return std::nullopt;
+  }
   Pass pass(place.backend);
   const NodePtr output =
       make_output(pass, type, with_matrix(batch, rows_of(left), right.shape().back()));
@@ -118,8 +127,8 @@ Array matmul(Backends& backends, const Array& left, const Array& right, DType ty
   const bool suits_blas = is_float(type) && outputs > 0 && std::ranges::min(extents) > 1 &&
                           std::ranges::max(extents) <= MatmulPlan::largest_extent &&
                           element_count(batch) <= MatmulPlan::largest_extent;
-  const Array product = suits_blas && place.backend.has_blas() ? by_blas(place, a, b, batch, type)
-                                                               : by_sum(backends, a, b, type);
+  const auto from_blas = suits_blas ? by_blas(place, a, b, batch, type) : std::nullopt;
+  const Array product = from_blas ? *from_blas : by_sum(backends, a, b, type);
   Dims shape = product.shape();
   if (left.view.rank() == 1 || right.view.rank() == 1) {
     shape.erase(shape.size() - (left.view.rank() == 1 ? 2 : 1));

@@ -6,6 +6,7 @@
 #include "backends/cpu/cpu_device.hpp"
 #include "backends/cuda/cuda_backend.hpp"
 #include "base/error.hpp"
+#include "base/exit.hpp"
 #include "base/fork.hpp"
 #include "base/immortal.hpp"
 #include "base/parallel.hpp"
@@ -43,7 +44,10 @@ template <class Library>
 const Library& Runtime::open(std::unique_ptr<Library>& library) {
   const std::scoped_lock lock(opening_);
   if (!library) {
+    static NoExit::Site site;
+    const NoExit no_exit(site);
     try {
+      no_exit.require("CUDA");
       library = std::make_unique<Library>();
     } catch (const Error& error) {
       throw Error(SKR_ERROR_NO_DEVICE, error.what());

@@ -1,6 +1,7 @@
 // Forks and exits. Each case runs in a new process, which has yet to call Skerry.
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <future>
 #include <thread>
@@ -210,6 +211,24 @@ TEST(Exit, IsCleanWithWorkInFlightAndEveryKindOfHandleAlive) {
   });
 }
 
+/// Of ones, and large enough for BLAS's threads.
+void multiply_matrices(Caller& call, skr_device device) {
+  constexpr int64_t side = 200;
+  const double one = 1;
+  const skr_array matrix =
+      call.array(skr_array_full, SKR_F64, 2, std::array{side, side}.data(), &one, device);
+  call(skr_eval, call.array(skr_matmul, matrix, matrix, SKR_F64));
+  call.release_all();
+}
+
+TEST(Exit, LeavesItsHandlersMatrixProductsOnTheCpu) {
+  expect_clean_exit([] {
+    setenv("SKERRY_DEVICE", "cpu", 1);
+    std::atexit(run_all_workloads);
+    run_all_workloads();
+  });
+}
+
 void exit_among_busy_threads() {
 #ifdef __SANITIZE_THREAD__
   setenv("SKERRY_THREADS", "1", 1);  // or a pass's own threads, not yet joined, count as leaked
@@ -225,7 +244,7 @@ void exit_among_busy_threads() {
           job(call);
         }
       } catch (const test::Failure&) {
-        pause();  // the driver refuses calls once it has begun to shut down
+        pause();  // a GPU may refuse calls once the exit has begun
       }
     }).detach();
   };
@@ -237,12 +256,23 @@ void exit_among_busy_threads() {
     negate(call, ones(call, many, SKR_DEVICE_CPU));
     call.release_all();
   });
-  while (started < 3) {
+  repeat([](Caller& call) { multiply_matrices(call, SKR_DEVICE_CPU); });
+  repeat([](Caller& call) { multiply_matrices(call, SKR_DEVICE_DEFAULT); });
+  while (started < 5) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 
 TEST(Exit, IsCleanWithOtherThreadsStillInsideCalls) { expect_clean_exit(exit_among_busy_threads); }
+
+TEST(Exit, IsCleanFromAThreadOtherThanTheFirst) {
+  expect_clean_exit([] {
+    std::thread([] {
+      exit_among_busy_threads();
+      std::exit(0);
+    }).join();
+  });
+}
 
 }  // namespace
 }  // namespace hardening

@@ -7,6 +7,7 @@
 #include "backends/cuda/toolkit.hpp"
 #include "base/counters.hpp"
 #include "base/error.hpp"
+#include "base/exit.hpp"
 #include "base/settings.hpp"
 
 namespace skr::cuda {
@@ -75,6 +76,9 @@ std::string Compiler::key_of(const Job& job) const {
 }
 
 Compiler::Product Compiler::compile(const Job& job) const {
+  static NoExit::Site site;
+  const NoExit no_exit(site);
+  no_exit.require("NVRTC");
   std::vector<const char*> header_names;
   std::vector<const char*> headers;
   for (const auto& [name, text] : job.headers) {

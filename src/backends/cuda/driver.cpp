@@ -51,6 +51,9 @@ GpuProperties Driver::properties(int ordinal) const {
 }
 
 std::string Driver::explain(Result result) const {
+  if (result == constants::deinitialized) {
+    return "the process is exiting";  // and the driver no longer explains anything
+  }
   const char* name = nullptr;
   const char* text = nullptr;
   if (error_name(result, &name) != constants::success ||

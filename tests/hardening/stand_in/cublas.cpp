@@ -1,3 +1,6 @@
+#include <atomic>
+#include <cstdlib>
+
 #include "hardening/stand_in/stand_in.hpp"
 
 using namespace stand_in;
@@ -6,6 +9,17 @@ namespace {
 
 int use(void* handle) {
   return Call()([&] { require_live(handle, Kind::Blas); });
+}
+
+/// The real one makes statics in its first product, and crashes once an exit has destroyed them.
+int multiply() {
+  static std::atomic<bool> destroyed = false;
+  static const bool registered = std::atexit([] { destroyed = true; }) == 0;
+  const int status = Call()(run_kernel);
+  if (!registered || destroyed) {
+    std::abort();
+  }
+  return status;
 }
 
 }  // namespace
@@ -18,7 +32,7 @@ int cublasCreate_v2(void** handle) {
 }
 int cublasSetStream_v2(void* handle) { return use(handle); }
 int cublasSetWorkspace_v2(void* handle) { return use(handle); }
-int cublasSgemmStridedBatched() { return Call()(run_kernel); }
-int cublasDgemmStridedBatched() { return Call()(run_kernel); }
+int cublasSgemmStridedBatched() { return multiply(); }
+int cublasDgemmStridedBatched() { return multiply(); }
 
 }  // extern "C"
