@@ -1,5 +1,6 @@
 #include "hardening/faults.hpp"
 
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
 #include <sys/mman.h>
@@ -130,8 +131,12 @@ struct Candidate {
   }
 }
 
-/// The C library's own mappings don't come this way, and with one thread oneTBB makes none.
-bool is_for_pool() { return blocks != nullptr && !stand_in::is_working(); }
+/// Other libraries map memory too: OpenBLAS keeps a buffer for good.
+bool is_for_pool(const void* caller) {
+  Dl_info place{};
+  return blocks != nullptr && dladdr(caller, &place) != 0 &&
+         std::strstr(place.dli_fname, "/libskerry.so") != nullptr;
+}
 
 }  // namespace
 
@@ -205,16 +210,17 @@ void operator delete[](void* block, size_t, std::align_val_t) noexcept { release
 
 extern "C" void* mmap(void* address, size_t bytes, int protection, int flags, int file,
                       off_t offset) noexcept {
-  if (is_for_pool() && fails(Source::Host)) {
+  const bool counts = is_for_pool(__builtin_return_address(0));
+  if (counts && fails(Source::Host)) {
     errno = ENOMEM;
     return MAP_FAILED;
   }
-  mapped_bytes += is_for_pool() ? static_cast<int64_t>(bytes) : 0;
+  mapped_bytes += counts ? static_cast<int64_t>(bytes) : 0;
   return reinterpret_cast<void*>(
       syscall(SYS_mmap, address, bytes, protection, flags, file, offset));
 }
 
 extern "C" int munmap(void* address, size_t bytes) noexcept {
-  mapped_bytes -= is_for_pool() ? static_cast<int64_t>(bytes) : 0;
+  mapped_bytes -= is_for_pool(__builtin_return_address(0)) ? static_cast<int64_t>(bytes) : 0;
   return static_cast<int>(syscall(SYS_munmap, address, bytes));
 }
