@@ -126,8 +126,11 @@ TEST(MixedLoad, OnSeveralThreadsHoldsItsMemoryFlat) {
   call.release_all();
 
   std::printf("%zu steps\n", rounds * threads * steps_per_round);
+  // NVIDIA's driver keeps 288 bytes of each thread that has loaded a module.
+  const bool has_driver = test::default_device() != SKR_DEVICE_CPU && !driver_is_stand_in();
+  const auto kept_by_driver = static_cast<int64_t>(has_driver ? rounds / 4 * threads * 288 : 0);
   // Each allows for one more stream's arena, which a rare overlap of the threads can call for.
-  expect_flat("heap", {heap.data(), rounds}, 512 * KiB);
+  expect_flat("heap", {heap.data(), rounds}, 512 * KiB + kept_by_driver);
   expect_flat("pools", {pools.data(), rounds}, 32 * KiB * KiB);
 #ifndef SKERRY_SANITIZED  // a sanitizer holds on to freed memory
   expect_flat("resident set", {resident.data(), rounds}, 32 * KiB * KiB);
