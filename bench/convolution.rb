@@ -2,16 +2,36 @@
 
 require_relative "measure"
 
+# A picture from peers/pictures.py, tiled to a shape of rank 2.
+class Picture
+  attr_reader :array
+
+  def initialize(type, shape, path)
+    tile = Skerry::NArray.load_npy(path)
+    @values = tile.to_a
+    counts = shape.zip(tile.shape).map { |extent, side| extent.fdiv(side).ceil }
+    @array = type.cast(tile.tile(*counts)[0...shape[0], 0...shape[1]].dup).eval
+  end
+
+  def [](index)
+    y, x = index.divmod(@array.shape[1])
+    @values[y % @values.size][x % @values[0].size]
+  end
+end
+
 # One line of convolution_cases.txt, for one image.
 class Sliding
-  def initialize(image, mask_shape, work)
+  def initialize(image, mask_shape, work, weights)
     @image = image
     @rows, @columns = mask_shape
     @work = work
     @boundary = work == "gaussian" ? :symmetric : work[/same-(\w+)/, 1]&.to_sym
     @sigma = (@rows / 2) / 4.0
-    @mask = Measure::Data.new(image.array.class, mask_shape, 2)
-    @weights = work == "device-mask" ? (@mask.array * 1).eval : @mask.array
+    type = image.array.class
+    @mask = Measure::Data.new(type, mask_shape, 2).array
+    @mask = type.cast((@mask - @mask.mean).to_a) if weights == "zero-mean"
+    @mask = type.cast(@mask.new_ones.to_a) if weights == "ones"
+    @weights = work == "device-mask" ? (@mask * 1).eval : @mask
   end
 
   def run
@@ -22,15 +42,15 @@ class Sliding
     @image.array.correlate2d(@weights, mode: :valid)
   end
 
-  # The element at `index` of a result of `shape`.
-  def expected(shape, index)
-    return @image[index] if @work == "copy"
+  # The products that make the element at `index` of a result of `shape`.
+  def terms(shape, index)
+    return [@image[index]] if @work == "copy"
 
     height, width = @image.array.shape.last(2)
     item, offset = index.divmod(shape[-2] * shape[-1])
     top, left = offset.divmod(shape[-1])
     window = sources(top, @rows, height).product(sources(left, @columns, width))
-    window.zip(weights).sum(0.0) do |(y, x), weight|
+    window.zip(weights).map do |(y, x), weight|
       y && x ? weight * @image[(((item * height) + y) * width) + x] : 0.0
     end
   end
@@ -38,7 +58,7 @@ class Sliding
   private
 
   def weights
-    return Array.new(@rows * @columns) { |tap| @mask[tap] } unless @work == "gaussian"
+    return @mask.to_a.flatten unless @work == "gaussian"
 
     bell = Array.new(@rows) { |i| Math.exp(-(((i - (@rows / 2)) / @sigma)**2) / 2) }
     bell.product(bell).map { |down, across| down * across / (bell.sum**2) }
@@ -66,19 +86,23 @@ shape_of = ->(text) { text == "-" ? [1, 1] : text.split("x").map(&:to_i) }
 warm_pool = ->(image) { Measure.batch((2**27) / image.array.size) { image.array.dup.eval } }
 
 Measure::TYPES.each do |label, type|
-  lines.group_by { |size, *| sizes.fetch(size, size) }.each do |size, cases|
-    image = nil
-    cases.each do |_, mask, work|
-      name = [label, size, *(["by", mask] unless mask == "-"), work].join(" ")
-      next unless wanted.match?(name)
-      next if !Measure::GPU && (work == "device-mask" || shape_of[mask].reduce(:*) > 63 * 63)
+  lines.group_by { |size, *rest| [sizes.fetch(size, size), rest[2]] }.each do |(size, picture), cases|
+    path = picture && File.join(ENV.fetch("BENCH_PICTURES"), "#{picture}.npy")
+    next warn("skipping #{picture}: it couldn't be made") if path && !File.exist?(path)
 
-      image ||= Measure::Data.new(type, shape_of[size], 1).tap(&warm_pool)
-      sliding = Sliding.new(image, shape_of[mask], work)
+    image = nil
+    cases.each do |_, mask, work, *data|
+      name = [label, size, *(["by", mask] unless mask == "-"), work, *data].join(" ")
+      next if !wanted.match?(name) || (!Measure::GPU && work == "device-mask")
+
+      shape = shape_of[size]
+      image ||= (path ? Picture.new(type, shape, path) : Measure::Data.new(type, shape, 1))
+                .tap(&warm_pool)
+      sliding = Sliding.new(image, shape_of[mask], work, data[1])
       result = sliding.run
-      Measure.check(name, result, label == "f64" ? 1e-13 : 2e-5, 30) do |index|
-        sliding.expected(result.shape, index)
-      end
+      tolerance = label == "f64" ? 1e-13 : 2e-5
+      tolerance = shape_of[mask].reduce(:*) * type::EPSILON if path
+      Measure.check(name, result, tolerance, 30) { |index| sliding.terms(result.shape, index) }
       Measure.report("correlation (ms)", name, Measure.milliseconds { sliding.run })
     end
   end

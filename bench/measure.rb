@@ -54,12 +54,14 @@ module Measure
   end
 
   # Compares the first, the last and some random elements with the block's value for their index.
+  # That may be the terms of a sum, whose magnitudes the tolerance is then relative to.
   def check(name, result, tolerance, samples = 100)
     [0, result.size - 1, *Array.new(samples) { rand(result.size) }].uniq.each do |index|
       actual = result[index]
-      expected = yield index
+      terms = Array(yield(index))
+      expected = terms.sum
       abort "#{name}: element #{index} is #{actual}, not #{expected}" unless
-        (actual - expected).abs <= tolerance * expected.abs
+        (actual - expected).abs <= tolerance * terms.sum(&:abs)
     end
   end
 

@@ -40,7 +40,7 @@ uint64_t bits_of(T value) {
 uint64_t fill_as(DType type, const ConvolveOptions& options) {
   const double fill = options.fill;
   if (is_float(type)) {
-    return type == DType::F32 ? bits_of(static_cast<float>(fill)) : bits_of(fill);
+    return bits_of_fill(fill, type);
   }
   if (fill != std::trunc(fill) || fill < -0x1p63 || fill >= 0x1p63) {
     fail(SKR_ERROR_ARGUMENT, "{} of integers needs a fill that is a 64-bit integer, not {}",
@@ -102,6 +102,7 @@ Correlation prepare(Backends& backends, std::span<const Array> operands, const D
   const int64_t work = std::min(element_count(shape), int64_t{1} << 40) * weight;
   CorrelationPlan plan;
   plan.type = type;
+  plan.form = options.form;
   plan.top = before[0];
   plan.left = before[1];
   plan.fill = options.boundary == Boundary::Fill ? fill_as(type, options) : 0;
@@ -143,6 +144,10 @@ bool fft_is_faster(const Correlation& work, const Array& mask) {
 }
 
 }  // namespace
+
+uint64_t bits_of_fill(double fill, DType type) {
+  return type == DType::F32 ? bits_of(static_cast<float>(fill)) : bits_of(fill);
+}
 
 void require_image(const char* name, const Array& image) {
   if (image.view.rank() < 2) {

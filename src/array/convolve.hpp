@@ -16,10 +16,15 @@ struct ConvolveOptions {
   double fill = 0;
   Method method = Method::Auto;
   std::optional<Array> into{};
+  /// Only for separable masks that take one pass.
+  SumForm form{};
 };
 
 /// Throws unless the array has rank 2 or more. `name` is the operation's.
 void require_image(const char* name, const Array& image);
+
+/// `fill` as an element of `type`, which is a float.
+uint64_t bits_of_fill(double fill, DType type);
 
 /// As skr_correlate2d and skr_convolve2d.
 Array convolve2d(Backends& backends, const Array& image, const Array& mask,

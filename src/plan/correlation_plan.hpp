@@ -11,6 +11,23 @@ namespace skr {
 
 using portable::Boundary;
 
+/// How a separable plan forms its sums, so that a filter can keep a flat region's value.
+struct SumForm {
+  enum Kind : uint8_t {
+    Products,
+    /// Each pass weighs the steps from each element to the next, and adds the middle element. The
+    /// masks have odd lengths, and their last weights aren't used.
+    Steps,
+    /// All of a mask's weights are equal, and the sum is divided by `divisor`.
+    Mean,
+    /// The same for f32, in f64 until after the division.
+    WideMean,
+  };
+
+  Kind kind = Products;
+  double divisor = 1;
+};
+
 /// output[b, y, x] = the sum over i and j of image[b, y + i - top, x + j - left] * mask[i, j],
 /// where `boundary` says what lies outside the image. The type is f32, f64 or i64.
 ///
@@ -18,8 +35,8 @@ using portable::Boundary;
 struct CorrelationPlan {
   enum class Method : uint8_t {
     Direct,
-    /// Floats only, and at most `largest_fft_mask` along each side. It computes directly each tile
-    /// that portable::Magnitudes finds unsuitable.
+    /// Floats only, and at most `largest_fft_mask` along each side. It is as accurate as the direct
+    /// method: see portable/verdict.hpp.
     Fft,
     /// `mask` is one column and `row_mask` one row, each of at most `largest_separable_mask`.
     Separable,
@@ -36,6 +53,7 @@ struct CorrelationPlan {
   bool mask_on_host = false;
   Method method = Method::Direct;
   Planes row_mask{};
+  SumForm form{};
   int64_t top = 0;  ///< these two may be negative
   int64_t left = 0;
   Boundary boundary = Boundary::Nearest;

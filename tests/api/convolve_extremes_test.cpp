@@ -19,14 +19,8 @@ class ExtremeValues : public testing::TestWithParam<MaskCase> {
   }
 
   skr_dtype dtype_ = GetParam().dtype;
-  Sliding sliding_{Grid::real(dtype_, {rows, columns}, 0.5, 1.5),
-                   GetParam().masks(),
-                   GetParam().method(),
-                   SKR_MODE_SAME,
-                   SKR_BOUNDARY_FILL,
-                   0,
-                   false,
-                   1.5};
+  Sliding sliding_{Grid::real(dtype_, {rows, columns}, 0.5, 1.5), GetParam().masks(),
+                   GetParam().method(), SKR_MODE_SAME};
 };
 
 TEST_P(ExtremeValues, ReachOnlyTheOutputsThatTheyTouch) {
@@ -46,7 +40,6 @@ TEST_P(ExtremeValues, AreFoldedInAtACorner) {
 
 TEST_P(ExtremeValues, LeaveABackgroundOfZerosAlone) {
   scale(sliding_.image, 0);
-  sliding_.ordinary = 0;
   pixel(40, 61) = in_type(1e20);
   EXPECT_TRUE(sliding_.is_right());
 }
@@ -95,7 +88,6 @@ TEST_P(ExtremeValues, AreAccurateNearBothEndsOfTheRange) {
   for (const auto& [pixels, weights] : std::vector<std::pair<Number, Number>>{
            {large, 1}, {1, large}, {small, 1}, {1, small}, {small, large}}) {
     sliding_ = plain;
-    sliding_.ordinary = 1.5 * pixels;
     scale(sliding_.image, pixels);
     scale(sliding_.masks[0], weights);
     EXPECT_TRUE(sliding_.is_right()) << to_text(pixels) << " by " << to_text(weights);
@@ -123,7 +115,6 @@ TEST_P(LargeMasksWithExtremes, KeepOtherOutputsAccurate) {
   const MaskCase& mask = GetParam();
   const Shape shape{mask.shape[0] + 150, mask.shape[1] + 200};
   Sliding sliding{any_image(mask.dtype, shape), mask.masks(), mask.method()};
-  sliding.ordinary = 1;
   sliding.image.values[20 * shape[1] + 30] = not_a_number;
   sliding.image.values.back() = 0x1p70;
   EXPECT_TRUE(sliding.is_right());

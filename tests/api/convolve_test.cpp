@@ -112,9 +112,10 @@ TEST(Convolution, SumsWholeF32NumbersExactly) {
     const Grid image = Grid::whole(SKR_F32, {60, 90}, 2049, 8191);
     const Grid mask = Grid::whole(SKR_F32, {side, side}, 1, 8);
     const Sliding exact{image.cast(SKR_I64), {mask.cast(SKR_I64)}};
-    const skr_method method = side <= 7 ? SKR_METHOD_AUTO : SKR_METHOD_DIRECT;
-    const Grid sums = Grid::read(Sliding{image, {mask}, method}.run());
-    EXPECT_TRUE(exact.gives(sums.cast(SKR_I64).upload()));
+    for (const skr_method method : all_methods) {
+      const Grid sums = Grid::read(Sliding{image, {mask}, method}.run());
+      EXPECT_TRUE(exact.gives(sums.cast(SKR_I64).upload()));
+    }
   }
 }
 

@@ -151,7 +151,6 @@ class HugeImages : public testing::Test {
       window.values.push_back(((item * shape[1] + y) * shape[2] + x) % 251);
     }
     Sliding part{window, mask.masks(), mask.method()};
-    part.ordinary = 250;
     return part.gives(slice(result, {at(item), rows, columns}));
   }
 };

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "support/sliding.hpp"
@@ -91,9 +92,90 @@ TEST(Filters, GiveAFloatThatHoldsTheImagesValues) {
   }
 }
 
+TEST(Filters, ASigmaOfZeroLeavesTheValuesAlone) {
+  const Grid image = Grid::varied(SKR_F64, {9, 11});
+  EXPECT_TRUE(holds(gaussian(image.upload(), 0), image));
+  EXPECT_TRUE(holds(gaussian(image.upload(), 0, 3), image));
+  const Grid bytes = Grid::varied(SKR_U8, {9, 11});
+  EXPECT_TRUE(holds(gaussian(bytes.upload(), 0), bytes.cast(SKR_F32)));
+}
+
+TEST(Filters, ABoxMeanOfOnesAmongZerosReachesOne) {
+  Grid row{SKR_I32, {1, 27}, Numbers(27, 0)};
+  std::fill_n(row.values.begin() + 9, 9, 1);
+  EXPECT_EQ(std::ranges::count(box(row.upload(), 1, 6).doubles(), 1), 4);
+}
+
+TEST(Filters, ABoxMeanIsTheExactSumDividedOnce) {
+  for (const auto& [dtype, most] :
+       std::vector<std::pair<skr_dtype, int64_t>>{{SKR_U8, 255},
+                                                  {SKR_U16, 65535},
+                                                  {SKR_F32, 1 << 24},
+                                                  {SKR_I32, INT32_MAX},
+                                                  {SKR_I64, int64_t{1} << 40},
+                                                  {SKR_F64, int64_t{1} << 40}}) {
+    for (const Shape& sides : {Shape{3, 7}, Shape{31, 31}, Shape{71, 5}}) {
+      const Grid image = Grid::whole(dtype, {40, 50}, most / 2, most);
+      const std::vector<Grid> ones{line_of(Numbers(sides[0], 1), SKR_I64),
+                                   line_of(Numbers(sides[1], 1), SKR_I64)};
+      const Value found = box(image.upload(), sides[0], sides[1], SKR_BOUNDARY_FILL, 9);
+      Grid means =
+          Grid::read(filtering(image.cast(SKR_I64), ones[0], ones[1], SKR_BOUNDARY_FILL, 9).run());
+      means.dtype = SKR_F64;
+      for (Number& value : means.values) {
+        value = static_cast<double>(value) / static_cast<double>(count_of(sides));
+      }
+      EXPECT_TRUE(holds(found, means.cast(found.dtype()))) << name_of(dtype) << ", " << sides[0];
+    }
+  }
+}
+
+TEST(Filters, ABoxMeanOfTheLargestFloatsIsFinite) {
+  for (const skr_dtype dtype : {SKR_F32, SKR_F64}) {
+    const Grid image{dtype, {5, 5}, Numbers(25, converted(most_of(dtype) * 0.99, SKR_F64, dtype))};
+    for (const int64_t side : {3, 71}) {
+      EXPECT_TRUE(holds(box(image.upload(), side, 7), image, 80 * epsilon_of(dtype)));
+    }
+  }
+}
+
+TEST(Filters, KeepAFlatRegionOfIntegersExactly) {
+  for (const skr_dtype dtype : {SKR_BOOL, SKR_I8, SKR_U8, SKR_U16, SKR_I32, SKR_I64, SKR_U64}) {
+    for (const Number level :
+         {most_of(dtype), std::trunc(least_of(dtype) * 0.7L + most_of(dtype) * 0.2L)}) {
+      const Grid flat{dtype, {10, 10}, Numbers(100, level)};
+      const Value image = Grid::varied(dtype, {120, 130}).upload();
+      slice(image, {range(0, 100), range(30, 100)}).assign(slice(flat.upload(), {at(0), at(0)}));
+      for (const Value& smooth : {gaussian(image, 2), gaussian(image, 10), box(image, 9, 9),
+                                  box(image, 31, 31), box(image, 71, 5)}) {
+        EXPECT_TRUE(holds(slice(smooth, {range(0, 10), range(120, 10)}), flat.cast(smooth.dtype())))
+            << name_of(dtype);
+      }
+    }
+  }
+}
+
+TEST(Filters, AGaussianOfIntegersTakesEveryBoundaryAndReach) {
+  for (const auto& [dtype, result] : {std::pair(SKR_U8, SKR_F32), std::pair(SKR_I32, SKR_F64)}) {
+    for (const Shape& shape : {Shape{2, 45, 150}, Shape{1, 3}, Shape{40, 2}}) {
+      const Grid image = Grid::whole(dtype, shape, 0, 255);
+      for (const int sigma : {2, 10}) {
+        const Grid weights = bell(sigma, 4 * sigma).cast(result);
+        for (const skr_boundary boundary : all_boundaries) {
+          EXPECT_TRUE(filtering(image, weights, weights, boundary, 0.5)
+                          .gives(gaussian(image.upload(), sigma, -1, boundary, 0.5)));
+        }
+        const double fill = -HUGE_VAL;
+        EXPECT_TRUE(filtering(image, weights, weights, SKR_BOUNDARY_FILL, fill)
+                        .gives(gaussian(image.upload(), sigma, -1, SKR_BOUNDARY_FILL, fill)));
+      }
+    }
+  }
+}
+
 TEST(Filters, NameWhatIsWrongWithARequest) {
   const Value image = Value::full({2, 4, 9}, 1);
-  for (const double sigma : {0.0, -1.0, 1e300, std::nan("")}) {
+  for (const double sigma : {-1.0, 1e300, std::nan("")}) {
     EXPECT_TRUE(throws([&] { gaussian(image, sigma); }, SKR_ERROR_ARGUMENT, {"sigma"}));
   }
   EXPECT_TRUE(throws([&] { gaussian(image, 1, -2); }, SKR_ERROR_ARGUMENT, {"radius", "-2"}));

@@ -252,16 +252,24 @@ TEST_F(KernelFamilies, SeparableCorrelationsCompile) {
     }
   }
   expect_compiles(plan_separable(correlation(DType::F32, 1, 20), 64 * KiB));
+  for (const SumForm::Kind form : {SumForm::Steps, SumForm::Mean, SumForm::WideMean}) {
+    CorrelationPlan plan = correlation(DType::F32, 5, 1);
+    plan.method = CorrelationPlan::Method::Separable;
+    plan.row_mask = {memory.data(), 1, 5, 0, 5};
+    plan.form.kind = form;
+    expect_compiles(plan_separable(plan, 64 * KiB));
+  }
 }
 
 TEST_F(KernelFamilies, FftsInOneKernelAndInThreeCompile) {
   for (const CorrelationPlan& plan :
        {correlation(DType::F64, 15, 15), correlation(DType::F32, 255, 255)}) {
     for (const int architecture : architectures()) {
-      const FftTiling tiling = choose_fft_tiling(plan, shared_limit_of(architecture)).tiling;
+      const FftChoice choice = choose_fft_tiling(plan, shared_limit_of(architecture));
+      const FftTiling& tiling = choice.tiling;
       EXPECT_EQ(tiling.is_whole(), plan.mask.rows == 15);
       std::set<std::string> keys;
-      for (const Launch& launch : plan_fft(plan, tiling, any_memory)) {
+      for (const Launch& launch : plan_fft(plan, choice, 100, any_memory)) {
         if (keys.insert(launch.key.bytes()).second) {
           expect_compiles(launch, architecture);
         }
@@ -280,7 +288,7 @@ TEST(FftTilings, FitEachGenerationsSharedMemoryForTheLargestMaskToo) {
         EXPECT_FALSE(choices.empty());
         for (const FftChoice& choice : choices) {
           const int row_table = 2 * choice.tiling.height() * 8;
-          for (const Launch& launch : plan_fft(plan, choice.tiling, any_memory)) {
+          for (const Launch& launch : plan_fft(plan, choice, 100, any_memory)) {
             EXPECT_LE(launch.shared_bytes + row_table, limit);
           }
         }

@@ -119,7 +119,7 @@ class ConvolutionTest < SkerryTest
   end
 
   def test_bad_filters_are_refused
-    assert_error(ArgumentError, "sigma", "0") { row.gaussian_filter(0) }
+    assert_error(ArgumentError, "sigma", "-1") { row.gaussian_filter(-1) }
     assert_error(TypeError, "sigma", "nil") { row.gaussian_filter(nil) }
     assert_error(ArgumentError, "radius", "-1") { row.gaussian_filter(1, radius: -1) }
     assert_error(TypeError, "side", "2.5") { row.box_filter(2.5) }

@@ -2,8 +2,6 @@
 // long double.
 #pragma once
 
-#include <optional>
-
 #include "support/array_calls.hpp"
 
 namespace test {
@@ -40,9 +38,6 @@ struct Sliding {
   skr_boundary boundary = SKR_BOUNDARY_FILL;
   double fill = 0;
   bool flip = false;
-  /// The largest value that isn't an outlier. With it, an FFT's error must follow this value
-  /// wherever it is above a direct sum's.
-  std::optional<Number> ordinary = std::nullopt;
 
   Shape mask_shape() const;
   Shape result_shape() const;

@@ -150,12 +150,9 @@ class Reference {
     const bool separable = sliding_.masks.size() == 2;
     const int64_t terms = separable ? mask_shape_[0] + mask_shape_[1] : count_of(mask_shape_);
     const Number direct = terms * epsilon_of(dtype_) * magnitude;
-    const bool may_choose = sliding_.method == SKR_METHOD_AUTO && std::ranges::max(mask_shape_) > 7;
-    if (separable || (sliding_.method != SKR_METHOD_FFT && !may_choose)) {
-      return direct;
-    }
-    const Number fft = 16 * epsilon_of(dtype_) * sliding_.ordinary.value_or(largest_) * mask_norm_;
-    return may_choose || sliding_.ordinary ? std::max(direct, fft) : fft;
+    // Under a large mask this is often the tighter bound, and the transform alone must meet it.
+    const Number fft = 16 * epsilon_of(dtype_) * largest_ * mask_norm_;
+    return sliding_.method == SKR_METHOD_FFT && all_finite_ ? std::min(direct, fft) : direct;
   }
 
   const Sliding& sliding_;

@@ -31,17 +31,23 @@ CorrelationPlan oriented(CorrelationPlan plan) {
   return plan;
 }
 
-/// What the threads share. Strips are numbered down each panel, then across, then by item.
-template <class T>
+/// What the threads share. Strips are numbered down each panel, then across, then by item. The
+/// arrays hold Elements, and the sums are made in T.
+template <class Element, class T>
 struct Panels {
   explicit Panels(const CorrelationPlan& work)
       : plan(work),
-        mask(packed<T>(plan, plan.mask)),
-        row_mask(is_separable(plan) ? packed<T>(plan, plan.row_mask) : std::vector<T>()),
+        mask(weights_of(plan.mask)),
+        row_mask(is_separable(plan) ? weights_of(plan.row_mask) : std::vector<T>()),
         ring_lines(plan.mask.rows - 1 + strip_rows),
         width(even_width()),
         across(divide_up(plan.output.columns, width)),
         down(divide_up(plan.output.rows, strip_rows)) {}
+
+  std::vector<T> weights_of(const Planes& planes) const {
+    const std::vector<Element> weights = packed<Element>(plan, planes);
+    return {weights.begin(), weights.end()};
+  }
 
   int64_t even_width() const {
     constexpr int64_t ring_bytes = 192 * KiB;
@@ -61,24 +67,29 @@ struct Panels {
 };
 
 /// One thread's buffers.
-template <class T>
+template <class Element, class T>
 class Sweep {
  public:
-  explicit Sweep(const Panels<T>& panels)
+  explicit Sweep(const Panels<Element, T>& panels)
       : panels_(panels),
         plan_(panels.plan),
         // An odd number of cache lines spreads a column over every set.
         stride_((divide_up(panels.width + plan_.mask_columns() - 1, per_cache_line<T>) | 1) *
                 per_cache_line<T>),
-        ring_(panels.ring_lines * stride_ + overrun),
+        ring_(panels.ring_lines * stride_ * (takes_steps() ? 2 : 1) + overrun),
         column_sums_(is_separable(plan_) ? strip_rows * stride_ + overrun : 0),
         sums_(strip_rows * stride_ + overrun),
+        spare_(takes_steps() ? strip_rows * stride_ + overrun : 0),
+        narrowed_(std::is_same_v<Element, T> ? 0 : static_cast<size_t>(panels.width)),
         reader_(plan_),
         writer_(plan_) {
     // Twice round, so that a strip's lines are adjacent in it wherever they begin.
     lines_.reserve(static_cast<size_t>(2 * panels.ring_lines));
     for (int64_t i = 0; i < 2 * panels.ring_lines; ++i) {
       lines_.push_back(ring_.data() + i % panels.ring_lines * stride_);
+      if (takes_steps()) {
+        steps_.push_back(lines_.back() + panels.ring_lines * stride_);
+      }
     }
   }
 
@@ -96,6 +107,8 @@ class Sweep {
  private:
   static constexpr int64_t overrun = strip_overrun_bytes / sizeof(T);
 
+  bool takes_steps() const { return plan_.form.kind == SumForm::Steps; }
+
   void descend(int64_t item, int64_t x, int64_t top, int64_t bottom) {
     const int64_t columns = std::min(panels_.width, plan_.output.columns - x);
     reader_.select_columns(x, columns + plan_.mask_columns() - 1);
@@ -103,6 +116,7 @@ class Sweep {
     for (int64_t y = top; y < bottom; y += strip_rows) {
       const int64_t rows = std::min<int64_t>(strip_rows, bottom - y);
       T* const* lines = lines_.data() + (y - top) % panels_.ring_lines;
+      const int64_t first_new = unread - y;
       for (; unread < y + rows + plan_.mask.rows - 1; ++unread) {
         reader_.copy(item, unread, lines[unread - y]);
       }
@@ -115,68 +129,116 @@ class Sweep {
                      rows,
                      columns};
       for (int i = 0; i < strip_rows; ++i) {
-        strip.upcoming[i] = reader_.source(item, unread + i);
+        strip.upcoming[i] = reinterpret_cast<const std::byte*>(reader_.source(item, unread + i));
         if (strip.upcoming[i] == nullptr) {
           break;
         }
       }
-      if (is_separable(plan_)) {
-        sum_down_then_across(strip);
-      } else {
+      if (!is_separable(plan_)) {
         sum_products(strip);
+      } else if (takes_steps()) {
+        sum_steps(strip, steps_.data() + (lines - lines_.data()), first_new);
+      } else {
+        sum_down(strip);
+        sum_across(strip, column_sums_.data());
       }
       for (int64_t i = 0; i < rows; ++i) {
-        writer_.write(item, y + i, x, strip.sums + i * stride_, columns);
+        writer_.write(item, y + i, x, finished(strip.sums + i * stride_, columns), columns);
       }
     }
   }
 
-  void sum_down_then_across(Strip<T> across) {
-    Strip<T> down = across;
-    down.sums = column_sums_.data();
-    down.columns += plan_.row_mask.columns - 1;
-    down.upcoming = {};
-    sum_products(down);
-
-    std::array<const T*, strip_rows> lines{};
-    for (int i = 0; i < strip_rows; ++i) {
-      lines[i] = down.sums + i * stride_;
-    }
-    across.lines = lines.data();
-    across.mask = panels_.row_mask.data();
-    across.mask_rows = 1;
-    across.mask_columns = plan_.row_mask.columns;
-    sum_products(across);
+  void sum_down(Strip<T> strip) {
+    strip.sums = column_sums_.data();
+    strip.columns += plan_.row_mask.columns - 1;
+    strip.upcoming = {};
+    sum_products(strip);
   }
 
-  const Panels<T>& panels_;
+  /// Reads the lines that follow `first`, and leaves out the last `unused` weights.
+  void sum_across(Strip<T> strip, const T* first, int64_t unused = 0) {
+    std::array<const T*, strip_rows> lines{};
+    for (int i = 0; i < strip_rows; ++i) {
+      lines[i] = first + i * stride_;
+    }
+    strip.lines = lines.data();
+    strip.mask = panels_.row_mask.data();
+    strip.mask_rows = 1;
+    strip.mask_columns = plan_.row_mask.columns - unused;
+    sum_products(strip);
+  }
+
+  /// SumForm::Steps. The steps that lead to the lines before `first_new` are in their ring already.
+  void sum_steps(const Strip<T>& strip, T* const* steps, int64_t first_new) {
+    if constexpr (std::is_floating_point_v<T>) {
+      const LineLoops<T> loops = line_loops<T>();
+      const int64_t read = strip.columns + plan_.row_mask.columns - 1;
+      for (int64_t i = std::max<int64_t>(first_new, 1); i < strip.rows + strip.mask_rows - 1; ++i) {
+        loops.subtract(strip.lines[i], strip.lines[i - 1], steps[i - 1], read);
+      }
+      Strip<T> down = strip;
+      down.lines = steps;
+      --down.mask_rows;
+      sum_down(down);
+      for (int64_t i = 0; i < strip.rows; ++i) {
+        T* line = column_sums_.data() + i * stride_;
+        loops.add(strip.lines[i + strip.mask_rows / 2], line, read);
+        loops.subtract(line + 1, line, spare_.data() + i * stride_, read - 1);
+      }
+      sum_across(strip, spare_.data(), 1);
+      for (int64_t i = 0; i < strip.rows; ++i) {
+        loops.add(column_sums_.data() + i * stride_ + plan_.row_mask.columns / 2,
+                  strip.sums + i * stride_, strip.columns);
+      }
+    }
+  }
+
+  const Element* finished(T* sums, int64_t count) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (plan_.form.divisor != 1) {
+        line_loops<T>().divide(sums, static_cast<T>(plan_.form.divisor), count);
+      }
+    }
+    if constexpr (std::is_same_v<Element, T>) {
+      return sums;
+    } else {
+      std::copy_n(sums, count, narrowed_.begin());
+      return narrowed_.data();
+    }
+  }
+
+  const Panels<Element, T>& panels_;
   const CorrelationPlan& plan_;
   int64_t stride_;
   Scratch<T> ring_;
   Scratch<T> column_sums_;
   Scratch<T> sums_;
+  Scratch<T> spare_;
+  std::vector<Element> narrowed_;
   std::vector<T*> lines_;
-  LineReader<T> reader_;
+  std::vector<T*> steps_;  ///< a second ring, of the steps from each line to the next
+  LineReader<Element> reader_;
   LineWriter writer_;
 };
 
-template <class T>
+template <class Element, class T = Element>
 void sweep_panels(const CorrelationPlan& plan) {
-  const Panels<T> panels(plan);
+  const Panels<Element, T> panels(plan);
   constexpr int64_t products_per_task = int64_t{1} << 21;
   constexpr int64_t copying = 16;  // costs as much as this many products
   const int64_t products = std::ssize(panels.mask) + std::ssize(panels.row_mask) + copying;
   const int64_t grain = divide_up(products_per_task / (strip_rows * panels.width) + 1, products);
   parallel_for(plan.batch * panels.across * panels.down, grain,
-               [&](int64_t begin, int64_t end) { Sweep<T>(panels).run(begin, end); });
+               [&](int64_t begin, int64_t end) { Sweep<Element, T>(panels).run(begin, end); });
 }
 
 }  // namespace
 
 void correlate_directly(const CorrelationPlan& plan) {
-  const auto sweep = plan.type == DType::F32   ? sweep_panels<float>
-                     : plan.type == DType::F64 ? sweep_panels<double>
-                                               : sweep_panels<uint64_t>;
+  const auto sweep = plan.form.kind == SumForm::WideMean ? sweep_panels<float, double>
+                     : plan.type == DType::F32           ? sweep_panels<float>
+                     : plan.type == DType::F64           ? sweep_panels<double>
+                                                         : sweep_panels<uint64_t>;
   sweep(oriented(plan));
 }
 

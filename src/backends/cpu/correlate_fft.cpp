@@ -1,12 +1,16 @@
 // Correlation by overlap-save: each thread takes a tile of the image through both transforms in its
 // own cache, and keeps the outputs whose mask lay inside the tile.
 #include <algorithm>
+#include <atomic>
 #include <bit>
+#include <optional>
 
 #include "backends/cpu/correlate.hpp"
+#include "backends/cpu/correlate_audit.hpp"
 #include "backends/cpu/correlate_tile.hpp"
 #include "backends/cpu/correlate_twiddles.hpp"
 #include "base/parallel.hpp"
+#include "base/settings.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -70,56 +74,141 @@ Grid cheapest_grid(const CorrelationPlan& plan) {
   return best;
 }
 
-/// The direct plan for one window of the output.
+/// What the threads share.
 template <class T>
-CorrelationPlan part_of(CorrelationPlan plan, const Window& window) {
-  plan.method = CorrelationPlan::Method::Direct;
-  plan.batch = 1;
-  plan.image.data = reinterpret_cast<std::byte*>(element_at<T>(plan.image, window.item, 0, 0));
-  plan.output.data =
-      reinterpret_cast<std::byte*>(element_at<T>(plan.output, window.item, window.y, window.x));
-  plan.output.rows = window.rows;
-  plan.output.columns = window.columns;
-  plan.top -= window.y;
-  plan.left -= window.x;
-  return plan;
-}
+struct Job {
+  explicit Job(const CorrelationPlan& work)
+      : plan(work),
+        grid(cheapest_grid(plan)),
+        spectrum(grid.shape.area()),
+        mask(packed<T>(plan, plan.mask), plan.mask.rows) {
+    CorrelationPlan mask_as_image;
+    mask_as_image.image = plan.mask;
+    LineReader<T> reader(mask_as_image);
+    Tile<T> tile(grid.shape);
+    loops.load(tile, reader, {0, 0, 0, plan.mask.rows, plan.mask.columns});
+    mask.survey.spectrum_peak = loops.make_spectrum(tile, spectrum.data());
+  }
 
-template <class T>
-portable::Magnitudes<T> transform_mask(const CorrelationPlan& plan, TileShape shape, T* spectrum) {
+  const CorrelationPlan& plan;
+  const Grid grid;
   const TileLoops<T> loops = tile_loops<T>();
-  CorrelationPlan mask_as_image;
-  mask_as_image.image = plan.mask;
-  LineReader<T> reader(mask_as_image);
-  Tile<T> tile(shape);
-  const auto magnitudes = loops.load(tile, reader, {0, 0, 0, plan.mask.rows, plan.mask.columns});
-  loops.make_spectrum(tile, spectrum);
-  return magnitudes;
-}
+  Scratch<T> spectrum;
+  AuditedMask<T> mask;
+};
+
+/// One thread's buffers.
+template <class T>
+class Tiler {
+  using Retake = portable::Retake<T>;
+
+ public:
+  explicit Tiler(Job<T>& job)
+      : job_(job),
+        loops_(job.loops),
+        judge_(job.mask.survey, bits_of(job.grid.shape.area())),
+        tile_(job.grid.shape),
+        reader_(job.plan),
+        writer_(job.plan) {}
+
+  void run(const Window& outputs) {
+    outputs_ = inputs_ = outputs;
+    inputs_.rows += job_.mask.rows - 1;
+    inputs_.columns += job_.mask.columns - 1;
+    const portable::Verdict<T> verdict = transform();
+    if (verdict.is_settled) {
+      loops_.store(tile_, writer_, outputs_);
+    } else {
+      audit(verdict);
+    }
+  }
+
+ private:
+  portable::Census load() { return loops_.load(tile_, reader_, inputs_); }
+
+  /// Whether this many points can be summed directly in `quarters` of a transform's time.
+  bool are_few(int64_t points, int64_t quarters) const {
+    return points * job_.mask.survey.taps <= 8 * quarters * tile_.shape.area();
+  }
+
+  /// Leaves the outputs in the tile.
+  portable::Verdict<T> transform() {
+    portable::Census census = load();
+    Retake retake = are_few(census.count, 3) && judge_.can_transform({}) && census.count > 0
+                        ? Retake{Retake::Faint, 0}
+                        : judge_.faint_part(census);
+    if (retake.kind == Retake::Faint) {
+      const portable::Census faint = loops_.take_part(tile_, retake);
+      const bool gains = !judge_.can_transform(census) || are_few(census.count - faint.count, 16);
+      census = gains ? faint : load();
+      retake = gains ? retake : Retake();
+    }
+    correlate(census);
+    if (const Retake digits = judge_.low_digits(census);
+        retake.kind == Retake::None && digits.kind != Retake::None) {
+      first_.assign(tile_.elements.data(), tile_.elements.data() + tile_.size());
+      load();
+      retake = digits;
+      census = loops_.take_part(tile_, retake);
+      correlate(census);
+      loops_.correct(tile_, first_.data(), retake);
+    }
+    return judge_.verdict(census, retake);
+  }
+
+  void correlate(portable::Census& census) {
+    if (census.count == 0) {
+      std::fill_n(tile_.elements.data(), tile_.size(), T{0});
+    } else if (judge_.can_transform(census)) {
+      census.kinds = job_.mask.survey.census.fractions == 0 ? loops_.kinds(tile_) : 0;
+      loops_.correlate(tile_, job_.spectrum.data(), outputs_, census);
+    }
+  }
+
+  void audit(const portable::Verdict<T>& verdict) {
+    // An odd number of cache lines spreads a column over every set.
+    const int64_t stride =
+        (divide_up(tile_.shape.columns + Audit<T>::spare_columns, per_cache_line<T>) | 1) *
+        per_cache_line<T>;
+    const int64_t size = (tile_.shape.rows + Audit<T>::spare_rows) * stride;
+    T* pixels = (sheets_ ? *sheets_ : sheets_.emplace(2 * size)).data();
+    T* sums = pixels + size;
+
+    loops_.unpack(tile_, outputs_, sums, stride);
+    const auto read_row = [&](int64_t y) {
+      reader_.copy(inputs_.item, inputs_.y + y, pixels + y * stride);
+    };
+    finish(Audit<T>{job_.mask, verdict, std::cref(read_row), pixels, sums, stride, outputs_.rows,
+                    outputs_.columns});
+    for (int64_t y = 0; y < outputs_.rows; ++y) {
+      writer_.write(outputs_.item, outputs_.y + y, outputs_.x, sums + y * stride, outputs_.columns);
+    }
+  }
+
+  Job<T>& job_;
+  const TileLoops<T>& loops_;
+  const portable::Judge<T> judge_;
+  Tile<T> tile_;
+  LineReader<T> reader_;
+  const LineWriter writer_;
+  Window outputs_{};
+  Window inputs_{};
+  std::vector<T> first_;              ///< the outputs of a tile's first transform
+  std::optional<Scratch<T>> sheets_;  ///< an audit's pixels, and then its outputs
+};
 
 template <class T>
 void correlate_tiles(const CorrelationPlan& plan) {
-  const Grid grid = cheapest_grid(plan);
-  const TileLoops<T> loops = tile_loops<T>();
-  Scratch<T> spectrum(grid.shape.area());
-  const portable::Magnitudes<T> mask = transform_mask(plan, grid.shape, spectrum.data());
+  Job<T> job(plan);
   constexpr int64_t elements_per_task = int64_t{1} << 15;
-  const int64_t grain = divide_up(elements_per_task, grid.shape.area());
-  parallel_for(grid.count, grain, [&](int64_t begin, int64_t end) {
-    Tile<T> tile(grid.shape);
-    LineReader<T> reader(plan);
-    const LineWriter writer(plan);
-    for (int64_t index = begin; index < end; ++index) {
-      const Window outputs = grid.window(index, plan.output);
-      Window inputs = outputs;
-      inputs.rows += plan.mask.rows - 1;
-      inputs.columns += plan.mask.columns - 1;
-      if (loops.load(tile, reader, inputs).suit_fft(mask, bits_of(grid.shape.area()))) {
-        loops.correlate(tile, spectrum.data());
-        loops.store(tile, writer, outputs);
-      } else {
-        correlate_directly(part_of<T>(plan, outputs));
-      }
+  const int64_t grain = divide_up(elements_per_task, job.grid.shape.area());
+  // Each thread takes tiles as it is free: their costs differ, and buffers are dear to make.
+  std::atomic<int64_t> next = 0;
+  const int64_t threads = std::min<int64_t>(settings::threads(), divide_up(job.grid.count, grain));
+  parallel_for(threads, 1, [&](int64_t /*begin*/, int64_t /*end*/) {
+    std::optional<Tiler<T>> tiler;
+    for (int64_t index = next++; index < job.grid.count; index = next++) {
+      (tiler ? *tiler : tiler.emplace(job)).run(job.grid.window(index, plan.output));
     }
   });
 }

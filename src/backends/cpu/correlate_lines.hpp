@@ -58,7 +58,8 @@ class LineReader {
     }
   }
 
-  void copy(int64_t item, int64_t y, T* line) const {
+  template <class Wide>
+  void copy(int64_t item, int64_t y, Wide* line) const {
     const T* row = row_at(item, y);
     if (row == nullptr) {
       std::fill_n(line, count_, fill_);

@@ -80,8 +80,8 @@ struct StripLoops {
     const int64_t grouped = strip.mask_rows - last;
     for (int64_t x = 0; x < strip.columns; x += lanes) {
       if (x * sizeof(T) % 64 == 0 && strip.upcoming.back() != nullptr) {
-        for (const T* line : strip.upcoming) {
-          __builtin_prefetch(line + x, 0, 2);
+        for (const std::byte* line : strip.upcoming) {
+          __builtin_prefetch(line + x * sizeof(T), 0, 2);
         }
       }
       Sums sums = zeros();
@@ -130,6 +130,29 @@ struct StripLoops {
   }
 };
 
+template <class T>
+struct Lines {
+  static void subtract(const T* to, const T* from, T* __restrict steps, int64_t count) {
+    for (int64_t i = 0; i < count; ++i) {
+      steps[i] = to[i] - from[i];
+    }
+  }
+  static void add(const T* terms, T* __restrict sums, int64_t count) {
+    for (int64_t i = 0; i < count; ++i) {
+      sums[i] += terms[i];
+    }
+  }
+  static void divide(T* sums, T divisor, int64_t count) {
+    for (int64_t i = 0; i < count; ++i) {
+      sums[i] /= divisor;
+    }
+  }
+  static LineLoops<T> loops() { return {subtract, add, divide}; }
+};
+
+LineLoops<float> lines_f32() { return Lines<float>::loops(); }
+LineLoops<double> lines_f64() { return Lines<double>::loops(); }
+
 void strip_f32(const Strip<float>& strip) { StripLoops<float>::run(strip); }
 void strip_f64(const Strip<double>& strip) { StripLoops<double>::run(strip); }
 void strip_u64(const Strip<uint64_t>& strip) { StripLoops<uint64_t>::run(strip); }
@@ -143,6 +166,18 @@ namespace skr::cpu {
 HWY_EXPORT(strip_f32);
 HWY_EXPORT(strip_f64);
 HWY_EXPORT(strip_u64);
+HWY_EXPORT(lines_f32);
+HWY_EXPORT(lines_f64);
+
+template <>
+LineLoops<float> line_loops() {
+  return HWY_DYNAMIC_DISPATCH(lines_f32)();
+}
+
+template <>
+LineLoops<double> line_loops() {
+  return HWY_DYNAMIC_DISPATCH(lines_f64)();
+}
 
 void sum_products(const Strip<float>& strip) { HWY_DYNAMIC_DISPATCH(strip_f32)(strip); }
 void sum_products(const Strip<double>& strip) { HWY_DYNAMIC_DISPATCH(strip_f64)(strip); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace skr::cpu {
@@ -22,12 +23,24 @@ struct Strip {
   int64_t rows;    ///< at most strip_rows
   int64_t columns;
   /// Lines to fetch into the cache meanwhile, or nulls.
-  std::array<const T*, strip_rows> upcoming{};
+  std::array<const std::byte*, strip_rows> upcoming{};
 };
 
 /// The order of an output's additions depends only on the mask's shape.
 void sum_products(const Strip<float>& strip);
 void sum_products(const Strip<double>& strip);
 void sum_products(const Strip<uint64_t>& strip);
+
+/// Loops over one line, for the forms of a separable sum. T is float or double.
+template <class T>
+struct LineLoops {
+  /// steps[i] = to[i] - from[i]
+  void (*subtract)(const T* to, const T* from, T* steps, int64_t count);
+  void (*add)(const T* terms, T* sums, int64_t count);
+  void (*divide)(T* sums, T divisor, int64_t count);
+};
+
+template <class T>
+LineLoops<T> line_loops();
 
 }  // namespace skr::cpu

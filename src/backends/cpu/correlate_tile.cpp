@@ -20,58 +20,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "backends/cpu/correlate_census.hpp"
 #include "backends/cpu/correlate_transform.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace skr::cpu::HWY_NAMESPACE {
-
-/// portable::Magnitudes for each lane. It keeps powers of two rather than exponents, because AVX2
-/// has no minimum or maximum of 64-bit integers.
-template <class T>
-class Census {
-  using D = hn::ScalableTag<T>;
-  using Bits = hn::RebindToUnsigned<D>;
-  using Summary = portable::Magnitudes<T>;
-  static constexpr size_t lanes = hn::MaxLanes(D());
-  static constexpr T infinity = std::numeric_limits<T>::infinity();
-
- public:
-  HWY_INLINE Census()
-      : most_(hn::Zero(D())),
-        least_(hn::Set(D(), infinity)),
-        total_(hn::Zero(Bits())),
-        count_(hn::Zero(Bits())) {}
-
-  HWY_INLINE void add(hn::Vec<D> values) {
-    const auto power = hn::And(values, hn::Set(D(), infinity));
-    const auto counts = hn::Gt(power, hn::Zero(D()));
-    most_ = hn::Max(most_, power);
-    least_ = hn::Min(least_, hn::IfThenElse(counts, power, hn::Set(D(), T{1})));
-    total_ = hn::Add(total_, hn::ShiftRight<Summary::digits - 1>(hn::BitCast(Bits(), power)));
-    count_ = hn::Sub(count_, hn::BitCast(Bits(), hn::VecFromMask(D(), counts)));
-  }
-
-  HWY_INLINE void merge_into(Summary& summary) const {
-    std::array<T, lanes> most;
-    std::array<T, lanes> least;
-    std::array<hn::TFromD<Bits>, lanes> total;
-    std::array<hn::TFromD<Bits>, lanes> count;
-    hn::StoreU(most_, D(), most.data());
-    hn::StoreU(least_, D(), least.data());
-    hn::StoreU(total_, Bits(), total.data());
-    hn::StoreU(count_, Bits(), count.data());
-    for (size_t i = 0; i < lanes; ++i) {
-      summary.merge({Summary::exponent_of(most[i]), Summary::exponent_of(least[i]),
-                     static_cast<int64_t>(total[i]), static_cast<int64_t>(count[i])});
-    }
-  }
-
- private:
-  hn::Vec<D> most_;
-  hn::Vec<D> least_;
-  hn::Vec<Bits> total_;
-  hn::Vec<Bits> count_;
-};
 
 template <class T>
 struct Tiles {
@@ -92,12 +45,11 @@ struct Tiles {
     return n / 2 + n % 2 * (shape.rows / 2);
   }
 
-  static portable::Magnitudes<T> load(Tile<T>& tile, LineReader<T>& reader, const Window& window) {
+  static portable::Census load(Tile<T>& tile, LineReader<T>& reader, const Window& window) {
     const TileShape shape = tile.shape;
     const int64_t step = shape.rows + 2;
     const int64_t whole = window.columns / lanes * lanes;
-    portable::Magnitudes<T> summary;
-    Census<T> census;
+    InputTally<T> tally;
     reader.select_columns(window.x, window.columns);
     for (int64_t n = 0; n < shape.rows; ++n) {
       const int64_t y = row_at(shape, n);
@@ -110,15 +62,15 @@ struct Tiles {
         for (; x < whole; x += lanes) {
           __builtin_prefetch(upcoming + x);
           const V values = hn::LoadU(D(), line + x);
-          census.add(values);
+          tally.add(values);
           hn::Store(values, D(), target + x * step);
         }
         if (x < window.columns) {
-          hn::Store(hn::Zero(D()), D(), target + x * step);
-          for (int64_t i = 0; x + i < window.columns; ++i) {
-            summary.add(line[x + i]);
-            target[x * step + i] = line[x + i];
-          }
+          std::array<T, lanes> rest{};
+          std::copy(line + x, line + window.columns, rest.begin());
+          const V values = hn::LoadU(D(), rest.data());
+          tally.add(values);
+          hn::Store(values, D(), target + x * step);
           x += lanes;
         }
       }
@@ -126,24 +78,69 @@ struct Tiles {
         hn::Store(hn::Zero(D()), D(), target + x * step);
       }
     }
-    census.merge_into(summary);
-    return summary;
+    return tally.total();
   }
 
-  static void store(Tile<T>& tile, const LineWriter& writer, const Window& window) {
+  static portable::Census take_part(Tile<T>& tile, portable::Retake<T> retake) {
+    InputTally<T> tally;
+    T* elements = tile.elements.data();
+    for (T* at = elements; at != elements + tile.size(); at += lanes) {
+      const V value = hn::Load(D(), at);
+      const V level = hn::Set(D(), retake.level);
+      const V part = retake.kind == portable::Retake<T>::Faint
+                         ? hn::IfThenElseZero(hn::Le(hn::Abs(value), level), value)
+                         : hn::Sub(value, nearest_multiple(value, retake.level));
+      tally.add(part);
+      hn::Store(part, D(), at);
+    }
+    return tally.total();
+  }
+
+  static HWY_INLINE V nearest_multiple(V value, T step) {
+    return hn::Mul(hn::Round(hn::Mul(value, hn::Set(D(), 1 / step))), hn::Set(D(), step));
+  }
+
+  static uint32_t kinds(Tile<T>& tile) { return kinds_among(tile.elements.data(), tile.size()); }
+
+  static void correct(Tile<T>& tile, const T* first, portable::Retake<T> retake) {
+    T* elements = tile.elements.data();
+    for (int64_t i = 0; i < tile.size(); i += lanes) {
+      const V low = hn::Add(hn::Round(hn::Load(D(), elements + i)), hn::Zero(D()));
+      const V high = nearest_multiple(hn::Sub(hn::LoadU(D(), first + i), low), retake.level);
+      hn::Store(hn::Add(low, high), D(), elements + i);
+    }
+  }
+
+  /// Copies each of the window's rows to `place(y)`, and then calls `done(y)`.
+  template <class Place, class Done>
+  static HWY_INLINE void each_row(Tile<T>& tile, const Window& window, const Place& place,
+                                  const Done& done) {
     const TileShape shape = tile.shape;
     const int64_t columns = window.columns;
-    T* line = tile.line.data();
     for (int64_t n = 0; n < shape.rows; ++n) {
       const int64_t y = row_at(shape, n);
       const T* source = stack_at(tile, 0) + n * lanes;
       if (y < window.rows) {
+        T* line = place(y);
         for (int64_t x = 0; x < columns; x += lanes) {
           hn::Store(hn::Load(D(), source + x * (shape.rows + 2)), D(), line + x);
         }
-        writer.write(window.item, window.y + y, window.x, line, columns);
+        done(y);
       }
     }
+  }
+
+  static void store(Tile<T>& tile, const LineWriter& writer, const Window& window) {
+    T* line = tile.line.data();
+    each_row(
+        tile, window, [&](int64_t) { return line; },
+        [&](int64_t y) {
+          writer.write(window.item, window.y + y, window.x, line, window.columns);
+        });
+  }
+
+  static void unpack(Tile<T>& tile, const Window& window, T* rows, int64_t stride) {
+    each_row(tile, window, [&](int64_t y) { return rows + y * stride; }, [](int64_t) {});
   }
 
   static HWY_INLINE Square transposed(Square rows) {
@@ -209,19 +206,44 @@ struct Tiles {
     Fft::forward(band, tile.shape.columns);
   }
 
-  static void make_spectrum(Tile<T>& mask, T* spectrum) {
+  static uint32_t make_spectrum(Tile<T>& mask, T* spectrum) {
     const TileShape shape = mask.shape;
     transform_stacks(mask);
     for (int64_t y = 0; y < shape.rows / 2; y += lanes) {
       transform_band(mask, y, spectrum + 2 * y * shape.columns);
     }
     const T scale = T{2} / static_cast<T>(shape.area());
+    uint32_t peak = 0;
     for (int64_t i = 0; i < shape.area(); ++i) {
+      peak = std::max(peak, portable::Keys<T>::of(spectrum[i]));
       spectrum[i] *= scale;
+    }
+    return peak;
+  }
+
+  /// Adds a stack of outputs to the census. Its first `rows` and `columns` are kept.
+  static void tally_outputs(const T* stack, int64_t half, int64_t rows, int64_t columns,
+                            portable::Census& census) {
+    std::array<V, 2> most{hn::Zero(D()), hn::Zero(D())};
+    V least = hn::Set(D(), std::numeric_limits<T>::infinity());
+    for (int64_t y = 0; y < half; ++y, stack += Fft::pitch) {
+      const V upper = hn::Abs(hn::Load(D(), stack));
+      const V lower = hn::Abs(hn::Load(D(), stack + lanes));
+      most = {hn::Max(most[0], upper), hn::Max(most[1], lower)};
+      if (y < rows) {
+        least = hn::Min(least, half + y < rows ? hn::Min(upper, lower) : upper);
+      }
+    }
+    const auto mosts = lanes_of(D(), hn::Max(most[0], most[1]));
+    const auto leasts = lanes_of(D(), least);
+    for (int64_t i = 0; i < lanes; ++i) {
+      census.merge({.most_output = portable::Keys<T>::of(mosts[i]),
+                    .least_output = i < columns ? portable::Keys<T>::of(leasts[i]) : ~0U});
     }
   }
 
-  static void correlate(Tile<T>& tile, const T* spectrum) {
+  static void correlate(Tile<T>& tile, const T* spectrum, const Window& kept,
+                        portable::Census& census) {
     const TileShape shape = tile.shape;
     T* band = tile.band.data();
     transform_stacks(tile);
@@ -235,10 +257,13 @@ struct Tiles {
     }
     for (int64_t x = 0; x < shape.columns; x += lanes) {
       Fft::backward(stack_at(tile, x), shape.rows / 2);
+      tally_outputs(stack_at(tile, x), shape.rows / 2, kept.rows, kept.columns - x, census);
     }
   }
 
-  static TileLoops<T> loops() { return {load, make_spectrum, correlate, store}; }
+  static TileLoops<T> loops() {
+    return {load, take_part, kinds, make_spectrum, correlate, correct, store, unpack};
+  }
 };
 
 TileLoops<float> tile_loops_f32() { return Tiles<float>::loops(); }

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "backends/cpu/correlate_lines.hpp"
-#include "plan/portable/magnitudes.hpp"
+#include "plan/portable/verdict.hpp"
 
 namespace skr::cpu {
 
@@ -25,9 +25,11 @@ template <class T>
 struct Tile {
   explicit Tile(TileShape extents)
       : shape(extents),
-        elements((shape.rows + 2) * shape.columns),
+        elements(size()),
         line(shape.columns),
         band(2 * per_cache_line<T> * shape.columns) {}
+
+  int64_t size() const { return (shape.rows + 2) * shape.columns; }
 
   TileShape shape;
   Scratch<T> elements;
@@ -46,13 +48,21 @@ struct Window {
 
 template <class T>
 struct TileLoops {
-  /// Fills the tile with the window and then zeros. The summary is of the window alone.
-  portable::Magnitudes<T> (*load)(Tile<T>& tile, LineReader<T>& reader, const Window& window);
-  /// Writes the area() elements that `correlate` needs of a tile that holds a mask.
-  void (*make_spectrum)(Tile<T>& mask, T* spectrum);
-  /// Correlates in place. Outputs for which the mask overhangs the tile are meaningless.
-  void (*correlate)(Tile<T>& tile, const T* spectrum);
+  /// Fills the tile with the window and then zeros. This census and the next lack the kinds.
+  portable::Census (*load)(Tile<T>& tile, LineReader<T>& reader, const Window& window);
+  /// Leaves the part of the tile that `retake` takes.
+  portable::Census (*take_part)(Tile<T>& tile, portable::Retake<T> retake);
+  uint32_t (*kinds)(Tile<T>& tile);
+  /// Writes the area() elements that `correlate` needs of a tile that holds a mask, and returns the
+  /// key of the spectrum's peak.
+  uint32_t (*make_spectrum)(Tile<T>& mask, T* spectrum);
+  /// Correlates in place, and adds the outputs to the census. Only those in `kept` mean anything.
+  void (*correlate)(Tile<T>& tile, const T* spectrum, const Window& kept, portable::Census& census);
+  /// Puts the outputs in the tile back together with those that `first` had, in the same order.
+  void (*correct)(Tile<T>& tile, const T* first, portable::Retake<T> retake);
   void (*store)(Tile<T>& tile, const LineWriter& writer, const Window& window);
+  /// Copies as many outputs as the window has to rows that begin on cache lines.
+  void (*unpack)(Tile<T>& tile, const Window& window, T* rows, int64_t stride);
 };
 
 /// For this processor. T is float or double.

@@ -77,7 +77,9 @@ void CudaBackend::run(const CorrelationPlan& plan, Stream& stream) {
   const int shared_limit = gpu_.properties().shared_bytes;
   if (plan.method == CorrelationPlan::Method::Fft) {
     const Scratch scratch = scratch_on(memory(), stream);
-    launch_all(plan_fft(plan, choose_fft_tiling(plan, shared_limit).tiling, scratch), stream);
+    launch_all(plan_fft(plan, choose_fft_tiling(plan, shared_limit),
+                        gpu_.properties().multiprocessors, scratch),
+               stream);
   } else {
     launcher_.launch(suits_separable(plan) ? plan_separable(plan, shared_limit) : plan_direct(plan),
                      stream);

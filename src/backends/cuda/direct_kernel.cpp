@@ -27,7 +27,6 @@ struct Tiling {
   int skew = 0;
   int padded = 0;
   int unroll = 1;
-  int tiles_per_block = 1;
 
   int rows() const { return thread_rows * rows_per_thread; }
   int shared_bytes() const {
@@ -91,38 +90,14 @@ std::string source(DType type, const Tiling& tiling) {
       "  static constexpr MaskIn mask_in = MaskIn::{};\n"
       "  static constexpr int mask_rows = {}, mask_columns = {}, unroll = {};\n"
       "  static constexpr int columns = {}, thread_rows = {}, rows_per_thread = {};\n"
-      "  static constexpr int piece = {}, skew = {}, tiles_per_block = {};\n"
+      "  static constexpr int piece = {}, skew = {};\n"
       "  static constexpr bool padded = {};\n"
       "}};\n"
       "using Program = DirectCorrelation<Tiling>;\n{}",
       correlation_prelude(), embedded::correlate_direct, program_start, working_type(type),
       places[static_cast<size_t>(tiling.mask_in)], tiling.mask_rows, tiling.mask_columns,
       tiling.unroll, tiling.columns, tiling.thread_rows, tiling.rows_per_thread, tiling.piece,
-      tiling.skew, tiling.tiles_per_block, tiling.padded != 0,
-      entry_point("run", "Program::threads"));
-}
-
-Launch plan_tiles(const CorrelationPlan& plan, const Tiling& tiling, const TileGrid& marked,
-                  const std::byte* wanted) {
-  Launch launch('c');
-  launch.key.add(plan.type, tiling);
-  launch.source = [type = plan.type, tiling] { return source(type, tiling); };
-  const TileGrid grid(plan, tiling.rows(), tiling.columns);
-  launch.threads = tiling.columns * tiling.thread_rows;
-  launch.blocks = divide_up(grid.count, tiling.tiles_per_block);
-
-  Arguments& arguments = launch.arguments;
-  add_correlation(arguments, plan, grid);
-  arguments.add(grid.count, wanted, marked.down, marked.across);
-  add_divisor(arguments, marked.rows, true);
-  add_divisor(arguments, marked.columns, true);
-  if (tiling.mask_in == Tiling::Parameter) {
-    const int64_t bytes = plan.mask.rows * plan.mask.columns * size_of(plan.type);
-    plan.pack(plan.mask, arguments.add_bytes(static_cast<size_t>(bytes)));
-  } else {
-    arguments.add_bytes(8);
-  }
-  return launch;
+      tiling.skew, tiling.padded != 0, entry_point("compute", "Program::threads"));
 }
 
 }  // namespace
@@ -134,22 +109,23 @@ bool mask_fits_parameter(const CorrelationPlan& plan) {
 }
 
 Launch plan_direct(const CorrelationPlan& plan) {
-  return plan_tiles(plan, choose_tiling(plan), TileGrid(plan, 1, 1), nullptr);
-}
+  const Tiling tiling = choose_tiling(plan);
+  Launch launch('c');
+  launch.key.add(plan.type, tiling);
+  launch.source = [type = plan.type, tiling] { return source(type, tiling); };
+  const TileGrid grid(plan, tiling.rows(), tiling.columns);
+  launch.threads = tiling.columns * tiling.thread_rows;
+  launch.blocks = grid.count;
 
-Launch plan_direct_where(const CorrelationPlan& plan, const TileGrid& grid,
-                         const std::byte* wanted) {
-  // One kernel for every mask, since it seldom has anything to do.
-  const auto bytes = static_cast<int>(size_of(plan.type));
-  const Tiling tiling{.element_bytes = bytes,
-                      .mask_in = Tiling::Patches,
-                      .mask_rows = 16,
-                      .mask_columns = 16,
-                      .columns = 512 / bytes,
-                      .thread_rows = 3,
-                      .padded = 1,
-                      .tiles_per_block = 8};
-  return plan_tiles(plan, tiling, grid, wanted);
+  Arguments& arguments = launch.arguments;
+  add_correlation(arguments, plan, grid);
+  if (tiling.mask_in == Tiling::Parameter) {
+    const int64_t bytes = plan.mask.rows * plan.mask.columns * size_of(plan.type);
+    plan.pack(plan.mask, arguments.add_bytes(static_cast<size_t>(bytes)));
+  } else {
+    arguments.add_bytes(8);
+  }
+  return launch;
 }
 
 double direct_cost(const CorrelationPlan& plan) {

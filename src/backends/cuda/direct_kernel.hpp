@@ -9,10 +9,6 @@ bool mask_fits_parameter(const CorrelationPlan& plan);
 /// The launch of kernels/correlate_direct.cuh. A mask on the host must fit a parameter.
 Launch plan_direct(const CorrelationPlan& plan);
 
-/// The same for only the outputs in those tiles of `grid` that `wanted`, on the device, marks true.
-Launch plan_direct_where(const CorrelationPlan& plan, const TileGrid& grid,
-                         const std::byte* wanted);
-
 /// About how long plan_direct's launch takes, in microseconds on an H100.
 double direct_cost(const CorrelationPlan& plan);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "base/arithmetic.hpp"
 #include "embedded/correlate_separable.inc"
 
@@ -17,6 +19,7 @@ struct Tiling {
   int threads;
   int masks_in_parameter;
   int may_fill;
+  int form;
   int blocks = 2;  ///< for each multiprocessor, which limits the registers
 
   int run() const { return (threads - row_taps + 1) / (threads / 32); }
@@ -24,14 +27,18 @@ struct Tiling {
 };
 
 std::string source(DType type, const Tiling& tiling) {
+  constexpr std::array forms{"products", "steps", "mean", "mean"};
   return fmt::format(
       "{}{}{}struct Tiling {{\n"
       "  using T = {};\n"
+      "  using Sum = {};\n"
+      "  static constexpr Form form = Form::{};\n"
       "  static constexpr int column_taps = {}, row_taps = {}, threads = {}, run = {};\n"
       "  static constexpr bool masks_in_parameter = {}, may_fill = {};\n"
       "}};\n"
       "using Program = SeparableCorrelation<Tiling>;\n{}",
       correlation_prelude(), embedded::correlate_separable, program_start, working_type(type),
+      tiling.form == SumForm::WideMean ? "f64" : "T", forms[static_cast<size_t>(tiling.form)],
       tiling.column_taps, tiling.row_taps, tiling.threads, tiling.run(),
       tiling.masks_in_parameter != 0, tiling.may_fill != 0,
       entry_point("compute", fmt::format("{}, {}", tiling.threads, tiling.blocks)));
@@ -51,10 +58,14 @@ Launch plan_separable(const CorrelationPlan& plan, int shared_limit) {
   const Planes& row_mask = has_column ? plan.row_mask : plan.mask;
   const int64_t bytes = size_of(plan.type);
   Tiling tiling{has_column ? static_cast<int>(plan.mask.rows) : 0,
-                static_cast<int>(row_mask.columns), 256, plan.mask_on_host ? 1 : 0,
-                plan.boundary == Boundary::Fill ? 1 : 0};
-  tiling.blocks = bytes == 8 ? 2 : 4;
-  const auto shared_bytes = [&] { return tile_rows * (tiling.threads + 1) * bytes; };
+                static_cast<int>(row_mask.columns),
+                256,
+                plan.mask_on_host ? 1 : 0,
+                plan.boundary == Boundary::Fill ? 1 : 0,
+                plan.form.kind};
+  const int64_t sum_bytes = plan.form.kind == SumForm::WideMean ? 8 : bytes;
+  tiling.blocks = sum_bytes == 8 ? 2 : 4;
+  const auto shared_bytes = [&] { return tile_rows * (tiling.threads + 1) * sum_bytes; };
   for (Tiling narrower = tiling; (narrower.threads -= 32) >= tiling.row_taps + 31;) {
     if (narrower.columns() >= plan.output.columns || shared_bytes() + 2048 > shared_limit) {
       tiling = narrower;
@@ -70,6 +81,7 @@ Launch plan_separable(const CorrelationPlan& plan, int shared_limit) {
   launch.shared_bytes = shared_bytes();
   add_correlation(launch.arguments, plan, grid);
   add_planes(launch.arguments, row_mask);
+  launch.arguments.add(plan.form.divisor);
   std::byte* weights = launch.arguments.add_bytes(
       static_cast<size_t>((tiling.column_taps + tiling.row_taps) * bytes));
   if (plan.mask_on_host) {

@@ -15,26 +15,6 @@ namespace skr::portable {
 
 enum class MaskIn { parameter, memory, patches };
 
-/// Some tiles of another grid over the output.
-struct MarkedTiles {
-  const bool* marks;
-  i64 down;
-  i64 across;
-  Divisor rows;
-  Divisor columns;
-
-  /// Whether any holds an output from `first` to the row and column given.
-  bool meet(Corner first, i64 last_y, i64 last_x) const {
-    bool met = false;
-    for (i64 y = rows.quotient(first.y); !met && y <= rows.quotient(last_y); ++y) {
-      for (i64 x = columns.quotient(first.x); x <= columns.quotient(last_x); ++x) {
-        met |= marks[(first.item * down + y) * across + x];
-      }
-    }
-    return met;
-  }
-};
-
 template <int count, class T>
 inline void start_copy(T* shared, const T* global) {
 #if __CUDA_ARCH__ >= 800
@@ -63,8 +43,7 @@ inline void finish_copies() {
 /// Tiling has: T, mask_in, mask_rows and mask_columns (of a patch, if there are several), unroll
 /// (of the loop over the mask's columns), columns, thread_rows, rows_per_thread, piece (the
 /// elements in one copy to shared memory), skew (the columns that a tile starts early, to align
-/// those copies), padded, and tiles_per_block, which is above 1 if only the marked tiles are
-/// wanted.
+/// those copies) and padded.
 template <class Tiling>
 struct DirectCorrelation : Tiling {
   using T = typename Tiling::T;
@@ -80,8 +59,6 @@ struct DirectCorrelation : Tiling {
 
   struct Arguments {
     Correlation<T> work;
-    i64 tiles;
-    MarkedTiles wanted;
     T weights[mask_in == MaskIn::parameter ? mask_rows * mask_columns : 1];
   };
 
@@ -180,11 +157,12 @@ struct DirectCorrelation : Tiling {
     }
   }
 
-  static void compute(const Arguments& arguments, Corner corner) {
+  static void compute(const Arguments& arguments) {
     __shared__ __align__(16) T tile[tile_rows * pitch];
     __shared__ T patch[mask_in == MaskIn::parameter ? 1 : mask_rows * mask_columns];
     const Correlation<T>& work = arguments.work;
     const Planes<T>& mask = work.mask;
+    const Corner corner = work.corner(blockIdx.x, rows, columns);
     const int output_rows = at_most(work.output.rows - corner.y, rows);
     const int output_columns = at_most(work.output.columns - corner.x, columns);
     const int x = int(threadIdx.x) % columns;
@@ -234,27 +212,6 @@ struct DirectCorrelation : Tiling {
         if (i < count) {
           *to = sums[i];
         }
-      }
-    }
-  }
-
-  static void run(const Arguments& arguments) {
-    const Correlation<T>& work = arguments.work;
-    const auto corner_of = [&](u32 turn) {
-      return work.corner(blockIdx.x + turn * gridDim.x, rows, columns);
-    };
-    if constexpr (Tiling::tiles_per_block == 1) {
-      compute(arguments, corner_of(0));
-    } else {
-      // Each lane looks at one tile, so that a block with nothing to do waits for memory once.
-      const u32 lane = threadIdx.x % 32;
-      const Corner own = corner_of(lane % Tiling::tiles_per_block);
-      const bool wanted =
-          lane < Tiling::tiles_per_block && blockIdx.x + lane * gridDim.x < arguments.tiles &&
-          arguments.wanted.meet(own, own.y + at_most(work.output.rows - own.y, rows) - 1,
-                                own.x + at_most(work.output.columns - own.x, columns) - 1);
-      for (u32 turns = __ballot_sync(~0U, wanted); turns != 0; turns &= turns - 1) {
-        compute(arguments, corner_of(__ffs(turns) - 1));
       }
     }
   }

@@ -8,11 +8,15 @@
 // A small tile takes one kernel, and never leaves shared memory: it is bound by arithmetic and by
 // shared memory's bandwidth. A large one takes three, for its columns, its rows and its columns
 // again, each bound by global memory. The mask's spectrum is made by the same code.
+//
+// The kernels take a census of each tile as it passes. Launched again with `retakes`, they skip the
+// tiles that don't need a second transform.
 #pragma once
 
 #include "backends/cuda/kernels/correlate.cuh"
 #include "backends/cuda/kernels/fft.cuh"
 #include "backends/cuda/kernels/fft_census.cuh"
+#include "plan/portable/verdict.hpp"
 
 namespace skr::portable {
 
@@ -35,12 +39,20 @@ struct FftCorrelation : Tiling {
     i64 first_tile;
     i64 makes_spectrum;
     Complex<T>* spectrum;
-    Complex<T>* between;      ///< the launch's tiles, from one kernel to the next
-    Magnitudes<T>* censuses;  ///< one for each warp that reads the image
+    Complex<T>* between;  ///< the launch's tiles, from one kernel to the next
+    Census* censuses;     ///< one for each warp that reads the image
+    MaskSurvey<T>* mask;
+    u32* queued;               ///< the audit's count, which the spectrum's launch resets
+    const Retake<T>* retakes;  ///< for each of the launch's tiles, or null
 
     Corner corner(i32 tile) const {
       return work.corner(i32(first_tile) + tile, int(rows), int(columns));
     }
+    Retake<T> retake(i32 tile) const { return retakes == nullptr ? Retake<T>{} : retakes[tile]; }
+    bool skips(i32 tile) const {
+      return retakes != nullptr && retakes[tile].kind == Retake<T>::None;
+    }
+    Census* own_census() const { return censuses + (i64(blockIdx.x) * threads + threadIdx.x) / 32; }
   };
 
   static Complex<T>* shared() {
@@ -48,9 +60,34 @@ struct FftCorrelation : Tiling {
     return reinterpret_cast<Complex<T>*>(memory);
   }
 
-  /// Transforms `count` columns of the image, whose first output is at `corner`.
+  /// The launch that starts on the spectrum has one block more, for this. True in that block.
+  static bool surveys(const Arguments& arguments) {
+    if (arguments.makes_spectrum == 0) {
+      return false;
+    }
+    if (blockIdx.x + 1 == gridDim.x) {
+      reinterpret_cast<Surveyor<T>*>(shared())->survey(arguments.work.image, *arguments.mask);
+      return true;
+    }
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+      arguments.mask->spectrum_peak = 0;
+      *arguments.queued = 0;
+    }
+    return false;
+  }
+
+  template <class Fly, class Use>
+  static void each_value(Fly& fly, const Use& use) {
+#pragma unroll
+    for (int k = 0; k < fly.radix; ++k) {
+      use(fly.v[k].re);
+      use(fly.v[k].im);
+    }
+  }
+
+  /// Transforms `count` columns of tile `number`, whose first output is at `corner`.
   template <int count, class Shared, class Write>
-  static void columns_forward(const Arguments& arguments, Corner corner, Shared tile,
+  static void columns_forward(const Arguments& arguments, i32 number, Corner corner, Shared tile,
                               const Write& write) {
     static_assert(threads % count == 0, "a thread keeps to one column");
     __shared__ RowTable<2 * height> table;
@@ -63,8 +100,10 @@ struct FftCorrelation : Tiling {
       table.build(work, y);
     }
     const T* column = padded_column(work, corner.item, x + threadIdx.x % count);
+    const bool mask_is_whole =
+        arguments.makes_spectrum == 0 && arguments.mask->census.fractions == 0;
 
-    Census<T> census;
+    InputTally<T> tally;
     const auto read = [&](auto& fly) {
       if (inside) {
         const T* from = column + (y + fly.position(0)) * work.image.row_stride;
@@ -80,14 +119,18 @@ struct FftCorrelation : Tiling {
                       table.template read<true>(column, fly.position(k) + height, work.fill)};
         }
       }
-#pragma unroll
-      for (int k = 0; k < fly.radix; ++k) {
-        census.add(fly.v[k].re);
-        census.add(fly.v[k].im);
+      if (const Retake<T> retake = arguments.retake(number); retake.kind == Retake<T>::Faint) {
+        each_value(fly, [&](T& x) { x = retake.faint_part(x); });
+      } else if (retake.kind == Retake<T>::LowDigits) {
+        each_value(fly, [&](T& x) { x = retake.low_digits(x); });
+      }
+      each_value(fly, [&](T x) { tally.add(x); });
+      if (mask_is_whole) {
+        each_value(fly, [&](T x) { tally.add_kind(x); });
       }
     };
     Transform<T, Down, count, threads, false>::forward(read, tile, write);
-    census.report(arguments.censuses + (i64(blockIdx.x) * threads + threadIdx.x) / 32);
+    tally.report(arguments.own_census());
   }
 
   /// Transforms `count` rows, multiplies by `spectrum` and transforms back; or else fills it.
@@ -95,6 +138,7 @@ struct FftCorrelation : Tiling {
   static void rows_both_ways(const Arguments& arguments, Complex<T>* spectrum, const Read& read,
                              Shared tile, const Write& write) {
     using Rows = Transform<T, Across, count, threads, along>;
+    OutputTally<T> peak;
     Rows::forward(read, tile, [&](auto& fly) {
       Complex<T>* own = spectrum + fly.number;
       const int step = count * width / fly.radix;
@@ -105,6 +149,7 @@ struct FftCorrelation : Tiling {
         for (int k = 0; k < fly.radix; ++k) {
           own[k * step] = {fly.v[k].re * scale, -fly.v[k].im * scale};
         }
+        each_value(fly, [&](T x) { peak.add(x); });
         return;
       }
 #pragma unroll
@@ -117,6 +162,8 @@ struct FftCorrelation : Tiling {
     if (arguments.makes_spectrum == 0) {
       __syncthreads();
       Rows::template backward<Across::count - 2>(tile.reader(), tile, write);
+    } else if (const u32 most = warp_most(same_bits<u32>(peak.most)); lane() == 0) {
+      atomicMax(&arguments.mask->spectrum_peak, most);
     }
   }
 
@@ -128,21 +175,33 @@ struct FftCorrelation : Tiling {
 
   /// Transforms `count` columns back, and stores the first `wanted` of them at `corner`.
   template <int count, class Read, class Shared>
-  static void columns_backward(const Arguments& arguments, Corner corner, int wanted,
+  static void columns_backward(const Arguments& arguments, i32 number, Corner corner, int wanted,
                                const Read& read, Shared tile) {
     const Correlation<T>& work = arguments.work;
     const int rows = at_most(work.output.rows - corner.y, int(arguments.rows));
+    OutputTally<T> tally;
     Transform<T, Down, count, threads, false>::backward(read, tile, [&](auto& fly) {
-      T* to = work.output_at(corner) + fly.position(0) * work.output.row_stride + fly.line;
-      const i64 step = fly.stride * work.output.row_stride;
       const int left = fly.line < wanted ? rows - fly.position(0) : 0;
+      const auto each_kept = [&](const auto& use) {
+        T* to = work.output_at(corner) + fly.position(0) * work.output.row_stride + fly.line;
+        const i64 step = fly.stride * work.output.row_stride;
 #pragma unroll
-      for (int k = 0; k < 2 * fly.radix; ++k, to += step) {
-        if (k * fly.stride < left) {
-          *to = k < fly.radix ? fly.v[k].re : fly.v[k - fly.radix].im;
+        for (int k = 0; k < 2 * fly.radix; ++k, to += step) {
+          if (k * fly.stride < left) {
+            use(k < fly.radix ? fly.v[k].re : fly.v[k - fly.radix].im, *to);
+          }
         }
+      };
+      each_value(fly, [&](T x) { tally.add(x); });
+      if (const Retake<T> retake = arguments.retake(number); retake.kind == Retake<T>::LowDigits) {
+        each_kept([&](T& x, T first) { x = retake.corrected(first, x); });
       }
+      each_kept([&](T x, T& output) {
+        tally.add_kept(x);
+        output = x + T(0);  // a tile of zeros can come back with minus signs
+      });
     });
+    tally.report(arguments.own_census());
   }
 
   static int columns_wanted(const Arguments& arguments, Corner corner) {
@@ -150,16 +209,19 @@ struct FftCorrelation : Tiling {
   }
 
   static void whole(const Arguments& arguments) {
+    if (surveys(arguments) || arguments.skips(blockIdx.x)) {
+      return;
+    }
     const Lines<T, 1, width + 1> columns{shared()};
     const Lines<T, width + 1, 1> rows{shared()};
     const Corner corner = arguments.corner(blockIdx.x);
-    columns_forward<width>(arguments, corner, columns, columns.writer());
+    columns_forward<width>(arguments, blockIdx.x, corner, columns, columns.writer());
     __syncthreads();
     rows_both_ways<height, false>(arguments, arguments.spectrum, rows.reader(), rows,
                                   rows.writer());
     if (arguments.makes_spectrum == 0) {
       __syncthreads();
-      columns_backward<width>(arguments, corner, columns_wanted(arguments, corner),
+      columns_backward<width>(arguments, blockIdx.x, corner, columns_wanted(arguments, corner),
                               columns.reader(), columns);
     }
   }
@@ -167,14 +229,14 @@ struct FftCorrelation : Tiling {
   /// A block's columns, in the first or the last of three kernels.
   struct Strip {
     explicit Strip(const Arguments& arguments) {
-      const i32 tile = blockIdx.x / (width / lines);
       const i32 first = blockIdx.x % (width / lines) * lines;
-      corner = arguments.corner(tile);
+      corner = arguments.corner(number);
       wanted = columns_wanted(arguments, corner) - first;
       corner.x += first;
-      between.first = arguments.between + i64(tile) * (height * width) + first;
+      between.first = arguments.between + i64(number) * (height * width) + first;
     }
 
+    i32 number = blockIdx.x / (width / lines);
     Corner corner;
     int wanted;
     Lines<T, 1, width> between;
@@ -183,30 +245,27 @@ struct FftCorrelation : Tiling {
 
   static void first_of_three(const Arguments& arguments) {
     const Strip strip(arguments);
-    columns_forward<lines>(arguments, strip.corner, strip.tile, strip.between.writer());
+    if (!surveys(arguments) && !arguments.skips(strip.number)) {
+      columns_forward<lines>(arguments, strip.number, strip.corner, strip.tile,
+                             strip.between.writer());
+    }
   }
 
   static void second_of_three(const Arguments& arguments) {
     const Lines<T, width, 1> between{arguments.between + i64(blockIdx.x) * (lines * width)};
     Complex<T>* spectrum = arguments.spectrum + blockIdx.x % (height / lines) * (lines * width);
-    // The last kernel's results from further columns are never stored.
-    const int wanted = (int(arguments.columns) + 15) / 16 * 16;
-    rows_both_ways<lines, true>(arguments, spectrum, between.reader(),
-                                Lines<T, width + 1, 1>{shared()}, [&](auto& fly) {
-#pragma unroll
-                                  for (int k = 0; k < fly.radix; ++k) {
-                                    if (fly.position(k) < wanted) {
-                                      between.at(fly, k) = fly.v[k];
-                                    }
-                                  }
-                                });
+    if (!arguments.skips(blockIdx.x / (height / lines))) {
+      rows_both_ways<lines, true>(arguments, spectrum, between.reader(),
+                                  Lines<T, width + 1, 1>{shared()}, between.writer());
+    }
   }
 
+  /// Columns that aren't stored are still transformed: a peak among them raises the others' error.
   static void third_of_three(const Arguments& arguments) {
     const Strip strip(arguments);
-    if (strip.wanted > 0) {
-      columns_backward<lines>(arguments, strip.corner, strip.wanted, strip.between.reader(),
-                              strip.tile);
+    if (!arguments.skips(strip.number)) {
+      columns_backward<lines>(arguments, strip.number, strip.corner, strip.wanted,
+                              strip.between.reader(), strip.tile);
     }
   }
 };

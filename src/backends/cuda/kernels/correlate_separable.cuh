@@ -10,13 +10,17 @@
 
 namespace skr::portable {
 
-/// Tiling has: T, column_taps (0 for no first pass), row_taps, threads, run (the columns of output
-/// for each warp), masks_in_parameter and may_fill.
+/// As skr::SumForm, where a wide mean is one whose Sum isn't T.
+enum class Form { products, steps, mean };
+
+/// Tiling has: T, Sum, form, column_taps (0 for no first pass), row_taps, threads, run (the columns
+/// of output for each warp), masks_in_parameter and may_fill.
 template <class Tiling>
 struct SeparableCorrelation : Tiling {
   using T = typename Tiling::T;
-  using Tiling::column_taps, Tiling::masks_in_parameter, Tiling::may_fill, Tiling::row_taps,
-      Tiling::run, Tiling::threads;
+  using Sum = typename Tiling::Sum;
+  using Tiling::column_taps, Tiling::form, Tiling::masks_in_parameter, Tiling::may_fill,
+      Tiling::row_taps, Tiling::run, Tiling::threads;
 
   static constexpr int rows = 32;
   static constexpr int columns = threads / 32 * run;
@@ -25,19 +29,29 @@ struct SeparableCorrelation : Tiling {
   struct Arguments {
     Correlation<T> work;
     Planes<T> row_mask;
+    f64 divisor;
     T weights[column_taps + row_taps];
   };
 
   /// Each value is read once, and added to every sum that it belongs to.
   template <int taps, int count, class Read>
-  static void slide(T (&sums)[count], const T* weights, const Read& read) {
+  static void slide(Sum (&sums)[count], const T* weights, const Read& read) {
+    // A step is read with the element that it leads to.
+    constexpr int first = form == Form::steps ? 1 : 0;
+    Sum previous = 0;
 #pragma unroll
     for (int at = 0; at < count + taps - 1; ++at) {
-      const T value = read(at);
+      const Sum element = read(at);
+      const Sum value = form == Form::steps ? element - previous : element;
+      previous = element;
 #pragma unroll
-      for (int i = 0; i < taps; ++i) {
+      for (int i = first; i < taps; ++i) {
         if (at - i >= 0 && at - i < count) {
-          sums[at - i] = multiply_add(value, weights[i], sums[at - i]);
+          const Sum weight = weights[form == Form::mean ? 0 : i - first];
+          sums[at - i] = multiply_add(value, weight, sums[at - i]);
+          if (form == Form::steps && i == taps / 2) {
+            sums[at - i] += element;
+          }
         }
       }
     }
@@ -45,7 +59,7 @@ struct SeparableCorrelation : Tiling {
 
   static void compute(const Arguments& arguments) {
     extern __shared__ __align__(16) u8 memory[];
-    T* tile = reinterpret_cast<T*>(memory);
+    Sum* tile = reinterpret_cast<Sum*>(memory);
     __shared__ RowTable<rows + (column_taps > 0 ? column_taps - 1 : 0)> table;
     __shared__ T loaded[masks_in_parameter ? 1 : column_taps + row_taps];
     const Correlation<T>& work = arguments.work;
@@ -62,7 +76,7 @@ struct SeparableCorrelation : Tiling {
 
     const T* column = padded_column(work, corner.item, corner.x - work.left + x);
     const auto read = [&](int y) { return table.template read<may_fill>(column, y, work.fill); };
-    T down[rows] = {};
+    Sum down[rows] = {};
     if constexpr (column_taps > 0) {
       slide<column_taps>(down, weights, read);
     } else {
@@ -77,8 +91,8 @@ struct SeparableCorrelation : Tiling {
     }
     __syncthreads();
 
-    T* own = tile + x % 32 * pitch + x / 32 * run;
-    T across[run] = {};
+    Sum* own = tile + x % 32 * pitch + x / 32 * run;
+    Sum across[run] = {};
     slide<row_taps>(across, weights + column_taps, [&](int i) { return own[i]; });
     __syncthreads();
 #pragma unroll
@@ -93,7 +107,8 @@ struct SeparableCorrelation : Tiling {
 #pragma unroll
       for (int y = 0; y < rows; ++y, to += work.output.row_stride) {
         if (y < count) {
-          *to = tile[y * pitch + x];
+          const Sum sum = tile[y * pitch + x];
+          *to = T(form == Form::mean ? sum / Sum(arguments.divisor) : sum);
         }
       }
     }

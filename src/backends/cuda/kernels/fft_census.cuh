@@ -1,70 +1,149 @@
-// Finds the tiles that an FFT can't be trusted with. Each warp reports the magnitudes that it
-// loaded, and a later launch merges each tile's reports into a verdict for the direct kernel.
+// Gathers what plan/portable/census.hpp describes, while the transforms run. Each warp reports on
+// the values that pass through it, and one extra block surveys the mask. Sums have a fixed order,
+// since a verdict decides an output's last bits.
 #pragma once
 
-#include "plan/portable/magnitudes.hpp"
+#include "backends/cuda/kernels/correlate.cuh"
+#include "backends/cuda/kernels/warp.cuh"
+#include "plan/portable/census.hpp"
 
 namespace skr::portable {
 
+/// One thread's part of a census of the image.
 template <class T>
-inline Magnitudes<T> merge_in_warp(Magnitudes<T> own) {
-#pragma unroll
-  for (int gap = 16; gap > 0; gap /= 2) {
-    const auto other = [&](auto value) { return __shfl_xor_sync(~0U, value, gap); };
-    own.merge({other(own.most), other(own.least), other(own.total), other(own.count)});
-  }
-  return own;
-}
-
-/// One thread's Magnitudes, in fewer instructions for each element.
-template <class T>
-struct Census {
-  u32 most = 0;
-  u32 below_least = ~0U;  ///< an exponent of 0 wraps round, and so never lowers it
-  u32 total = 0;
+struct InputTally {
+  T energy = 0;
+  u32 exponents = 0;
   u32 count = 0;
-  u32 seen = 0;
+  u32 most = 0;
+  u32 kinds = 0;
 
   void add(T x) {
-    const u32 exponent = Magnitudes<T>::exponent_of(x);
-    most = max(most, exponent);
-    below_least = min(below_least, exponent - 1);
-    total += exponent;
-    count += min(exponent, 1U);
-    ++seen;
+    const u32 key = Keys<T>::of(x);
+    energy = fma(x, x, energy);
+    exponents += Keys<T>::exponent(key);
+    count += x != 0 ? 1 : 0;
+    most = max(most, key);
   }
 
+  void add_kind(T x) { kinds |= x != rint(x) ? Census::Fraction : x != 0 ? Census::Whole : 0; }
+
   /// The whole warp calls it.
-  void report(Magnitudes<T>* to) const {
-    const u32 limit = count < seen ? Magnitudes<T>::one : Magnitudes<T>::infinite;
-    const Magnitudes<T> all =
-        merge_in_warp<T>({i32(most), i32(min(below_least, limit - 1) + 1), total, count});
-    if (threadIdx.x % 32 == 0) {
+  void report(Census* to) const {
+    const Census all{warp_sum(energy), warp_sum(exponents), warp_sum(count), warp_most(most),
+                     warp_or(kinds)};
+    if (lane() == 0) {
       *to = all;
     }
   }
 };
 
+/// The same for the outputs. A key, taken as an f32, is compared in one instruction.
 template <class T>
-struct Verdicts {
-  struct Arguments {
-    const Magnitudes<T>* censuses;  ///< the mask's, and then each tile's
-    i64 per_tile;
-    i64 size_bits;
-    bool* unsuitable;
+struct OutputTally {
+  f32 most = 0;
+  f32 least = largest<f32>();
+
+  static f32 key_of(T x) {
+    return fabs(same_bits<f32>(u32(same_bits<typename Keys<T>::Bits>(x) >> Keys<T>::dropped)));
+  }
+  void add(T x) { most = fmax(most, key_of(x)); }
+  void add_kept(T x) { least = fmin(least, key_of(x)); }
+
+  void report(Census* to) const {
+    const u32 most_output = warp_most(same_bits<u32>(most));
+    const u32 least_output = warp_least(same_bits<u32>(least));
+    if (lane() == 0) {
+      to->most_output = most_output;
+      to->least_output = least_output;
+    }
+  }
+};
+
+/// Fills in a MaskSurvey, all but the spectrum's peak. The mask's runs are dealt into classes, and
+/// the heaviest of each class are ranked.
+template <class T>
+struct Surveyor {
+  static constexpr int most_classes = 2 * MaskSurvey<T>::most_witnesses;
+
+  struct Run {
+    T weight;
+    i32 number;
+
+    bool outranks(const Run& other) const {
+      const u32 own = Keys<T>::of(weight);
+      const u32 others = Keys<T>::of(other.weight);
+      return own > others || (own == others && number < other.number);
+    }
   };
 
-  /// A block is one warp, and judges one tile.
-  static void judge(const Arguments& arguments) {
-    Magnitudes<T> mask;
-    Magnitudes<T> tile;
-    for (i64 i = threadIdx.x; i < arguments.per_tile; i += 32) {
-      mask.merge(arguments.censuses[i]);
-      tile.merge(arguments.censuses[(blockIdx.x + i64(1)) * arguments.per_tile + i]);
+  /// In shared memory.
+  Run heaviest[most_classes];
+  MaskCensus of_warps[32];
+
+  static Witness<T> witness_at(const Planes<T>& mask, i32 number) {
+    Witness<T> run{number / i32(mask.columns) * Witness<T>::length, number % i32(mask.columns)};
+    const T* column = mask.data + run.column * mask.column_stride;
+#pragma unroll
+    for (int i = 0; i < Witness<T>::length; ++i) {
+      run.weights[i] = run.row + i < mask.rows ? fabs(column[(run.row + i) * mask.row_stride]) : 0;
     }
-    const bool suits = merge_in_warp(tile).suit_fft(merge_in_warp(mask), i32(arguments.size_bits));
+    return run;
+  }
+
+  /// The whole block calls it.
+  void survey(const Planes<T>& mask, MaskSurvey<T>& result) {
+    const i32 runs = i32((mask.rows - 1) / Witness<T>::length + 1) * i32(mask.columns);
+    const i32 classes = min(runs, most_classes);
+    MaskCensus own;
+#pragma unroll 1
+    for (i32 first = threadIdx.x; first < classes; first += blockDim.x) {
+      Run best{0, first};
+#pragma unroll 1
+      for (i32 number = first; number < runs; number += classes) {
+        Run run{0, number};
+        for (const T weight : witness_at(mask, number).weights) {
+          own.add(weight);
+          run.weight += weight;
+        }
+        best = run.outranks(best) ? run : best;
+      }
+      heaviest[first] = best;
+    }
+    own = {warp_sum(own.sum), warp_sum(own.energy), warp_most(own.most), warp_sum(own.fractions)};
+    if (lane() == 0) {
+      of_warps[threadIdx.x / 32] = own;
+    }
+    __syncthreads();
+
+    MaskCensus all;
+#pragma unroll 1
+    for (u32 warp = 0; warp < blockDim.x / 32; ++warp) {
+      all.merge(of_warps[warp]);
+    }
+    const i32 wanted = MaskSurvey<T>::witnesses_among(runs);
     if (threadIdx.x == 0) {
-      arguments.unsuitable[blockIdx.x] = !suits;
+      result.census = all;
+      result.taps = i32(mask.rows * mask.columns);
+      result.witness_count = wanted;
+    }
+#pragma unroll 1
+    for (i32 first = threadIdx.x; first < classes; first += blockDim.x) {
+      const Run run = heaviest[first];
+      i32 rank = 0;
+      T so_far = run.weight;
+#pragma unroll 4
+      for (i32 other = 0; other < classes; ++other) {
+        if (heaviest[other].outranks(run)) {
+          ++rank;
+          so_far += heaviest[other].weight;
+        }
+      }
+      if (rank < wanted) {
+        Witness<T> witness = witness_at(mask, run.number);
+        witness.share = so_far / T(all.sum);
+        result.witnesses[rank] = witness;
+      }
     }
   }
 };
