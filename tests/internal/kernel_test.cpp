@@ -274,7 +274,7 @@ TEST_F(KernelFamilies, FftsInOneKernelAndInThreeCompile) {
           expect_compiles(launch, architecture);
         }
       }
-      EXPECT_EQ(keys.size(), tiling.is_whole() ? 3 : 5);
+      EXPECT_EQ(keys.size(), tiling.is_whole() ? 4 : 8);
     }
   }
 }

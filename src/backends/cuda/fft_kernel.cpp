@@ -15,6 +15,7 @@
 #include "embedded/fft_audit.inc"
 #include "embedded/fft_cell.inc"
 #include "embedded/fft_census.inc"
+#include "embedded/fft_columns.inc"
 #include "embedded/fft_judge.inc"
 #include "embedded/verdict.inc"
 #include "embedded/warp.inc"
@@ -63,7 +64,7 @@ std::string axis(const char* name, const FftTiling::Radices& radices, bool twist
       name, twisted, list, table);
 }
 
-std::string source(DType type, const FftTiling& tiling, Kernel kernel) {
+std::string source(DType type, const FftTiling& tiling, Kernel kernel, bool is_retake) {
   constexpr std::array functions{"whole", "first_of_three", "second_of_three", "third_of_three"};
   const FftTiling::Blocks blocks = kernel == Kernel::Second ? tiling.rows : tiling.columns;
   return fmt::format(
@@ -71,6 +72,7 @@ std::string source(DType type, const FftTiling& tiling, Kernel kernel) {
       "{}struct Tiling {{\n"
       "  using T = {};\n{}{}"
       "  static constexpr int lines = {}, threads = {};\n"
+      "  static constexpr bool is_retake = {};\n"
       "}};\n"
       "using Program = FftCorrelation<Tiling>;\n{}",
       prelude(), embedded::fft_census, embedded::fft, embedded::correlate_fft, name_of(type),
@@ -78,6 +80,7 @@ std::string source(DType type, const FftTiling& tiling, Kernel kernel) {
       twiddles("twiddles_across", tiling.across, false), program_start, name_of(type),
       axis("Down", tiling.down, true, "twiddles_down"),
       axis("Across", tiling.across, false, "twiddles_across"), blocks.lines, blocks.threads,
+      is_retake,
       entry_point(functions[static_cast<size_t>(kernel)],
                   fmt::format("{}, {}", blocks.threads, blocks.resident)));
 }
@@ -105,8 +108,10 @@ class Planner {
         between_(tiling_.is_whole() ? nullptr : scratch(at_once_ * tile_bytes_)),
         censuses_(scratch(grid_.count * censuses_per_tile_ * census_bytes)),
         survey_(scratch(sizeof(portable::MaskSurvey<T>))),
-        queue_(scratch(grid_.count * suspect_bytes + sizeof(uint32_t))),
-        queued_(queue_ + grid_.count * suspect_bytes),
+        queue_(scratch(grid_.count * sizeof(portable::Suspect<T>))),
+        marks_(scratch(grid_.count * tile_bytes_ / sizeof(T) / 8)),
+        list_(scratch(grid_.count * cells_down() * columns_used() * listed_column_bytes)),
+        counts_(scratch(2 * sizeof(uint64_t))),
         retakes_(allows_retakes(plan, choice) ? scratch(grid_.count * retake_bytes) : nullptr) {}
 
   std::vector<Launch> launches(int multiprocessors) const {
@@ -136,12 +141,13 @@ class Planner {
       add_turn(Turn::Retake);
     }
     all.push_back(audit(multiprocessors));
+    all.push_back(column_sums(multiprocessors));
     return all;
   }
 
  private:
   static constexpr int64_t complex_bytes = 2 * sizeof(T);
-  static constexpr int64_t suspect_bytes = sizeof(portable::Suspect<T>);
+  static constexpr int64_t listed_column_bytes = 12;
   static constexpr int64_t retake_bytes = sizeof(portable::Retake<T>);
 
   enum class Turn : uint8_t { Mask, Image, Retake };
@@ -156,9 +162,10 @@ class Planner {
   Launch transform(Kernel kernel, const CorrelationPlan& plan, const Tiles& tiles) const {
     const auto [turn, first, count] = tiles;
     Launch launch('f');
-    launch.key.add(plan.type, tiling_, kernel);
-    launch.source = [type = plan.type, tiling = tiling_, kernel] {
-      return source(type, tiling, kernel);
+    const bool is_retake = turn == Turn::Retake && kernel != Kernel::Second;
+    launch.key.add(plan.type, tiling_, kernel, is_retake);
+    launch.source = [type = plan.type, tiling = tiling_, kernel, is_retake] {
+      return source(type, tiling, kernel, is_retake);
     };
     const int64_t height = tiling_.height();
     const int64_t width = tiling_.width();
@@ -175,46 +182,66 @@ class Planner {
     add_correlation(launch.arguments, plan, grid_);
     launch.arguments.add(grid_.rows, grid_.columns, first, int64_t{turn == Turn::Mask}, spectrum_,
                          between_, censuses_ + first * censuses_per_tile_ * census_bytes, survey_,
-                         queued_, turn == Turn::Retake ? retakes_ + first * retake_bytes : nullptr);
+                         counts_, turn == Turn::Retake ? retakes_ + first * retake_bytes : nullptr);
+    return launch;
+  }
+
+  int64_t cells_down() const { return divide_up(std::min(grid_.rows, plan_.output.rows), 16); }
+  int64_t columns_used() const { return std::min(grid_.columns, plan_.output.columns); }
+  int64_t cells_across() const { return divide_up(columns_used(), 32); }
+
+  /// One of the kernels after the transforms, with the arguments that they all begin with.
+  Launch follower(char family, const char* program, std::array<std::string_view, 3> files,
+                  int resident) const {
+    Launch launch(family);
+    launch.threads = 128;
+    launch.key.add(plan_.type);
+    launch.source = [=, type = plan_.type, threads = launch.threads] {
+      return fmt::format("{}{}{}{}{}using Program = {}<{}>;\n{}", prelude(), files[0], files[1],
+                         files[2], program_start, program, name_of(type),
+                         entry_point("run", fmt::format("{}, {}", threads, resident)));
+    };
+    add_correlation(launch.arguments, plan_, grid_);
+    launch.arguments.add(grid_.rows, grid_.columns);
     return launch;
   }
 
   Launch judging(Turn turn) const {
-    Launch launch('v');
-    launch.key.add(plan_.type);
-    launch.source = [type = plan_.type] {
-      return fmt::format("{}{}{}using Program = Judging<{}>;\n{}", prelude(), embedded::fft_judge,
-                         program_start, name_of(type), entry_point("run", "256"));
-    };
-    launch.blocks = divide_up(grid_.count, launch.threads / 32);
-    const int64_t size_bits =
-        std::countr_zero(static_cast<unsigned>(2 * tiling_.height() * tiling_.width()));
-    launch.arguments.add(survey_, censuses_, censuses_per_tile_, grid_.count, size_bits, retakes_,
-                         int64_t{turn == Turn::Retake}, queue_, queued_);
+    Launch launch = follower('v', "Judging", {embedded::fft_judge}, 8);
+    const int64_t height = 2 * tiling_.height();
+    const int64_t width = tiling_.width();
+    constexpr int64_t pixels_per_warp = 8192;
+    const int64_t warps_per_tile = divide_up(height * width, pixels_per_warp);
+    launch.blocks = divide_up(grid_.count * warps_per_tile, launch.threads / 32);
+    launch.arguments.add(height, width, grid_.count, warps_per_tile, survey_, censuses_,
+                         censuses_per_tile_, retakes_, int64_t{turn == Turn::Retake}, queue_,
+                         marks_, counts_);
     return launch;
   }
 
-  /// As many blocks as can run at once, since the host can't know how long the queue is.
+  /// As many as can run at once, since the host can't know how much work there is.
+  int64_t persistent_blocks(int multiprocessors, int resident) const {
+    return std::min<int64_t>(multiprocessors * resident,
+                             divide_up(grid_.count * cells_down() * cells_across(), 4));
+  }
+
   Launch audit(int multiprocessors) const {
-    constexpr int threads = 128;
-    constexpr int resident = sizeof(T) == 4 ? 5 : 3;
-    Launch launch('j');
-    launch.key.add(plan_.type);
-    launch.source = [type = plan_.type] {
-      return fmt::format("{}{}{}{}using Program = Audit<{}>;\n{}", prelude(), embedded::fft_cell,
-                         embedded::fft_audit, program_start, name_of(type),
-                         entry_point("run", fmt::format("{}, {}", +threads, +resident)));
-    };
-    const int64_t across = divide_up(std::min(grid_.columns, plan_.output.columns), 32);
-    const int64_t cells = across * divide_up(std::min(grid_.rows, plan_.output.rows), 16);
-    launch.threads = threads;
-    launch.blocks =
-        std::min<int64_t>(multiprocessors * resident, divide_up(grid_.count * cells, threads / 32));
-    add_correlation(launch.arguments, plan_, grid_);
-    launch.arguments.add(grid_.rows, grid_.columns);
-    add_divisor(launch.arguments, across, false);
-    add_divisor(launch.arguments, cells, true);
-    launch.arguments.add(survey_, queue_, queued_);
+    constexpr int resident = sizeof(T) == 4 ? 6 : 4;
+    Launch launch = follower(
+        'j', "Audit", {embedded::fft_columns, embedded::fft_cell, embedded::fft_audit}, resident);
+    launch.blocks = persistent_blocks(multiprocessors, resident);
+    launch.arguments.add(int64_t{2} * tiling_.height(), int64_t{tiling_.width()});
+    add_divisor(launch.arguments, cells_across(), false);
+    add_divisor(launch.arguments, cells_down() * cells_across(), true);
+    launch.arguments.add(survey_, queue_, marks_, list_, counts_);
+    return launch;
+  }
+
+  Launch column_sums(int multiprocessors) const {
+    constexpr int resident = sizeof(T) == 4 ? 6 : 4;
+    Launch launch = follower('l', "ColumnSums", {embedded::fft_columns}, resident);
+    launch.blocks = persistent_blocks(multiprocessors, resident);
+    launch.arguments.add(list_, counts_ + sizeof(uint64_t));
     return launch;
   }
 
@@ -229,7 +256,9 @@ class Planner {
   std::byte* const censuses_;
   std::byte* const survey_;
   std::byte* const queue_;
-  std::byte* const queued_;
+  std::byte* const marks_;
+  std::byte* const list_;
+  std::byte* const counts_;
   std::byte* const retakes_;
 };
 

@@ -1,9 +1,9 @@
 // Holds a correlation by FFT to the bound of a direct sum: taps x epsilon x S in each output, where
 // S is the sum of |image x mask| over its own window.
 //
-// The transform's error is the same all over a tile, so an output meets the bound if its S reaches
-// a threshold. Its own magnitude or a few witnesses can show that. The back ends sum the rest
-// directly, and transform a tile again where that leaves far fewer of them.
+// Most of the transform's error is the same all over a tile, so an output meets the bound if its S
+// reaches a threshold. Its own magnitude or a few witnesses can show that. The back ends sum the
+// rest directly, and transform a tile again where that leaves far fewer of them.
 #pragma once
 
 #include "plan/portable/census.hpp"
@@ -25,8 +25,7 @@ struct Retake {
   Kind kind = None;
   T level = 0;
 
-  bool is_bright(T x) const { return !(fabs(x) <= level); }
-  T faint_part(T x) const { return is_bright(x) ? T(0) : x; }
+  T faint_part(T x) const { return fabs(x) <= level ? x : T(0); }
   T low_digits(T x) const { return x - level * rint(x * (1 / level)); }
   T corrected(T first, T second) const {
     const T low = rint(second);
@@ -54,6 +53,8 @@ template <class T>
 struct Suspect {
   Verdict<T> verdict;
   i32 tile;
+  /// Its bright points have marks, or if it has none, all its pixels that aren't 0.
+  bool is_marked;
 };
 
 template <class T>
@@ -72,21 +73,22 @@ class Judge {
     }
     verdict.is_trusted = true;
     verdict.retake = retake;
-    f64 error = error_of(tile, K::ceiling(tile.most_output));
+    f64 spread = spread_error(tile, K::ceiling(tile.most_output));
+    f64 error = worst_error(tile);
     u32 kinds = tile.kinds;
     if (retake.kind == Retake<T>::LowDigits) {
       verdict.is_settled = error < 0.5;
-      error = 2 * f64(retake.level);
+      spread = error = 2 * f64(retake.level);
       kinds = Census::Whole;
     } else if (retake.kind == Retake<T>::Faint && kinds != 0) {
       kinds |= Census::Whole;  // as the bright points may be
     }
     if ((kinds & Census::Whole) != 0 && error < 0.5) {
       verdict.snap = T(kinds == Census::Whole ? 0.5 : error);
-      error *= kinds == Census::Whole ? 0 : 2;
+      spread = kinds == Census::Whole ? 0 : spread + error;
     }
     // A sum of bright points takes its half of the bound.
-    const f64 threshold = threshold_for(error) * (retake.kind == Retake<T>::Faint ? 2 : 1);
+    const f64 threshold = threshold_for(spread) * (retake.kind == Retake<T>::Faint ? 2 : 1);
     const bool too_coarse = (kinds & Census::Whole) != 0 && verdict.snap < 0;
     verdict.threshold = T(threshold);
     verdict.whole_threshold = T(fmax(threshold, too_coarse ? exact_limit + error : 0));
@@ -110,9 +112,9 @@ class Judge {
       // Sums of squares tell how many points are about as bright as the brightest, and over how
       // many outputs the mask spreads each.
       const f64 points = tile.energy / K::ceiling(tile.most) / K::ceiling(tile.most);
-      const f64 spread = mask_.census.sum / mask_.census.energy * mask_.census.sum;
-      const bool reach_all = points < largest<f64>() && points * spread > f64(i64(4) << size_bits_);
-      if (reach_all || 2 * threshold_for(error_of(tile, 0)) < typical * mask_.census.sum) {
+      const f64 reach = mask_.census.sum / mask_.census.energy * mask_.census.sum;
+      const bool reach_all = points < largest<f64>() && points * reach > f64(i64(4) << size_bits_);
+      if (reach_all || 2 * threshold_for(spread_error(tile, 0)) < typical * mask_.census.sum) {
         return {};
       }
     }
@@ -122,7 +124,7 @@ class Judge {
   /// Takes the low digits of a tile of whole numbers that came out too coarse to round, if they are
   /// likely not to.
   Retake<T> low_digits(const Census& tile) const {
-    const f64 error = error_of(tile, K::ceiling(tile.most_output));
+    const f64 error = worst_error(tile);
     if (tile.kinds != Census::Whole || !can_transform(tile) || error < 0.5 ||
         error >= exact_limit || K::floor(tile.least_output) >= exact_limit + error) {
       return {};
@@ -131,7 +133,7 @@ class Judge {
     Census digits = tile;
     digits.most = K::of(T(step / 2));
     digits.energy = tile.count * step * step / 4;
-    return error_of(digits, 0) < 0.5 ? Retake<T>{Retake<T>::LowDigits, T(step)} : Retake<T>{};
+    return spread_error(digits, 0) < 0.5 ? Retake<T>{Retake<T>::LowDigits, T(step)} : Retake<T>{};
   }
 
   /// Whether a transform would stay clear of overflow and underflow.
@@ -154,13 +156,17 @@ class Judge {
     return K::exponent(most) > K::one * 2 / 3 ? sqrt(energy) : largest<f64>();
   }
 
-  /// The most by which an output of the transform is wrong.
+  /// An output's error has two parts. One is up to this many epsilon of the output itself.
+  static constexpr f64 own_error = 6;
+
+  /// The other can reach any output of the tile. Rounding in the inverse transform spreads errors
+  /// of a few epsilon of the largest output. Rounding in the forward ones does so to the inputs,
+  /// and the mask passes that on by at most its largest gain, or by its norm if the image is
+  /// sparse.
   ///
-  /// Rounding in the inverse transform spreads errors of a few epsilon of the largest output.
-  /// Rounding in the forward ones does so to the inputs, and the mask passes that on by at most its
-  /// largest gain, or by its norm if the image is sparse. The two factors are measured, not proved:
-  /// the worst patterns found, which are waves, steps and points, reach 0.8 of the result.
-  f64 error_of(const Census& tile, f64 most_output) const {
+  /// The factors are measured, not proved. The worst patterns found, which are waves, steps and
+  /// points, reach 0.8 of the two parts together.
+  f64 spread_error(const Census& tile, f64 most_output) const {
     if (tile.count == 0) {
       return 0;
     }
@@ -168,11 +174,19 @@ class Judge {
     const f64 passed_on =
         fmin(K::ceiling(tile.most) * gain,
              norm(tile.energy, tile.most) * norm(mask_.census.energy, mask_.census.most));
-    return epsilon * (11 * most_output + 5 * passed_on);
+    return epsilon * (6 * most_output + 4 * passed_on);
   }
 
-  /// An output that seems this large has an S large enough, even if `error` flatters it.
-  f64 threshold_for(f64 error) const { return error / (mask_.taps * epsilon) + error; }
+  f64 worst_error(const Census& tile) const {
+    const f64 most = K::ceiling(tile.most_output);
+    return spread_error(tile, most) + own_error * epsilon * most;
+  }
+
+  /// An output that seems this large has an S large enough, even if the error flatters it. Under
+  /// the smallest masks, none does.
+  f64 threshold_for(f64 spread) const {
+    return spread / (fmax(mask_.taps - own_error, 0.01) * epsilon) + spread;
+  }
 
   const MaskSurvey<T>& mask_;
   i32 size_bits_;

@@ -20,8 +20,8 @@
 
 namespace skr::portable {
 
-/// Tiling has: T, the Stages Down and Across, threads, and lines, the columns or rows for each
-/// block when there are three kernels.
+/// Tiling has: T, the Stages Down and Across, threads, lines (the columns or rows for each block
+/// when there are three kernels) and is_retake, which costs registers.
 template <class Tiling>
 struct FftCorrelation : Tiling {
   using T = typename Tiling::T;
@@ -42,13 +42,13 @@ struct FftCorrelation : Tiling {
     Complex<T>* between;  ///< the launch's tiles, from one kernel to the next
     Census* censuses;     ///< one for each warp that reads the image
     MaskSurvey<T>* mask;
-    u32* queued;               ///< the audit's count, which the spectrum's launch resets
-    const Retake<T>* retakes;  ///< for each of the launch's tiles, or null
+    unsigned long long* counts;  ///< the audit's two, which the spectrum's launch resets
+    const Retake<T>* retakes;    ///< for each of the launch's tiles, or null
 
     Corner corner(i32 tile) const {
       return work.corner(i32(first_tile) + tile, int(rows), int(columns));
     }
-    Retake<T> retake(i32 tile) const { return retakes == nullptr ? Retake<T>{} : retakes[tile]; }
+    Retake<T> retake(i32 tile) const { return Tiling::is_retake ? retakes[tile] : Retake<T>{}; }
     bool skips(i32 tile) const {
       return retakes != nullptr && retakes[tile].kind == Retake<T>::None;
     }
@@ -62,7 +62,7 @@ struct FftCorrelation : Tiling {
 
   /// The launch that starts on the spectrum has one block more, for this. True in that block.
   static bool surveys(const Arguments& arguments) {
-    if (arguments.makes_spectrum == 0) {
+    if (Tiling::is_retake || arguments.makes_spectrum == 0) {
       return false;
     }
     if (blockIdx.x + 1 == gridDim.x) {
@@ -71,7 +71,7 @@ struct FftCorrelation : Tiling {
     }
     if (blockIdx.x == 0 && threadIdx.x == 0) {
       arguments.mask->spectrum_peak = 0;
-      *arguments.queued = 0;
+      arguments.counts[0] = arguments.counts[1] = 0;
     }
     return false;
   }
@@ -124,10 +124,11 @@ struct FftCorrelation : Tiling {
       } else if (retake.kind == Retake<T>::LowDigits) {
         each_value(fly, [&](T& x) { x = retake.low_digits(x); });
       }
-      each_value(fly, [&](T x) { tally.add(x); });
+      // After the tally, this branch would keep the inputs in registers to the end.
       if (mask_is_whole) {
         each_value(fly, [&](T x) { tally.add_kind(x); });
       }
+      each_value(fly, [&](T x) { tally.add(x); });
     };
     Transform<T, Down, count, threads, false>::forward(read, tile, write);
     tally.report(arguments.own_census());

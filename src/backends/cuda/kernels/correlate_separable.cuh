@@ -33,9 +33,40 @@ struct SeparableCorrelation : Tiling {
     T weights[column_taps + row_taps];
   };
 
+  /// In three additions for each sum, and no subtraction. The windows of a group of outputs share
+  /// an element, so each is a part up to that, summed backwards, and a part after it.
+  template <int taps, int count, class Read>
+  static void add_equally(Sum (&sums)[count], const Read& read) {
+    constexpr int group = taps < 1 ? 1 : taps < count ? taps : count;
+    Sum after = 0;
+#pragma unroll
+    for (int at = 0; at < count + taps - 1; ++at) {
+      const Sum value = read(at);
+      const int first = taps < count ? at / group * group : 0;
+      const int last = first + group < count ? first + group - 1 : count - 1;
+      if (first < count && at < first + taps) {
+        sums[at < last ? at : last] += value;
+#pragma unroll
+        for (int i = group - 2; i >= 0; --i) {
+          if (at == first + taps - 1 && first + i < last) {
+            sums[first + i] += sums[first + i + 1];
+          }
+        }
+      }
+      if (const int ending = at - taps + 1; ending > 0 && ending % group != 0) {
+        after = ending % group == 1 ? value : after + value;
+        sums[ending] += after;
+      }
+    }
+  }
+
   /// Each value is read once, and added to every sum that it belongs to.
   template <int taps, int count, class Read>
   static void slide(Sum (&sums)[count], const T* weights, const Read& read) {
+    if constexpr (form == Form::mean) {
+      add_equally<taps>(sums, [&](int at) { return Sum(read(at)) * Sum(weights[0]); });
+      return;
+    }
     // A step is read with the element that it leads to.
     constexpr int first = form == Form::steps ? 1 : 0;
     Sum previous = 0;
@@ -47,7 +78,7 @@ struct SeparableCorrelation : Tiling {
 #pragma unroll
       for (int i = first; i < taps; ++i) {
         if (at - i >= 0 && at - i < count) {
-          const Sum weight = weights[form == Form::mean ? 0 : i - first];
+          const Sum weight = weights[i - first];
           sums[at - i] = multiply_add(value, weight, sums[at - i]);
           if (form == Form::steps && i == taps / 2) {
             sums[at - i] += element;

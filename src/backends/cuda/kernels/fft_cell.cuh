@@ -1,106 +1,33 @@
-// Direct sums for some outputs of a correlation, in three ways: one at a time, from the few pixels
-// that count, or all together.
+// Direct sums for a few outputs of a correlation: one at a time, or from the pixels that are
+// marked.
 //
 // A warp takes a cell of 16 x 32 outputs, with a column in each lane, and reads the image through
 // the first-level cache.
 #pragma once
 
-#include "backends/cuda/kernels/correlate.cuh"
-#include "backends/cuda/kernels/warp.cuh"
+#include "backends/cuda/kernels/fft_columns.cuh"
 
 namespace skr::portable {
 
-/// A `Rows` has a bit for each output in a lane's column. Rows and columns of pixels count from the
-/// first that the cell reads. The whole warp calls each function.
+/// Rows and columns of pixels count from the first that the cell reads. The whole warp calls each
+/// function.
 template <class T>
-struct Cell {
-  using Rows = u32;
-  static constexpr int height = 16;
-  using Column = T[height];
+struct Cell : Column<T> {
+  using Base = Column<T>;
+  using Base::corner, Base::height, Base::mask_columns, Base::mask_rows, Base::weight_at,
+      Base::work;
+  using typename Base::Sums;
 
-  const Correlation<T>& work;
-  Corner corner;
-
-  int mask_rows() const { return int(work.mask.rows); }
-  int mask_columns() const { return int(work.mask.columns); }
-  const T* weight_at(int row, int column) const {
-    return work.mask.data + row * work.mask.row_stride + column * work.mask.column_stride;
-  }
-
-  template <class Test>
-  static Rows rows_where(const Test& test) {
-    Rows rows = 0;
-#pragma unroll
-    for (int y = 0; y < height; ++y) {
-      rows |= test(y) ? 1U << y : 0;
-    }
-    return rows;
-  }
-
-  template <class Use>
-  void each_output(Rows rows, const Use& use) const {
-    T* output = work.output_at(corner) + lane();
-#pragma unroll
-    for (int y = 0; y < height; ++y, output += work.output.row_stride) {
-      if ((rows >> y & 1) != 0) {
-        use(y, *output);
-      }
-    }
-  }
-
-  void store(const Column& sums, Rows rows) const {
-    each_output(rows, [&](int y, T& output) { output = sums[y]; });
-  }
-
-  /// Up to 32 pixels down a column of each lane's own, from a row that they share.
-  template <int count>
-  void load(T (&pixels)[count], int row, int column) const {
-    const T* first = padded_column(work, corner.item, corner.x - work.left + column);
-    const i64 y = corner.y - work.top + row;
-    const i64 stride = work.image.row_stride;
-    if (__all_sync(~0U, first != nullptr && y >= 0 && y + count <= work.image.rows)) {
-      first += y * stride;
-#pragma unroll
-      for (int i = 0; i < count; ++i, first += stride) {
-        pixels[i] = __ldg(first);
-      }
-      return;
-    }
-    const i64 own = fold(y + lane(), work.image.rows, work.boundary);
-#pragma unroll
-    for (int i = 0; i < count; ++i) {
-      const i64 source = __shfl_sync(~0U, own, i);
-      pixels[i] = first == nullptr || source < 0 ? work.fill : __ldg(first + source * stride);
-    }
-  }
+  /// The tile's marks, from the lane's own column, and the cell's first row among them.
+  const u32* marks;
+  int tile_width;
+  int first_row;
 
   /// The costs here are in instructions.
-  i64 cost_of_all() const { return i64(mask_columns()) * ((mask_rows() + 15) / 16) * 400; }
-
-  void sum_all(Column& sums) const {
-#pragma unroll 1
-    for (int row = 0; row < mask_rows(); row += 16) {
-      const int used = min(mask_rows() - row, 16);
-#pragma unroll 1
-      for (int column = 0; column < mask_columns(); ++column) {
-        const T own = __ldg(weight_at(row + min(lane(), used - 1), column));
-        T pixels[height + 15];
-        load(pixels, row, column + lane());
-#pragma unroll
-        for (int i = 0; i < 16; ++i) {
-          if (i < used) {  // a missing row is skipped, not zero: zero times infinity is NaN
-            const T weight = __shfl_sync(~0U, own, i);
-#pragma unroll
-            for (int y = 0; y < height; ++y) {
-              sums[y] = fma(pixels[y + i], weight, sums[y]);
-            }
-          }
-        }
-      }
-    }
+  i64 cost_of_output() const {
+    return (mask_rows() + 15) / 16 * ((mask_columns() + 31) / 32) * 200;
   }
-
-  i64 cost_of_one() const { return (mask_rows() + 15) / 16 * ((mask_columns() + 31) / 32) * 160; }
+  static constexpr i64 cost_of_pixel = 120;
 
   /// The warp shares each output's window.
   void store_each(Rows rows) const {
@@ -109,21 +36,45 @@ struct Cell {
 #pragma unroll 1
       for (int row = 0; row < mask_rows(); row += 16) {
 #pragma unroll 1
-        for (int column = lane(); column - lane() < mask_columns(); column += 32) {
+        for (int column = lane(); column < mask_columns(); column += 32) {
           T pixels[16];
-          load(pixels, y + row, x + column);
-          const int used = column < mask_columns() ? mask_rows() - row : 0;
+          this->load(pixels, y + row, x + column - lane(), mask_rows() - row);
           const T* weight = weight_at(row, column);
 #pragma unroll
           for (int i = 0; i < 16; ++i, weight += work.mask.row_stride) {
-            sum = i < used ? fma(pixels[i], __ldg(weight), sum) : sum;
+            sum = i < mask_rows() - row ? fma(pixels[i], __ldg(weight), sum) : sum;
           }
         }
       }
       sum = warp_sum(sum);
       if (lane() == x) {
-        work.output_at(corner)[y * work.output.row_stride + x] = sum;
+        work.output_at(corner)[y * work.output.row_stride] = sum;
       }
+    });
+  }
+
+  /// How many marked pixels `add_marked` would take.
+  u32 count_marked(Rows rows) const {
+    u32 count = 0;
+    scan(rows, [&](u32 bits, int, int) { count += __popc(bits); });
+    return warp_sum(count);
+  }
+
+  /// Adds the products of the marked pixels to the sums of `rows`.
+  void add_marked(Sums& sums, Rows rows) const {
+    scan(rows, [&](u32 bits, int top, int left) {
+      each_bit(bits, [&](int bit, int owner) {
+        const int row = top + bit;
+        const int column = left + owner - lane();
+        T pixel[1];
+        this->load(pixel, row, column, 1);
+        const int used = u32(column) < u32(mask_columns()) ? mask_rows() : 0;
+        const T* weight = weight_at(row, column);
+#pragma unroll
+        for (int y = 0; y < height; ++y, weight -= work.mask.row_stride) {
+          sums[y] = u32(row - y) < u32(used) ? fma(pixel[0], __ldg(weight), sums[y]) : sums[y];
+        }
+      });
     });
   }
 
@@ -139,10 +90,10 @@ struct Cell {
     }
   }
 
-  /// Finds the pixels above `level` in the windows of `rows`, and maybe some outside them. Calls
-  /// `use(bits, row, column)` with a bit for each of those among 16 rows of the lane's column.
+  /// Finds the marks in the windows of `rows`, and maybe some outside them. Calls `use(bits, top,
+  /// left)` with those among 32 rows of one column for each lane.
   template <class Use>
-  void scan(Rows rows, T level, const Use& use) const {
+  void scan(Rows rows, const Use& use) const {
     Rows leftwards = rows;
     Rows rightwards = rows;
 #pragma unroll
@@ -150,49 +101,23 @@ struct Cell {
       leftwards |= __shfl_up_sync(~0U, leftwards, gap);
       rightwards |= __shfl_down_sync(~0U, rightwards, gap);
     }
+    const auto bits_below = [](int end) { return u32(~(~u64(0) << min(max(end, 0), 32))); };
 #pragma unroll 1
-    for (int column = lane(); column - lane() < 31 + mask_columns(); column += 32) {
-      const int leftmost = max(column - mask_columns() + 1, 0);
-      const Rows readers = __shfl_sync(~0U, leftwards, min(column, 31)) &
+    for (int left = 0; left < 31 + mask_columns(); left += 32) {
+      const int leftmost = max(left + lane() - mask_columns() + 1, 0);
+      const Rows readers = __shfl_sync(~0U, leftwards, min(left + lane(), 31)) &
                            __shfl_sync(~0U, rightwards, min(leftmost, 31)) &
                            (leftmost < 32 ? ~0U : 0);
-      const int top = __ffs(readers) - 1;
-      const int end = readers == 0 ? 0 : 31 - __clz(readers) + mask_rows();
-      const int last_end = int(warp_most(end));
+      const int begin = __ffs(readers) - 1;
+      const int end = readers == 0 ? -32 : 31 - __clz(readers) + mask_rows();
+      const u32* word = marks + first_row / 32 * tile_width + left;
 #pragma unroll 1
-      for (int row = 0; row < last_end; row += 16) {
-        T pixels[16];
-        load(pixels, row, column);
-        const u32 read = (~0U << min(max(top - row, 0), 16)) & ~(~0U << min(max(end - row, 0), 16));
-        use(read & rows_where([&](int i) { return !(fabs(pixels[i]) <= level); }), row, column);
+      for (int top = -(first_row % 32); top < height - 1 + mask_rows(); top += 32) {
+        const u32 read = bits_below(end - top) & ~bits_below(begin - top);
+        use(read == 0 ? 0 : read & __ldg(word), top, left);
+        word += tile_width;
       }
     }
-  }
-
-  /// Adds the products of the pixels above `level` to the sums of `rows`, unless that would cost
-  /// more than `budget`. The mask must be finite, so that zeros add nothing.
-  bool add_above(Column& sums, Rows rows, T level, i64 budget) const {
-    u32 count = 0;
-    scan(rows, level, [&](u32 bits, int, int) { count += __popc(bits); });
-    count = warp_sum(count);
-    if (count == 0 || count * i64(120) > budget) {
-      return count == 0;
-    }
-    scan(rows, level, [&](u32 bits, int first_row, int own_column) {
-      each_bit(bits, [&](int bit, int owner) {
-        const int row = first_row + bit;
-        const int column = own_column - lane() + owner;
-        T pixel[1];
-        load(pixel, row, column);
-        const int used = u32(column - lane()) < u32(mask_columns()) ? mask_rows() : 0;
-        const T* weight = weight_at(row, column - lane());
-#pragma unroll
-        for (int y = 0; y < height; ++y, weight -= work.mask.row_stride) {
-          sums[y] = u32(row - y) < u32(used) ? fma(pixel[0], __ldg(weight), sums[y]) : sums[y];
-        }
-      });
-    });
-    return true;
   }
 };
 

@@ -66,15 +66,11 @@ template <class T>
 struct Surveyor {
   static constexpr int most_classes = 2 * MaskSurvey<T>::most_witnesses;
 
-  struct Run {
+  struct alignas(16) Run {
+    u64 standing;  ///< the key of its weight, and then a tie-breaker that gives its number
     T weight;
-    i32 number;
 
-    bool outranks(const Run& other) const {
-      const u32 own = Keys<T>::of(weight);
-      const u32 others = Keys<T>::of(other.weight);
-      return own > others || (own == others && number < other.number);
-    }
+    i32 number() const { return i32(~u32(standing)); }
   };
 
   /// In shared memory.
@@ -98,15 +94,16 @@ struct Surveyor {
     MaskCensus own;
 #pragma unroll 1
     for (i32 first = threadIdx.x; first < classes; first += blockDim.x) {
-      Run best{0, first};
-#pragma unroll 1
+      Run best{0, 0};
+#pragma unroll 2
       for (i32 number = first; number < runs; number += classes) {
-        Run run{0, number};
+        T total = 0;
         for (const T weight : witness_at(mask, number).weights) {
           own.add(weight);
-          run.weight += weight;
+          total += weight;
         }
-        best = run.outranks(best) ? run : best;
+        const u64 standing = u64(Keys<T>::of(total)) << 32 | ~u32(number);
+        best = standing > best.standing ? Run{standing, total} : best;
       }
       heaviest[first] = best;
     }
@@ -116,9 +113,12 @@ struct Surveyor {
     }
     __syncthreads();
 
+    if (int(threadIdx.x) >= classes) {
+      return;
+    }
     MaskCensus all;
 #pragma unroll 1
-    for (u32 warp = 0; warp < blockDim.x / 32; ++warp) {
+    for (int warp = 0; warp * 32 < min(classes, int(blockDim.x)); ++warp) {
       all.merge(of_warps[warp]);
     }
     const i32 wanted = MaskSurvey<T>::witnesses_among(runs);
@@ -130,17 +130,16 @@ struct Surveyor {
 #pragma unroll 1
     for (i32 first = threadIdx.x; first < classes; first += blockDim.x) {
       const Run run = heaviest[first];
+      Witness<T> witness = witness_at(mask, run.number());
       i32 rank = 0;
       T so_far = run.weight;
-#pragma unroll 4
-      for (i32 other = 0; other < classes; ++other) {
-        if (heaviest[other].outranks(run)) {
-          ++rank;
-          so_far += heaviest[other].weight;
-        }
+#pragma unroll 8
+      for (i32 i = 0; i < classes; ++i) {
+        const Run other = heaviest[i];
+        rank += other.standing > run.standing ? 1 : 0;
+        so_far += other.standing > run.standing ? other.weight : 0;
       }
       if (rank < wanted) {
-        Witness<T> witness = witness_at(mask, run.number);
         witness.share = so_far / T(all.sum);
         result.witnesses[rank] = witness;
       }
