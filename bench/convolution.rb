@@ -86,7 +86,8 @@ shape_of = ->(text) { text == "-" ? [1, 1] : text.split("x").map(&:to_i) }
 warm_pool = ->(image) { Measure.batch((2**27) / image.array.size) { image.array.dup.eval } }
 
 Measure::TYPES.each do |label, type|
-  lines.group_by { |size, *rest| [sizes.fetch(size, size), rest[2]] }.each do |(size, picture), cases|
+  groups = lines.group_by { |size, *rest| [sizes.fetch(size, size), rest[2]] }
+  groups.each do |(size, picture), cases|
     path = picture && File.join(ENV.fetch("BENCH_PICTURES"), "#{picture}.npy")
     next warn("skipping #{picture}: it couldn't be made") if path && !File.exist?(path)
 

@@ -31,7 +31,8 @@ static int print_info(void) {
   }
   const size_t length = strlen(report);
   printf("%s%s", report, length > 0 && report[length - 1] == '\n' ? "" : "\n");
-  static const char* const settings[] = {"device", "threads", "cache_dir", "memory_limit"};
+  static const char* const settings[] = {"device", "threads", "cache_dir", "cache_limit",
+                                         "memory_limit"};
   for (size_t i = 0; i < sizeof settings / sizeof *settings; ++i) {
     const char* value = NULL;
     if (skr_setting_get(settings[i], &value) != SKR_OK) {

@@ -24,6 +24,13 @@ SKR_API skr_status skr_device_refresh(void);
 /* Waits for all enqueued work on every GPU that Skerry has used. It evaluates nothing. */
 SKR_API skr_status skr_synchronize(void);
 
+/* Call it just before a fork whose child is to use this process's arrays. CUDA doesn't survive a
+ * fork, so under "auto" this gives a host copy to each array that Skerry placed on a GPU, and the
+ * child then has it on the CPU. A copy is kept until the array is next written to. It copies at
+ * most half of the host's free memory, smallest first. In the child, the rest give
+ * SKR_ERROR_DEVICE_LOST, as do arrays that are borrowed or were placed on a GPU by hand. */
+SKR_API skr_status skr_prepare_fork(void);
+
 /* A queue of work on one device. CPU streams are synchronous. Where a call takes a stream, 0 stands
  * for the default device's default stream, which on a GPU is CUDA's legacy stream. */
 typedef uint64_t skr_stream;

@@ -129,8 +129,10 @@ skr_status skr_array_describe(skr_array array, skr_array_info* info) {
 skr_status skr_assign(skr_array target, skr_array source) {
   return guarded([&] {
     const Array from = Arrays::get(source);
+    const Array to = Arrays::get(target);
     note_tiny_use(from);
-    write(Arrays::get(target), from.source());
+    const std::scoped_lock writing(to.storage->write_mutex());
+    write(to, from.source());
   });
 }
 

@@ -32,8 +32,10 @@ skr_status slide(bool flip, const skr_convolve_options* options, skr_array* resu
     ConvolveOptions chosen{flip, to_enum(given.mode, ConvolveOptions::Mode::Valid, "mode"),
                            to_boundary(given.boundary), given.fill,
                            to_enum(given.method, ConvolveOptions::Method::Fft, "method")};
+    std::unique_lock<std::recursive_mutex> writing;
     if (given.into != 0) {
       chosen.into = Arrays::get(given.into);
+      writing = std::unique_lock(chosen.into->storage->write_mutex());
     } else {
       required(result, "result");
     }

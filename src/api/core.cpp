@@ -41,6 +41,7 @@ skr_status skr_setting_get(const char* name, const char** value) {
 
 skr_status skr_stats_get(skr_stats* stats) {
   return guarded([&] {
+    orphans::release(orphans::Urgency::Prompt);
     const Pool::Usage usage = total_usage();
     global_ledger().observe(usage.live);
     fill(stats,

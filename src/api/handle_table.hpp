@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -40,6 +41,7 @@ class HandleTable {
     Slot& slot = table.slot_at(number);
     table.vacant_ = slot.next_vacant;
     slot.object.emplace(std::move(object));
+    table.size_.store(size() + 1, std::memory_order_relaxed);
     return handle_of(slot, number);
   }
 
@@ -58,6 +60,35 @@ class HandleTable {
     use(std::as_const(table.find(handle)));
   }
 
+  /// The same with the right to change it. It does nothing if the handle has been released.
+  template <class Change>
+  static void change(uint64_t handle, const Change& change) {
+    HandleTable& table = instance();
+    const std::scoped_lock lock(table.lock_);
+    if (Object* object = table.find_live(handle)) {
+      change(*object);
+    }
+  }
+
+  /// The same as `inspect`, for `use(handle, object)` on each. Others may have turns in between.
+  template <class Use>
+  static void each(const Use& use) {
+    HandleTable& table = instance();
+    for (uint32_t number = 0;;) {
+      const std::scoped_lock lock(table.lock_);
+      do {
+        if (number == table.slot_count_) {
+          return;
+        }
+        if (const Slot& slot = table.slot_at(number); slot.object) {
+          use(handle_of(slot, number), *slot.object);
+        }
+      } while (++number % page_slots != 0);
+    }
+  }
+
+  static int64_t size() { return instance().size_.load(std::memory_order_relaxed); }
+
   /// Returns the object, so that it is destroyed outside the lock.
   static Object remove(uint64_t handle) {
     HandleTable& table = instance();
@@ -66,6 +97,7 @@ class HandleTable {
     const auto number = static_cast<uint32_t>(handle);
     Slot& slot = table.slot_at(number);
     slot.object.reset();
+    table.size_.store(size() - 1, std::memory_order_relaxed);
     if (++slot.generation < generations) {
       slot.next_vacant = std::exchange(table.vacant_, number);
     }
@@ -100,13 +132,21 @@ class HandleTable {
     vacant_ = slot_count_++;
   }
 
-  Object& find(uint64_t handle) {
+  Object* find_live(uint64_t handle) {
     if (const auto number = static_cast<uint32_t>(handle); number < slot_count_) [[likely]] {
       if (Slot& slot = slot_at(number); slot.object && handle == handle_of(slot, number)) {
-        return *slot.object;
+        return &*slot.object;
       }
     }
-    reject(handle);
+    return nullptr;
+  }
+
+  Object& find(uint64_t handle) {
+    Object* object = find_live(handle);
+    if (object == nullptr) {
+      reject(handle);
+    }
+    return *object;
   }
 
   [[noreturn, gnu::noinline]] void reject(uint64_t handle) const {
@@ -121,6 +161,7 @@ class HandleTable {
   std::vector<std::unique_ptr<Page>> pages_;
   uint32_t slot_count_ = 0;
   uint32_t vacant_ = none;
+  std::atomic<int64_t> size_ = 0;
 };
 
 }  // namespace skr::api

@@ -138,6 +138,7 @@ skr_status skr_memory_copy(void* target, const void* source, int64_t bytes, skr_
 skr_status skr_memory_trim(void) {
   return guarded([] {
     runtime().refresh();
+    orphans::release(orphans::Urgency::Prompt);
     for (Backend* backend : runtime().usable_backends()) {
       backend->memory().trim();
     }

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "api/arrays.hpp"
 #include "api/boundary.hpp"
 #include "api/handle_table.hpp"
-#include "array/array.hpp"
+#include "array/orphans.hpp"
 #include "memory/lender.hpp"
 #include "skerry/skerry.h"
 
@@ -13,11 +14,6 @@ class Borrow;
 
 namespace skr::api {
 
-struct ArrayKind {
-  using Object = Array;
-  static constexpr const char* name = "an array";
-  static constexpr uint8_t tag = 0x1a;
-};
 struct StreamKind {
   using Object = StreamLease;
   static constexpr const char* name = "a stream";
@@ -33,7 +29,6 @@ struct BorrowKind {
   static constexpr const char* name = "a borrow";
   static constexpr uint8_t tag = 0x1d;
 };
-using Arrays = HandleTable<ArrayKind>;
 using Streams = HandleTable<StreamKind>;
 using Events = HandleTable<EventKind>;
 using Borrows = HandleTable<BorrowKind>;
@@ -43,6 +38,7 @@ template <class Make>
 skr_status returning_array(skr_array* result, const Make& make) noexcept {
   return guarded([&] {
     required(result, "result");
+    orphans::release_if_due();
     *result = Arrays::add(make());
   });
 }

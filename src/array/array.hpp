@@ -12,7 +12,7 @@ namespace skr {
 class Storage {
  public:
   Storage(NodePtr node, bool by_hand, bool read_only = false)
-      : backend_(node->backend),
+      : backend_(&node->backend),
         type_(node->type),
         by_hand_(by_hand),
         read_only_(read_only),
@@ -21,9 +21,13 @@ class Storage {
   }
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
-  ~Storage() { node_->named.store(false, std::memory_order_relaxed); }
+  ~Storage() {
+    if (node_.use_count() > 1) {
+      node_->lose_name();
+    }
+  }
 
-  Backend& backend() const { return backend_; }
+  Backend& backend() const { return *backend_; }
   DType type() const { return type_; }
   /// The user chose the device.
   bool by_hand() const { return by_hand_; }
@@ -41,22 +45,29 @@ class Storage {
   /// Under write_mutex().
   void set_node(NodePtr node) {
     const GraphLock lock;
-    node_->named.store(false, std::memory_order_relaxed);
+    node_->lose_name();
     node_ = std::move(node);
     node_->named.store(true, std::memory_order_relaxed);
   }
 
-  /// Held while a write is decided on and enqueued, so that writes to different parts all land.
-  /// Taken before the GraphLock, and never held while allocating.
-  std::mutex& write_mutex() { return write_mutex_; }
+  /// Only in the child of a fork, before it has other threads.
+  void move_to(NodePtr node) {
+    backend_ = &node->backend;
+    set_node(std::move(node));
+  }
+
+  /// Held by a call that updates the contents, from before it reads them until its write is
+  /// enqueued, so that no other update comes in between. Taken before the GraphLock, and several in
+  /// the order of their addresses.
+  std::recursive_mutex& write_mutex() { return write_mutex_; }
 
  private:
-  Backend& backend_;
+  Backend* backend_;
   const DType type_;
   const bool by_hand_;
   const bool read_only_;
   NodePtr node_;
-  std::mutex write_mutex_;
+  std::recursive_mutex write_mutex_;
 };
 
 /// A view of a storage. Copying it shares the storage.
@@ -76,6 +87,10 @@ struct Array {
   DType type() const { return storage->type(); }
   const Dims& shape() const { return view.shape; }
   Backend& backend() const { return storage->backend(); }
+  bool is_lent() const {
+    const GraphLock lock;
+    return storage->current().borrows > 0;
+  }
   /// The contents as they are now.
   Source source() const { return {storage->node(), view}; }
 };

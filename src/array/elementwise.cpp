@@ -1,8 +1,10 @@
 #include "array/elementwise.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "array/growth.hpp"
+#include "array/view.hpp"
 #include "array/write.hpp"
 #include "base/error.hpp"
 #include "plan/portable/numbers.hpp"
@@ -47,6 +49,45 @@ NodePtr build(Backend& backend, Op op, DType working, const Dims& shape,
   return node;
 }
 
+/// The view without the repeats of a broadcast.
+Layout distinct_part(Layout view) {
+  for (size_t axis = 0; axis < view.rank(); ++axis) {
+    view.shape[axis] = view.strides[axis] == 0 ? 1 : view.shape[axis];
+  }
+  return view;
+}
+
+/// The operands with copies for those in borrowed memory, if that is far less than the `count`
+/// elements of a result that would otherwise have to be computed at once. If not, it gives none.
+std::vector<Array> with_snapshots(std::span<const Array> operands, int64_t count) {
+  const auto is_large = [&](const Array& operand) {
+    return operand.is_lent() && distinct_part(operand.view).count() > count / 8;
+  };
+  constexpr int64_t fewest_worth_a_pass = 1 << 14;
+  if (count < fewest_worth_a_pass || std::ranges::none_of(operands, &Array::is_lent) ||
+      std::ranges::any_of(operands, is_large)) {
+    return {};
+  }
+  std::vector<Array> copies(operands.begin(), operands.end());
+  for (Array& copy : copies) {
+    if (!copy.is_lent()) {
+      continue;
+    }
+    const Array lent = copy;
+    const Place place{lent.backend(), lent.storage->by_hand()};
+    const Layout part = distinct_part(lent.view);
+    if (const Source all = whole(lent.storage->node()); all.node->count <= 2 * part.count()) {
+      const Array snapshot = copy_to(place, {lent.storage, all.view}, lent.type());
+      for (Array& other : copies) {
+        other.storage = other.storage == lent.storage ? snapshot.storage : other.storage;
+      }
+    } else {
+      copy = broadcast(copy_to(place, {lent.storage, part}, lent.type()), lent.shape());
+    }
+  }
+  return copies;
+}
+
 }  // namespace
 
 Array apply(Backends& backends, Op op, DType working, std::span<const Array> operands) {
@@ -60,6 +101,10 @@ Array apply(Backends& backends, Op op, DType working, std::span<const Array> ope
     can_wait = is_within_limits(*node);
   }
   if (!can_wait) {
+    if (const std::vector<Array> copies = with_snapshots(operands, node->count); !copies.empty()) {
+      const GraphLock lock;
+      node = build(place.backend, op, working, shape, copies);
+    }
     limit_growth(node);
   }
   return Array::of(std::move(node), place.by_hand);
@@ -69,6 +114,7 @@ void apply_into(Backends& backends, Op op, DType working, std::span<const Array>
                 const Array& target) {
   const Dims shape = check_operands(op, working, operands);
   const Place place = place_op(backends, operands, element_count(shape));
+  const std::scoped_lock writing(target.storage->write_mutex());
   NodePtr node;
   {
     const GraphLock lock;

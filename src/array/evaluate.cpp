@@ -6,6 +6,15 @@ namespace skr {
 
 void evaluate(const NodePtr& node) { evaluate_together({&node, 1}); }
 
+bool try_to_evaluate(const NodePtr& node) noexcept {
+  try {
+    evaluate(node);
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
 void evaluate_together(std::span<const NodePtr> nodes) {
   SmallVector<Source, 1> roots;
   {

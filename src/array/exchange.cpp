@@ -142,6 +142,9 @@ Borrow::Borrow(const Array& array, bool writable, std::shared_ptr<Stream> stream
   {
     const std::scoped_lock writing(array.storage->write_mutex());
     const GraphLock lock;
+    if (writable) {
+      leave_costly_readers(array);
+    }
     node_ = array.storage->node();
     ++node_->borrows;
   }

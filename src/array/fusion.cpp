@@ -1,6 +1,7 @@
 #include "array/fusion.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "array/evaluate.hpp"
 
@@ -13,6 +14,12 @@ constexpr int load_cost = 2;
 constexpr int storing_cost = 24;
 /// The dearest node that is computed again for every element that it is broadcast to.
 constexpr int broadcast_allowance = 6;
+
+/// Whether a node is a large product of broadcasts, which no saving in time is worth storing.
+bool is_vast(const Node& node) {
+  return node.bytes() > 64 * MiB && node.bound.bytes > 0 &&
+         std::cmp_greater(node.bytes() / 16, node.bound.bytes);
+}
 
 }  // namespace
 
@@ -46,8 +53,8 @@ Fuser::Value Fuser::visit(const Source& source) {
     const size_t earlier = prerequisites_.size();
     const Value value = compute(node);
     const bool broadcast = node.count < count_ && value.cost > broadcast_allowance;
-    if (steps == expression_.steps.size() ||
-        (!broadcast && node.times_computed * value.cost < storing_cost)) {
+    const bool recomputed = node.times_computed * value.cost >= storing_cost && !is_vast(node);
+    if (steps == expression_.steps.size() || (!broadcast && !recomputed)) {
       return value;
     }
     prerequisites_.resize(earlier);  // evaluating this node deals with those beneath it

@@ -12,7 +12,6 @@ namespace {
 constexpr int64_t max_nodes = 96;
 constexpr int64_t max_loads = 32;
 constexpr size_t max_stores = 8;
-constexpr int64_t dead_bytes_allowance = 128 * MiB;
 
 /// The exact contents of the graph under a pending node.
 struct Census {
@@ -30,7 +29,6 @@ struct Census {
           extent.loads += seen && is_whole(input) ? 0 : 1;
           if (!seen && node.kind == Node::Kind::Data) {
             extent.bytes += static_cast<int64_t>(node.bytes());
-            dead_bytes += node.named ? 0 : static_cast<int64_t>(node.bytes());
           }
         }
       }
@@ -40,7 +38,6 @@ struct Census {
 
   std::vector<Node*> pending;
   Node::Extent extent;
-  int64_t dead_bytes = 0;  ///< of data that no array names any more
 };
 
 bool too_large(const Node::Extent& extent) {
@@ -115,10 +112,6 @@ bool reads_borrowed_memory(Node& node) {
   return false;
 }
 
-int64_t allowance_for(const Node& node) {
-  return std::max(dead_bytes_allowance, 2 * static_cast<int64_t>(node.bytes()));
-}
-
 /// The nodes to evaluate next; none once the graph is within its limits.
 std::vector<NodePtr> overdue(const NodePtr& node) {
   const GraphLock lock;
@@ -130,27 +123,25 @@ std::vector<NodePtr> overdue(const NodePtr& node) {
   }
   Census census(*node);
   node->bound = census.extent;
-  if (too_large(census.extent)) {
-    return frontier_of_best_cut(std::move(census.pending));
-  }
-  if (census.dead_bytes <= allowance_for(*node)) {
-    return {};
-  }
-  // Its inputs first: a handle to one of them would go on holding the data.
-  std::vector<NodePtr> inputs;
-  for (const Node::Input& input : node->inputs()) {
-    if (input.node->kind == Node::Kind::Pending && std::ranges::count(inputs, input.node) == 0) {
-      inputs.push_back(input.node);
-    }
-  }
-  return inputs.empty() ? std::vector{node} : inputs;
+  return too_large(census.extent) ? frontier_of_best_cut(std::move(census.pending))
+                                  : std::vector<NodePtr>();
 }
 
 }  // namespace
 
-bool is_within_limits(Node& node) {
-  return !too_large(node.bound) && node.bound.bytes <= allowance_for(node) &&
-         !reads_borrowed_memory(node);
+bool is_within_limits(Node& node) { return !too_large(node.bound) && !reads_borrowed_memory(node); }
+
+int64_t largest_step(Node& node) {
+  const Census census(node);
+  return static_cast<int64_t>(std::ranges::max(census.pending, {}, &Node::bytes)->bytes());
+}
+
+bool reads_gpu(Node& node) {
+  return std::ranges::any_of(Census(node).pending, [](Node* step) {
+    return std::ranges::any_of(step->inputs(), [](const Node::Input& input) {
+      return input.node->kind != Node::Kind::Constant && !input.node->backend.device().is_host();
+    });
+  });
 }
 
 void limit_growth(const NodePtr& node) {

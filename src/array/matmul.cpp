@@ -31,24 +31,47 @@ bool is_column_major(const Array& matrix) {
   return std::abs(strides[strides.size() - 2]) < std::abs(strides.back());
 }
 
-Planes read_for_blas(Pass& pass, const Array& matrix, const Dims& batch, DType type) {
+/// The matrices in a form that BLAS can read, repeated over the batch with no copy.
+Source for_blas(Backend& backend, const Array& matrix, const Dims& batch, DType type) {
+  Source source = matrix.source();
+  const Layout& view = source.view;
+  const Layout first{{view.shape.end() - 2, view.shape.end()},
+                     {view.strides.end() - 2, view.strides.end()}};
+  if (source.node->type != type || !BlasMatrix(planes_at(first, nullptr)).usable ||
+      std::ranges::min(view.strides) < 0) {
+    for (size_t axis = 0; axis + 2 < view.rank(); ++axis) {
+      source.view.shape[axis] = view.strides[axis] == 0 ? 1 : view.shape[axis];
+    }
+    source = whole(make_copy(backend, type, source));
+  }
   const Dims shape = with_matrix(batch, rows_of(matrix), matrix.shape().back());
-  const auto repeated = [&](Source source) {
-    source.view = {shape, source.view.strides_in(shape), source.view.offset};
-    return source;
-  };
-  const auto usable = [&](const Source& source) {
-    const std::optional<Planes> planes = as_planes(source.view);
-    return source.node->type == type && planes && BlasMatrix(*planes).usable;
-  };
-  Source source = repeated(matrix.source());
-  if (!usable(source)) {
-    source = repeated(whole(make_copy(pass.backend(), type, matrix.source())));
+  source.view = {shape, source.view.strides_in(shape), source.view.offset};
+  return source;
+}
+
+/// One call to BLAS for each run of the batch through which all three step evenly. `views` are of
+/// the two operands and the result.
+void multiply_runs(Pass& pass, DType type, const std::array<Layout, 3>& views,
+                   const std::array<std::byte*, 3>& data) {
+  const Dims& shape = views[2].shape;
+  if (std::ranges::all_of(views, [](const Layout& view) { return as_planes(view).has_value(); })) {
+    pass.run(MatmulPlan{type, element_count({shape.begin(), shape.end() - 2}),
+                        planes_at(views[0], data[0]), planes_at(views[1], data[1]),
+                        planes_at(views[2], data[2])});
+    return;
   }
-  if (!usable(source)) {
-    source = whole(make_copy(pass.backend(), type, repeated(matrix.source())));
+  // The longest axis is left for BLAS.
+  const auto axis =
+      static_cast<size_t>(std::min_element(shape.begin(), shape.end() - 2) - shape.begin());
+  std::array<Layout, 3> inner = views;
+  for (Layout& view : inner) {
+    view.shape.erase(axis);
+    view.strides.erase(axis);
   }
-  return planes_at(source.view, pass.read(source));
+  for (int64_t i = 0; i < shape[axis]; ++i) {
+    const auto at = [&](size_t n) { return data[n] + i * views[n].strides[axis] * size_of(type); };
+    multiply_runs(pass, type, inner, {at(0), at(1), at(2)});
+  }
 }
 
 /// Nothing if there is no BLAS, or the process is exiting.
@@ -62,9 +85,10 @@ std::optional<Array> by_blas(const Place& place, const Array& left, const Array&
   Pass pass(place.backend);
   const NodePtr output =
       make_output(pass, type, with_matrix(batch, rows_of(left), right.shape().back()));
-  pass.run(MatmulPlan{type, element_count(batch), read_for_blas(pass, left, batch, type),
-                      read_for_blas(pass, right, batch, type),
-                      planes_at(Layout::dense(output->shape), output->home->data())});
+  const Source a = for_blas(place.backend, left, batch, type);
+  const Source b = for_blas(place.backend, right, batch, type);
+  multiply_runs(pass, type, {a.view, b.view, Layout::dense(output->shape)},
+                {pass.read(a), pass.read(b), output->home->data()});
   return Array::of(output, place.by_hand);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "array/orphans.hpp"
 #include "base/recycler.hpp"
 
 namespace skr {
@@ -14,10 +15,18 @@ uint64_t last_number = 0;  // of visits and of nodes; under the GraphLock
 uint64_t Node::new_visit() { return ++last_number; }
 
 Node::~Node() {
-  if (!inputs_.empty()) {
+  if (!inputs_.empty() || was_orphaned) {
     const GraphLock lock;
+    orphans::forget(*this);
     drop_inputs();
   }
+}
+
+void Node::lose_name() {
+  const GraphLock lock;
+  named.store(false, std::memory_order_relaxed);
+  orphans::adopt(*this);
+  orphans::note_change();
 }
 
 void Node::add_input(NodePtr source, const Layout& view) {
@@ -38,6 +47,9 @@ void Node::add_input(NodePtr source, const Layout& view) {
   read.lowest_read = first ? lowest : std::min(read.lowest_read, lowest);
   read.highest_read = first ? highest : std::max(read.highest_read, highest);
   read.readers.push(input);
+  if (!read.named.load(std::memory_order_relaxed)) {
+    orphans::adopt(read);
+  }
 
   if (read.kind == Kind::Pending) {
     bound.nodes += read.bound.nodes;
@@ -54,6 +66,7 @@ void Node::drop_inputs() {
     input.node->readers.remove(input);
   }
   inputs_.clear();
+  orphans::note_change();
 }
 
 void Node::publish(std::shared_ptr<Buffer> buffer) {
@@ -65,6 +78,9 @@ void Node::publish(std::shared_ptr<Buffer> buffer) {
     kind = Kind::Data;
   }
   drop_inputs();
+  if (readers.head != nullptr) {
+    orphans::adopt(*this);
+  }
 }
 
 NodePtr make_constant(Backend& backend, DType type, const Dims& shape, uint64_t bits) {

@@ -92,6 +92,11 @@ struct Node : std::enable_shared_from_this<Node> {
   int borrows = 0;
   /// A storage has this as its current version.
   std::atomic<bool> named = false;
+  /// For array/orphans.hpp. The first can be read without the lock by the node's last owner.
+  bool was_orphaned = false;
+  uint64_t orphaned_at = 0;
+  Node** link = nullptr;
+  Node* next = nullptr;
 
   Op op = Op::copy;
   DType working = DType::F64;
@@ -110,6 +115,8 @@ struct Node : std::enable_shared_from_this<Node> {
   size_t visit_value = 0;
   static uint64_t new_visit();
 
+  /// Records that its storage has let go of it, while something else hasn't.
+  void lose_name();
   /// Gives a node from start_pending its next input. Under the GraphLock.
   void add_input(NodePtr source, const Layout& view);
   /// Records that the value has been computed into `buffer`, and lets go of the inputs.
@@ -120,6 +127,11 @@ struct Node : std::enable_shared_from_this<Node> {
 
   SmallVector<Input, 3> inputs_;  // never more, so they stay where their lists point
 };
+
+inline bool is_pending(const Node& node) {
+  const GraphLock lock;
+  return node.kind == Node::Kind::Pending;
+}
 
 /// Whether the source is its node itself rather than a rearrangement or a part.
 inline bool is_whole(const Source& source) {

@@ -1,6 +1,8 @@
 #include "array/pass.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "array/evaluate.hpp"
 #include "base/error.hpp"
@@ -15,7 +17,9 @@ extern "C" void AnnotateIgnoreReadsEnd(const char* file, int line);
 namespace skr {
 namespace {
 
-IntrusiveList<Pass> passes;  // under the GraphLock
+// Under the GraphLock.
+IntrusiveList<Pass> passes;
+uint64_t passes_made = 0;
 
 /// Larger arrays keep a copy on a second device only while they prefer the host.
 constexpr size_t largest_kept_copy = 1 * MiB;
@@ -61,6 +65,17 @@ std::shared_ptr<Buffer> download_span(const Source& source) {
   return transfer(*resident(node, node.backend), static_cast<size_t>(lowest * width),
                   static_cast<size_t>((source.view.highest() + 1 - lowest) * width),
                   node.backend.host().memory());
+}
+
+/// A later write sees that the node is being read, and leaves that part of it alone.
+void wait_for_write(const Node& node) {
+  const auto revision = [&] {
+    const GraphLock lock;
+    return node.revision;
+  };
+  for (const uint64_t first = revision(); first % 2 != 0 && revision() == first;) {
+    std::this_thread::sleep_for(std::chrono::microseconds(10));
+  }
 }
 
 }  // namespace
@@ -132,7 +147,10 @@ Pass::Pass(Backend& backend) : backend_(backend), stream_(current_stream_on(back
   backend.device().require_usable();
   const GraphLock lock;
   passes.push(*this);
+  ++passes_made;
 }
+
+uint64_t Pass::count() { return passes_made; }
 
 Pass::~Pass() {
   const GraphLock lock;
@@ -145,12 +163,15 @@ size_t Pass::declare(const Source& source) {
   if (node.tiny_uses > 0 && &node.backend == &backend_ && !is_tiny(source.view)) {
     node.tiny_uses = 0;
   }
-  reads_.emplace_back(source);
+  reads_.emplace_back(source).must_wait = node.revision % 2 != 0;
   return reads_.size() - 1;
 }
 
 std::byte* Pass::locate(size_t read, Backend& where) {
   const Source& source = reads_[read].source;
+  if (reads_[read].must_wait) [[unlikely]] {
+    wait_for_write(*source.node);
+  }
   std::shared_ptr<Buffer>& buffer = reads_[read].buffer;
   for (size_t earlier = 0; earlier < read && !buffer; ++earlier) {
     const Read& other = reads_[earlier];

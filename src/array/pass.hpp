@@ -58,6 +58,9 @@ class Pass {
     counters::kernels.fetch_add(1, std::memory_order_relaxed);
   }
 
+  /// How many there have been. Under the GraphLock.
+  static uint64_t count();
+
   /// Whether a located read shares any memory with `buffer`.
   bool reads_from(const Buffer& buffer) const;
   /// Whether another pass has yet to enqueue a read of part of `region`. Under the GraphLock.
@@ -73,7 +76,8 @@ class Pass {
 
     Source source;
     std::shared_ptr<Buffer> buffer;
-    bool is_part = false;  ///< the buffer has only the view's span
+    bool is_part = false;    ///< the buffer has only the view's span
+    bool must_wait = false;  ///< for another thread's write in place
   };
 
   void begin();

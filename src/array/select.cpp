@@ -40,7 +40,7 @@ Array check_indices(Backends& backends, const Array& indices, int64_t extent,
 
 /// The elements that indices pick from a view.
 struct Selection {
-  Selection(Backends& backends, const Array& array, const Array& given, std::optional<int64_t> axis)
+  Selection(const Array& array, const Array& given, std::optional<int64_t> axis)
       : view(axis ? array.view : Layout::dense({array.view.count()})),
         along(axis ? check_axis(*axis, view.shape) : 0),
         stepped(axis ? Layout{{view.shape[along]}, {view.strides[along]}}
@@ -54,10 +54,17 @@ struct Selection {
       view.strides.insert(along + i, 0);
     }
     check_shape(view.shape, array.type());
-    indices = check_indices(backends, given, stepped.count(), [&] {
-      return axis ? fmt::format("axis {} of shape {}", along, to_string(array.shape()))
-                  : fmt::format("the {} elements of shape {}", array.view.count(),
-                                to_string(array.shape()));
+  }
+
+  /// Sets `indices`. Those that the CPU will use are checked there, without a trip to a GPU.
+  void check(Backends& backends, const Place& place, const Array& array, const Array& given,
+             bool is_flat) {
+    const bool stays = place.backend.device().is_host() && is_integer(given.type());
+    const Array near = stays ? copy_to({place.backend, true}, given, given.type()) : given;
+    indices = check_indices(backends, near, stepped.count(), [&] {
+      return is_flat ? fmt::format("the {} elements of shape {}", array.view.count(),
+                                   to_string(array.shape()))
+                     : fmt::format("axis {} of shape {}", along, to_string(array.shape()));
     });
   }
 
@@ -152,9 +159,10 @@ Array pack(Backends& backends, const Place& place, const Array& values, const Ar
 
 Array gather(Backends& backends, const Array& array, const Array& indices,
              std::optional<int64_t> axis) {
-  const Selection selection(backends, array, indices, axis);
+  Selection selection(array, indices, axis);
   const Dims& shape = selection.view.shape;
   const Place place = place_op(backends, std::array{array, indices}, element_count(shape));
+  selection.check(backends, place, array, indices, !axis);
   const Source offsets = selection.offsets(backends, place).source();
 
   Pass pass(place.backend);
@@ -182,13 +190,15 @@ Array gather(Backends& backends, const Array& array, const Array& indices,
 void scatter(Backends& backends, const Array& target, const Array& indices,
              std::optional<int64_t> axis, const Array& values) {
   require_writable(target);
-  const Selection selection(backends, target, indices, axis);
+  const std::scoped_lock writing(target.storage->write_mutex());
+  const Place place{target.backend(), false};
+  Selection selection(target, indices, axis);
+  selection.check(backends, place, target, indices, !axis);
   Array fitted = values;
   fit_for_writing(fitted.view, selection.view.shape);
   if (selection.view.count() == 0) {
     return;
   }
-  const Place place{target.backend(), false};
   const Dims value_strides = fitted.view.strides_in(selection.view.shape);
   const auto* first = value_strides.begin() + selection.along;
   const bool order_matters =
@@ -206,6 +216,7 @@ void scatter(Backends& backends, const Array& target, const Array& indices,
   Pass pass(place.backend);
   feed(pass, copied, target.type(), offsets, wanted, plan);
   plan.target = borrow.data();
+  const WriteUnderWay under_way(pass, target.source());
   pass.run(plan);
 }
 

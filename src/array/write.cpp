@@ -93,7 +93,6 @@ class Write {
       limit_growth(value_.node->inputs()[0].node);
     }
     limit_growth(value_.node);
-    const std::scoped_lock writing(storage_.write_mutex());
     const GraphLock lock;
     if (storage_.node()->borrows > 0) {
       return false;
@@ -102,7 +101,7 @@ class Write {
     return true;
   }
 
-  /// False if readers must run or memory be allocated first, which can't be done under the lock.
+  /// False if readers must run or memory be allocated first, after which much may have changed.
   bool attempt() {
     const NodePtr old = storage_.node();
     evaluate(old);
@@ -120,7 +119,6 @@ class Write {
           return interferes(load, operands.back(), plan.expression.shape);
         });
 
-    const std::scoped_lock writing(storage_.write_mutex());
     {
       const GraphLock lock;
       if (!at_home() && !old->prefers_host()) {
@@ -188,19 +186,10 @@ class Write {
 
   static void store_in_place(Pass& pass, MapPlan& plan, Node& node,
                              std::shared_ptr<Buffer> memory) {
-    const auto finish = [&] {
-      const GraphLock lock;
-      ++node.revision;
-    };
-    try {
-      pass.write(std::move(memory));
-      plan.prepare();
-      pass.run(plan);
-    } catch (...) {
-      finish();
-      throw;
-    }
-    finish();
+    const WriteUnderWay under_way(node);
+    pass.write(std::move(memory));
+    plan.prepare();
+    pass.run(plan);
   }
 
   void store_in_fresh_memory(Pass& pass, MapPlan& plan, const NodePtr& old, const Buffer& memory) {
@@ -293,6 +282,33 @@ std::vector<NodePtr> pending_readers(const Source& region) {
   return readers;
 }
 
+WriteUnderWay::WriteUnderWay(const Pass& pass, const Source& region) : node_(*region.node) {
+  for (;; std::this_thread::yield()) {
+    const GraphLock lock;
+    if (!pass.others_are_reading(region)) {
+      ++node_.revision;
+      return;
+    }
+  }
+}
+
+WriteUnderWay::~WriteUnderWay() {
+  const GraphLock lock;
+  ++node_.revision;
+}
+
+void leave_costly_readers(const Array& target) {
+  const GraphLock lock;
+  const NodePtr old = target.storage->node();
+  double cost = 0;
+  for (const NodePtr& reader : pending_readers({old, target.view})) {
+    cost += static_cast<double>(reader->count);
+  }
+  if (old->borrows == 0 && cost > 2 * static_cast<double>(old->count + pass_overhead)) {
+    target.storage->set_node(make_copy(old->backend, old->type, whole(old)));
+  }
+}
+
 void write(const Array& target, Source source) {
   require_writable(target);
   fit_for_writing(source.view, target.shape());
@@ -301,6 +317,7 @@ void write(const Array& target, Source source) {
   if (target.view.count() == 0) {
     return;
   }
+  const std::scoped_lock writing(target.storage->write_mutex());
   const bool is_tiny_use = note_tiny_use(target);
   const Node* before = nullptr;
   int64_t tiny_uses = 0;

@@ -1,14 +1,18 @@
 #include "base/file.hpp"
 
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <cstring>
 #include <filesystem>
 #include <system_error>
+#include <vector>
 
 #include "base/error.hpp"
 
@@ -49,13 +53,34 @@ void check_size_limit(uint64_t bytes) {
   }
 }
 
+constexpr const char* acl = "system.posix_acl_access";
+
+/// Whether the file now has the ACL of `path`, or like it has none.
+bool inherit_attributes(int file, const char* path) {
+  std::vector<char> names(XATTR_LIST_MAX);
+  std::vector<char> value(XATTR_SIZE_MAX);
+  const ssize_t length = listxattr(path, names.data(), names.size());
+  fremovexattr(file, acl);  // the folder's default
+  bool has_acl = true;
+  for (const char* name = names.data(); name - names.data() < length; name += strlen(name) + 1) {
+    const ssize_t size = getxattr(path, name, value.data(), value.size());
+    if (size < 0 || fsetxattr(file, name, value.data(), static_cast<size_t>(size), 0) != 0) {
+      has_acl = has_acl && std::string_view(name) != acl;
+    }
+  }
+  return has_acl;
+}
+
+std::string path_of(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
+
 /// As far as the file system and this user's rights allow. The draft starts out private, so a
 /// refusal exposes nothing.
-void inherit_access(int file, const struct stat& old) {
+void inherit_access(int file, const char* path, const struct stat& old) {
   const bool same_group = fchown(file, old.st_uid, old.st_gid) == 0 ||
                           fchown(file, static_cast<uid_t>(-1), old.st_gid) == 0;
   const mode_t others = old.st_mode & S_IRWXO;
-  const mode_t group = old.st_mode & (same_group ? S_IRWXG : others << 3);
+  const mode_t group =
+      old.st_mode & (inherit_attributes(file, path) && same_group ? S_IRWXG : others << 3);
   fchmod(file, (old.st_mode & S_IRWXU) | group | others);
 }
 
@@ -117,21 +142,39 @@ Replacement::Replacement(const char* path, uint64_t bytes) {
   if (folder_.get() < 0) {
     fail_with_errno("its folder can't be opened: ");
   }
-  static std::atomic<uint64_t> drafts = 0;
-  while (file_.get() < 0) {
-    draft_name_ = fmt::format(".skerry-{}-{}.tmp", getpid(), drafts++);
-    file_.reset(openat(folder_.get(), draft_name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                       exists ? 0600 : 0666));
-    if (file_.get() < 0 && errno != EEXIST && errno != EINTR) {
-      fail_with_errno("no new file can be made in its folder: ");
-    }
+  // A draft with no name vanishes if the process is killed. Not every file system has those.
+  const mode_t mode = exists ? 0600 : 0666;
+  file_.reset(openat(folder_.get(), ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, mode));
+  if (file_.get() < 0 || access(path_of(file_).c_str(), F_OK) != 0) {
+    file_.reset(-1);
+    name_draft([&](const char* name) {
+      file_.reset(openat(folder_.get(), name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+      return file_.get() >= 0;
+    });
   }
   if (exists) {
-    inherit_access(file_.get(), old);
+    try {
+      inherit_access(file_.get(), path, old);
+    } catch (...) {
+      remove_draft();
+      throw;
+    }
   }
 }
 
-Replacement::~Replacement() {
+void Replacement::name_draft(const std::function<bool(const char*)>& make) {
+  static std::atomic<uint64_t> drafts = 0;
+  while (draft_name_.empty()) {
+    std::string name = fmt::format(".skerry-{}-{}.tmp", getpid(), drafts++);
+    if (make(name.c_str())) {
+      draft_name_ = std::move(name);
+    } else if (errno != EEXIST && errno != EINTR) {
+      fail_with_errno("no new file can be made in its folder: ");
+    }
+  }
+}
+
+void Replacement::remove_draft() {
   if (!draft_name_.empty()) {
     unlinkat(folder_.get(), draft_name_.c_str(), 0);
   }
@@ -153,6 +196,10 @@ void Replacement::commit() {
   if (fsync(file_.get()) != 0 && errno != EINVAL) {
     fail_with_errno();
   }
+  const std::string unnamed = path_of(file_);
+  name_draft([&](const char* name) {
+    return linkat(AT_FDCWD, unnamed.c_str(), folder_.get(), name, AT_SYMLINK_FOLLOW) == 0;
+  });
   if (renameat(folder_.get(), draft_name_.c_str(), folder_.get(), name_.c_str()) != 0) {
     fail_with_errno("it can't be replaced: ");
   }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 /// Files. Every failure is SKR_ERROR_FILE with the cause; the caller adds the path.
@@ -41,23 +42,28 @@ class InputFile {
 };
 
 /// New contents for a regular file, which appear all at once on commit() or not at all. They are
-/// written beside the file that `path` leads to, and take its permissions and, if allowed, owner.
+/// written beside the file that `path` leads to, and take its permissions and, if allowed, its
+/// owner and extended attributes.
 class Replacement {
  public:
   /// `bytes` is how many will be written.
   Replacement(const char* path, uint64_t bytes);
   Replacement(const Replacement&) = delete;
   Replacement& operator=(const Replacement&) = delete;
-  ~Replacement();
+  ~Replacement() { remove_draft(); }
 
   void write(const void* data, size_t bytes);
   void commit();
 
  private:
+  /// Tries names until `make(name)` succeeds.
+  void name_draft(const std::function<bool(const char*)>& make);
+  void remove_draft();
+
   Descriptor folder_;
   Descriptor file_;
   std::string name_;
-  std::string draft_name_;  // empty once there is no draft to remove
+  std::string draft_name_;  // empty unless there is a named draft to remove
 };
 
 }  // namespace skr

@@ -37,8 +37,8 @@ struct Definition {
   int64_t (*parse)(std::string_view);
 };
 
-enum Setting : uint8_t { Device, Threads, CacheDir, MemoryLimit };
-constexpr std::array<Definition, 4> definitions{{
+enum Setting : uint8_t { Device, Threads, CacheDir, CacheLimit, MemoryLimit };
+constexpr std::array<Definition, 5> definitions{{
     {"device", "SKERRY_DEVICE", "auto, cpu, cuda or cuda:N",
      [](std::string_view text) -> int64_t {
        return text.empty() || text == "auto" ? SKR_DEVICE_DEFAULT
@@ -49,6 +49,10 @@ constexpr std::array<Definition, 4> definitions{{
        return text.empty() ? usable_cores() : parse_number(text, 1, 1024);
      }},
     {"cache_dir", "SKERRY_CACHE_DIR", "a folder", [](std::string_view) -> int64_t { return 0; }},
+    {"cache_limit", "SKERRY_CACHE_LIMIT", "a whole number of bytes",
+     [](std::string_view text) {
+       return text.empty() ? int64_t{256} << 20 : parse_number(text, 0, unlimited - 1);
+     }},
     {"memory_limit", "SKERRY_MEMORY_LIMIT", "a positive whole number of bytes",
      [](std::string_view text) {
        return text.empty() ? unlimited : parse_number(text, 1, unlimited);
@@ -101,7 +105,9 @@ size_t find_setting(std::string_view name) {
     }
   }
   fail(SKR_ERROR_ARGUMENT,
-       "there is no setting \"{}\"; there are device, threads, cache_dir and memory_limit", name);
+       "there is no setting \"{}\"; there are device, threads, cache_dir, cache_limit and "
+       "memory_limit",
+       name);
 }
 
 }  // namespace
@@ -134,6 +140,7 @@ namespace settings {
 
 skr_device device() { return static_cast<skr_device>(number_of(Device)); }
 int threads() { return static_cast<int>(number_of(Threads)); }
+int64_t cache_limit() { return number_of(CacheLimit); }
 size_t memory_limit() { return static_cast<size_t>(number_of(MemoryLimit)); }
 
 std::string cache_dir() {

@@ -16,6 +16,7 @@ skr_device device();
 int threads();
 /// Empty where there is no home folder to default to.
 std::string cache_dir();
+int64_t cache_limit();
 size_t memory_limit();
 
 void set(std::string_view name, std::string_view value);

@@ -7,19 +7,11 @@
 #include "base/error.hpp"
 
 namespace skr {
-namespace {
-
-bool is_lent(const Array& array) {
-  const GraphLock lock;
-  return array.storage->node()->borrows > 0;
-}
-
-}  // namespace
 
 void KernelArray::check(const Backend& gpu, const std::function<std::string()>& what) const {
   const Device& device = array.backend().device();
   device.require_usable();
-  if (&device != &gpu.device() && (array.storage->by_hand() || (writable && is_lent(array)))) {
+  if (&device != &gpu.device() && (array.storage->by_hand() || (writable && array.is_lent()))) {
     fail(SKR_ERROR_ARGUMENT, "{} is {} on {}, but the kernel runs on {}: copy it across", what(),
          array.storage->by_hand() ? "placed by hand" : "borrowed", device.name(),
          gpu.device().name());
@@ -34,6 +26,16 @@ void KernelArray::check(const Backend& gpu, const std::function<std::string()>& 
 
 LaunchArrays::LaunchArrays(Backend& gpu, std::span<const KernelArray* const> arrays)
     : spans_(arrays.size()), pass_(gpu) {
+  SmallVector<Storage*, 8> written;
+  for (const KernelArray* used : arrays) {
+    if (used->writable) {
+      written.push_back(used->array.storage.get());
+    }
+  }
+  std::ranges::sort(written);
+  for (Storage* storage : written) {
+    writing_.emplace_back(storage->write_mutex());
+  }
   for (size_t i = 0; i < arrays.size(); ++i) {
     const auto& [array, writable] = *arrays[i];
     spans_[i] = {0, static_cast<uint64_t>(array.view.count())};
@@ -73,7 +75,6 @@ const LaunchArrays::Visitor* LaunchArrays::find_visitor(const Array& array) cons
 
 void LaunchArrays::publish() {
   for (const auto& [storage, copy] : visitors_) {
-    const std::scoped_lock writing(storage->write_mutex());
     storage->set_node(make_data(storage->backend(), storage->type(), storage->node()->shape, copy));
   }
 }

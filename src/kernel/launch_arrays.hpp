@@ -48,6 +48,7 @@ class LaunchArrays {
 
   const Visitor* find_visitor(const Array& array) const;
 
+  SmallVector<std::unique_lock<std::recursive_mutex>, 8> writing_;
   SmallVector<SpanWords, 8> spans_;
   std::vector<Visitor> visitors_;
   std::list<Borrow> borrows_;

@@ -31,6 +31,17 @@ std::byte* Arena::allocate(size_t bytes, Owner owner, bool thorough) {
   return base;
 }
 
+std::byte* Arena::allocate_out_of_tier(size_t bytes, Owner owner) {
+  for (const Tier tier : {Tier::Medium, Tier::Large}) {
+    if (std::byte* base = heap(tier).allocate(bytes, owner, true)) {
+      account_.add(bytes);
+      ++activity_;
+      return base;
+    }
+  }
+  return nullptr;
+}
+
 std::optional<Allocation> Arena::find(const Region& region, const void* pointer) {
   const std::optional<Allocation> found =
       region.tier == Tier::Small ? Slabs::find(region, pointer) : Heap::find(region, pointer);

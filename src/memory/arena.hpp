@@ -52,6 +52,8 @@ class alignas(64) Arena {
 
   /// Null if nothing fits.
   std::byte* allocate(size_t bytes, Owner owner, bool thorough);
+  /// The same from a region of another tier, for when no more can be mapped.
+  std::byte* allocate_out_of_tier(size_t bytes, Owner owner);
   /// The live allocation around `pointer`.
   static std::optional<Allocation> find(const Region& region, const void* pointer);
   const std::shared_ptr<Stream>& stream_of(const Allocation& allocation) const {
@@ -80,7 +82,7 @@ class alignas(64) Arena {
   uint64_t activity_at_last_visit = 0;
 
  private:
-  Heap& heap(Tier tier) { return tier == Tier::Huge ? huge_ : medium_; }
+  Heap& heap(Tier tier) { return heaps_[static_cast<size_t>(tier) - 1]; }
 
   SpinLock lock_;
   Pool& pool_;
@@ -90,8 +92,7 @@ class alignas(64) Arena {
   uint64_t activity_ = 0;
   Ledger::Account account_;
   Slabs slabs_;
-  Heap medium_;
-  Heap huge_;
+  std::array<Heap, 3> heaps_;
   std::vector<Region*> regions_;
   size_t reserved_ = 0;
   std::vector<Parked> parked_;

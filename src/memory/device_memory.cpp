@@ -17,6 +17,8 @@ struct PressureHook {
   void* context = nullptr;
 };
 
+std::atomic<void (*)()> reclaimer = nullptr;
+
 void relieve_pressure(size_t bytes) {
   thread_local bool running = false;  // a hook that allocates must not be called again
   auto& installed = immortal<PressureHook>();
@@ -24,16 +26,25 @@ void relieve_pressure(size_t bytes) {
   const skr_pressure_hook hook = installed.hook;
   void* context = installed.context;
   lock.unlock();
+  void (*const reclaim)() = reclaimer;
+  if (reclaim != nullptr) {
+    reclaim();
+  }
   if (hook != nullptr && !running) {
     running = true;
     hook(static_cast<int64_t>(bytes), context);
     running = false;
+    if (reclaim != nullptr) {
+      reclaim();  // the hook may have released arrays
+    }
   }
 }
 
 }  // namespace
 
 Ledger& global_ledger() { return immortal<Ledger>(); }
+
+void set_reclaimer(void (*reclaim)()) { reclaimer = reclaim; }
 
 void set_pressure_hook(skr_pressure_hook hook, void* context) {
   auto& installed = immortal<PressureHook>();

@@ -13,6 +13,8 @@ class Stager;
 /// The bytes in use in every user-visible pool.
 Ledger& global_ledger();
 
+/// What the layers above can do to free memory before an allocation fails.
+void set_reclaimer(void (*reclaim)());
 void set_pressure_hook(skr_pressure_hook hook, void* context);
 
 /// One device's pools, and the transfers into and out of them. Thread-safe.

@@ -120,7 +120,7 @@ Block* Heap::find_fit(size_t bytes, bool thorough) {
 }
 
 std::byte* Heap::allocate(size_t bytes, Owner owner, bool thorough) {
-  const size_t rounded = round_up(bytes, allocation_alignment);
+  const size_t rounded = round_up(std::max(bytes, largest_small + 1), allocation_alignment);
   Block* block = find_fit(rounded, thorough);
   if (block == nullptr) {
     return nullptr;
@@ -139,7 +139,7 @@ std::byte* Heap::allocate(size_t bytes, Owner owner, bool thorough) {
     list(*rest);
   }
   block->state = Block::State::Live;
-  block->slack = static_cast<uint8_t>(rounded - bytes);
+  block->slack = static_cast<uint16_t>(rounded - bytes);
   block->owner = owner;
   set_start(*block->region, block->base, block);
   return block->base;

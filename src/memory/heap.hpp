@@ -20,14 +20,14 @@ struct alignas(64) Block {
   Block* next = nullptr;
   Region* region = nullptr;
   uint16_t list = 0;
-  uint8_t slack = 0;  ///< `bytes` less the size asked for
+  uint16_t slack = 0;  ///< `bytes` less the size asked for
   State state = State::Live;
   Owner owner = Owner::User;
   bool has_guest = false;  ///< in its region's `guests`
 };
 static_assert(sizeof(Block) == 64);
 
-/// The medium or huge tier of one arena, under that arena's lock: a two-level segregated fit.
+/// A tier of one arena but the small one, under that arena's lock: a two-level segregated fit.
 /// Free blocks are listed by size, 32 lists to each power of two, and two bitmaps find the first
 /// list that is sure to fit. Fitting, splitting and coalescing all take constant time.
 class Heap {

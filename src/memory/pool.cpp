@@ -15,9 +15,9 @@ namespace {
 /// keeps a producer stream from running in step with its consumer.
 size_t parking_allowance(size_t bytes) { return std::max(64 * MiB, bytes * 2); }
 
-/// Medium regions grow with their arena, which keeps both their number and their waste small.
+/// Shared regions grow with their arena, which keeps both their number and their waste small.
 size_t preferred_region_size(size_t bytes, size_t arena_reserved) {
-  if (tier_of(bytes) == Tier::Medium) {
+  if (bytes > largest_small && bytes <= largest_large) {
     bytes =
         std::max(bytes, std::clamp(std::max(arena_reserved / 16, bytes * 4), 2 * MiB, 64 * MiB));
   }
@@ -114,13 +114,22 @@ std::byte* Pool::allocate_under_pressure(size_t bytes, Stream& stream, Owner own
     }
   }
   trim();
-  Region* region = map_region(round_up(bytes, region_granule), tier_of(bytes));
-  return region != nullptr ? allocate_in(*region, bytes, stream, owner) : nullptr;
+  if (Region* region = map_region(round_up(bytes, region_granule), tier_of(bytes))) {
+    return allocate_in(*region, bytes, stream, owner);
+  }
+  for (Arena* arena : arenas()) {
+    if (std::byte* base = allocate_in(*arena, bytes, stream, owner, true)) {
+      return base;
+    }
+  }
+  return nullptr;
 }
 
-std::byte* Pool::allocate_in(Arena& arena, size_t bytes, Stream& stream, Owner owner) {
+std::byte* Pool::allocate_in(Arena& arena, size_t bytes, Stream& stream, Owner owner,
+                             bool out_of_tier) {
   std::unique_lock lock(arena);
-  std::byte* base = arena.allocate(bytes, owner, true);
+  std::byte* base =
+      out_of_tier ? arena.allocate_out_of_tier(bytes, owner) : arena.allocate(bytes, owner, true);
   if (base == nullptr || arena.home().get() == &stream) {
     return base;
   }

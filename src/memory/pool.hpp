@@ -74,7 +74,8 @@ class Pool {
 
   std::byte* allocate_at_ease(size_t bytes, Stream& stream, Owner owner);
   std::byte* allocate_under_pressure(size_t bytes, Stream& stream, Owner owner);
-  std::byte* allocate_in(Arena& arena, size_t bytes, Stream& stream, Owner owner);
+  std::byte* allocate_in(Arena& arena, size_t bytes, Stream& stream, Owner owner,
+                         bool out_of_tier = false);
   std::byte* allocate_in(Region& fresh, size_t bytes, Stream& stream, Owner owner);
   Region* take_idle_region(size_t bytes, const Arena& taker);
   Region* map_region(size_t bytes, Tier tier);

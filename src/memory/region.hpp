@@ -18,16 +18,20 @@ struct Slab;
 constexpr size_t allocation_alignment = 256;
 
 /// Sizes that share regions. Keeping them apart stops a small, long-lived allocation from pinning a
-/// huge region.
-enum class Tier : uint8_t { Small, Medium, Huge };
+/// far larger region.
+enum class Tier : uint8_t { Small, Medium, Large, Huge };
 constexpr size_t largest_small = 4 * KiB;
-constexpr size_t largest_medium = 32 * MiB;
+constexpr size_t largest_medium = 1 * MiB;
+constexpr size_t largest_large = 32 * MiB;
 
 constexpr Tier tier_of(size_t bytes) {
   if (bytes <= largest_small) {
     return Tier::Small;
   }
-  return bytes <= largest_medium ? Tier::Medium : Tier::Huge;
+  if (bytes <= largest_medium) {
+    return Tier::Medium;
+  }
+  return bytes <= largest_large ? Tier::Large : Tier::Huge;
 }
 
 /// Who may free an allocation.

@@ -25,7 +25,7 @@ class Backend {
   DeviceMemory& memory() { return memory_; }
   Backend& host() const { return *host_; }
 
-  /// Allocates nothing from the pools, so it may be called with a storage locked.
+  /// Allocates nothing from the pools, so no pressure hook runs during a write in place.
   virtual void run(const MapPlan& plan, Stream& stream) = 0;
 
   virtual void run(const ScatterPlan& plan, Stream& stream) = 0;

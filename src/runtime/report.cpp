@@ -87,6 +87,7 @@ std::string describe_runtime() {
                  [] { return cuda::open_toolkit_library(cuda::ToolkitLibrary::Cublas).path(); });
   }
   text += line("kernel cache", [] { return setting_or("cache_dir", "off: HOME is not set"); });
+  text += line("cache limit", [] { return settings::get("cache_limit"); });
   return text + line("memory limit", [] { return setting_or("memory_limit", "none"); });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "array/orphans.hpp"
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/cpu_device.hpp"
 #include "backends/cuda/cuda_backend.hpp"
@@ -35,6 +36,7 @@ Runtime& runtime() { return immortal<Runtime>(); }
 Runtime::Runtime()
     : host_device_(std::make_unique<cpu::CpuDevice>()),
       host_(std::make_unique<cpu::CpuBackend>(*host_device_)) {
+  set_reclaimer([] { orphans::release(orphans::Urgency::Desperate); });
   on_fork(before_fork, after_fork, after_fork_in_child);
 }
 

@@ -41,13 +41,51 @@ class Cache : public testing::Test {
 
   const fs::path root_ =
       fs::temp_directory_path() / ("skerry-cache-test-" + std::to_string(getpid()));
-  const DiskCache cache_{root_ / "cache"};
+  const DiskCache cache_{root_ / "cache", 1 << 30};
 };
 
 TEST_F(Cache, GivesBackWhatWasStoredFromAPrivateFolder) {
   EXPECT_EQ(cache_.load("key"), "value");
   EXPECT_EQ(cache_.load("other"), std::nullopt);
   EXPECT_EQ(fs::status(root_ / "cache").permissions(), fs::perms::owner_all);
+}
+
+TEST_F(Cache, StaysWithinItsLimitByDroppingWhatWasUsedLeastRecently) {
+  constexpr uintmax_t limit = 100'000;
+  const DiskCache small(root_ / "cache", limit);
+  const std::string value(1000, 'x');
+  for (int key = 0; key < 300; ++key) {
+    small.store(std::to_string(key), value);
+    ASSERT_EQ(small.load("0"), value) << key;
+    uintmax_t total = 0;
+    for (const fs::directory_entry& file : fs::directory_iterator(root_ / "cache")) {
+      total += file.file_size();
+    }
+    ASSERT_LE(total, limit);
+  }
+  EXPECT_EQ(small.load("key"), std::nullopt);
+  for (int key = 1; key < 300; ++key) {
+    const bool is_kept = small.load(std::to_string(key)).has_value();
+    EXPECT_TRUE(key < 200 ? !is_kept : key < 220 || is_kept) << key;
+  }
+}
+
+TEST_F(Cache, DropsAbandonedDraftsAndNothingThatIsNotItsOwn) {
+  const fs::path draft = entry().string() + ".a1B2c3";
+  const std::array others{"notes.kernel", "0123456789abcdef.txt", "0123456789abcdef.kernel.bak"};
+  std::ofstream(draft) << std::string(5000, 'x');
+  for (const char* name : others) {
+    std::ofstream(root_ / "cache" / name) << std::string(5000, 'x');
+  }
+  const DiskCache small(root_ / "cache", 2000);
+  small.store("too large", std::string(2000, 'x'));
+  EXPECT_EQ(small.load("too large"), std::nullopt);
+  small.store("new", "value");
+  EXPECT_EQ(small.load("new"), "value");
+  EXPECT_FALSE(fs::exists(draft));
+  for (const char* name : others) {
+    EXPECT_TRUE(fs::exists(root_ / "cache" / name)) << name;
+  }
 }
 
 TEST_F(Cache, AnyDamagedByteOrTruncationIsAMiss) {
@@ -68,7 +106,7 @@ TEST_F(Cache, AFileThatOthersCouldHaveWrittenIsAMiss) {
 }
 
 TEST_F(Cache, AFolderThatCannotBeMadeOnlyMisses) {
-  const DiskCache blocked(entry() / "below-a-file");
+  const DiskCache blocked(entry() / "below-a-file", 1 << 30);
   blocked.store("key", "value");
   EXPECT_EQ(blocked.load("key"), std::nullopt);
 }

@@ -214,6 +214,40 @@ TEST(Pool, ReservesLittleMoreThanItsPeakUnderRandomReplacement) {
             1.25 * static_cast<double>(rig.ledger.peak()));
 }
 
+TEST(Pool, KeptRowsDoNotPinTheRegionsOfTheArraysThatTheyCameFrom) {
+  Rig rig;
+  const auto stream = rig.device.create_stream();
+  std::vector<std::byte*> arrays;
+  std::vector<std::byte*> rows;
+  for (int i = 0; i < 50; ++i) {
+    arrays.push_back(rig.take(8'000'000, *stream));
+    rows.push_back(rig.take(80'000, *stream));
+  }
+  for (std::byte* array : arrays) {
+    registry::free(array, Owner::User);
+  }
+  rig.pool.trim();
+  EXPECT_LE(rig.pool.usage().reserved, 32 * MiB);
+  for (std::byte* row : rows) {
+    registry::free(row, Owner::User);
+  }
+}
+
+TEST(Pool, WhenNoMoreCanBeMappedABlockTakesAnyRoomThatIsLeft) {
+  Rig rig(MemoryKind::Device, 8 * MiB);
+  const auto stream = rig.device.create_stream();
+  std::byte* large = rig.take(7 * MiB, *stream);
+  for (const size_t bytes : {1, 4096, 50'000}) {
+    std::byte* first = rig.take(bytes, *stream);
+    std::byte* second = rig.take(bytes, *stream);
+    EXPECT_EQ(registry::find(second + bytes - 1).value().bytes, bytes);
+    registry::free(first, Owner::User);
+    registry::free(second, Owner::User);
+  }
+  EXPECT_EQ(rig.pool.usage().live, 7 * MiB);
+  registry::free(large, Owner::User);
+}
+
 TEST(Pool, ASizeZeroRegistrationIsDroppedWhenMemoryIsMappedOverIt) {
   Rig rig;
   Stream& stream = rig.device.default_stream();

@@ -64,6 +64,16 @@ class FillingTest < SkerryTest
     assert_equal [2**24], SFloat.new(100).rand(2**24, (2**24) + 2).to_a.uniq.map(&:to_i)
   end
 
+  def test_random_integers_are_uniform_over_a_wide_range
+    NArray.srand(1)
+    third = 2**62
+    values = UInt64.new(30_000).rand(3 * third).to_a
+    [values.map { _1 / third }, values.map { _1 % 3 }].each do |kinds|
+      assert_equal [0, 1, 2], kinds.uniq.sort
+      kinds.tally.each_value { assert_in_delta 10_000, _1, 400 }
+    end
+  end
+
   def test_random_integers_take_every_value_below_the_upper_bound
     NArray.srand(1)
     assert_equal [0, 1, 2], Int32.new(100).rand(3).to_a.uniq.sort

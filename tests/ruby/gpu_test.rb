@@ -83,16 +83,4 @@ class GpuTest < SkerryTest
       puts doubled.to_a, (doubled * 2).to_a
     RUBY
   end
-
-  def test_a_forked_child_is_told_that_the_gpu_is_lost
-    assert_equal %w[lost 0 2.0], run_script(<<~RUBY, "SKERRY_DEVICE" => "cuda")
-      array = (Skerry::DFloat.ones(1 << 20) + 1).eval
-      child = fork do
-        array.to_binary
-      rescue Skerry::DeviceLostError
-        puts "lost"
-      end
-      puts Process.wait2(child)[1].exitstatus, array.to_a.last
-    RUBY
-  end
 end

@@ -19,6 +19,39 @@ class StatisticsTest < SkerryTest
     assert_error(ArgumentError, "101") { Int32[1].percentile(101) }
   end
 
+  def test_medians_do_not_overflow
+    assert_equal rounded(SFloat, [3e38]), [SFloat[3e38, 3e38].median]
+    assert_equal [Float::MAX, 5e-324], [Float::MAX, 5e-324].map { DFloat[_1, NAN, _1].median }
+    assert_equal [(2**62) + 1, (2**64) - 2, 0, 1 - (2**63)],
+                 [Int64[2**62, (2**62) + 2], UInt64[(2**64) - 3, (2**64) - 1],
+                  Int64[-2**63, (2**63) - 1], Int64[-2**63, 1 - (2**63)]].map(&:median)
+  end
+
+  def test_percentiles_do_not_overflow_or_make_nan_beside_an_infinity
+    infinity = Float::INFINITY
+    assert_equal [4, 5, infinity, infinity],
+                 [0, 50, 75, 100].map { DFloat[infinity, 5, 4].percentile(_1) }
+    assert_array DFloat, [-infinity, infinity, 0],
+                 DFloat[[-infinity, 1], [infinity] * 2, [-1e308, 1e308]].percentile(50, axis: 1)
+    assert_equal [0], [DFloat[-1e308, 1e308].percentile(50)]
+    assert_array DFloat, [0], Int8[[-100, 100]].percentile(50, axis: 1)
+    assert_array DFloat, [0], Int64[[-2**62, 2**62]].percentile(50, axis: 1)
+  end
+
+  def test_rms_neither_overflows_nor_underflows
+    { SFloat => [1e20, 1e-30], DFloat => [1e200, 1e-200] }.each do |type, scales|
+      scales.each { assert_in_epsilon 5 * _1, type[_1, -7 * _1].rms, 1e-6 }
+    end
+    assert_array DFloat, [1e300, 0, 2, Float::INFINITY],
+                 DFloat[[1e300, NAN], [0, 0], [2, -2], [1, Float::INFINITY]].rms(1, nan: true)
+  end
+
+  def test_single_precision_sums_that_skip_nan_do_not_overflow
+    values = SFloat[3e38, NAN, 1e38]
+    assert_in_epsilon 2e38, values.mean(nan: true), 1e-6
+    assert_in_epsilon Math.sqrt(2) * 1e38, values.stddev(nan: true), 1e-6
+  end
+
   def test_spreads_and_sums
     assert_array DFloat, [6, 0], DFloat[[1, NAN, 7], [2, 2, 2]].ptp(1)
     assert_in_delta 5, DFloat[1, NAN, 7].rms(nan: true), 0

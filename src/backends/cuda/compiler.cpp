@@ -47,7 +47,7 @@ std::string Compiler::cubin(const std::string& source, int architecture) const {
     job.options.emplace_back("--minimal");  // it saves parsing the runtime API's declarations
   }
   const std::string key = key_of(job);
-  const DiskCache cache(settings::cache_dir());
+  const DiskCache cache(settings::cache_dir(), settings::cache_limit());
   if (std::optional<std::string> cached = cache.load(key)) {
     return std::move(*cached);
   }

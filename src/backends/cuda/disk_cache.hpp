@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -10,18 +11,21 @@ namespace skr::cuda {
 /// A file is a checksum, the key's length, the whole key and the value, so neither damage nor a
 /// collision of names can give a wrong kernel. It appears by a rename. Whatever goes wrong is only
 /// a miss. Since the contents get executed, a file that isn't the user's alone is ignored.
+/// A file's time of modification is that of its last use.
 class DiskCache {
  public:
-  /// An empty name turns the cache off.
-  explicit DiskCache(std::string folder) : folder_(std::move(folder)) {}
+  /// An empty name turns the cache off. Past `limit` bytes, the entries used least recently go.
+  DiskCache(std::string folder, int64_t limit) : folder_(std::move(folder)), limit_(limit) {}
 
   std::optional<std::string> load(const std::string& key) const;
   void store(const std::string& key, const std::string& value) const;
 
  private:
   std::string path_for(const std::string& key) const;
+  void make_room(int64_t bytes) const;
 
   std::string folder_;
+  int64_t limit_;
 };
 
 }  // namespace skr::cuda

@@ -176,7 +176,7 @@ ModuleImage ModuleImage::compile(const Compiler& compiler, const ModuleSource& s
                           source.instantiations,
                           {{"skerry/span.hpp", std::string(embedded::span)}}};
   const std::optional<std::string> files = included_files(source);
-  const DiskCache cache(files ? settings::cache_dir() : "");
+  const DiskCache cache(files ? settings::cache_dir() : "", settings::cache_limit());
   const std::string key = fmt::format("module\n{}{}", files.value_or(""), compiler.key_of(job));
   if (const std::optional<std::string> cached = cache.load(key)) {
     return deserialize(*cached);

@@ -6,6 +6,7 @@ enum { POLL_BYTES = 32 << 20, LEAST_BUDGET = 384 << 20 };
 enum { LEAST_BATCH = 2048, SLOTS_PER_ARRAY = 32 };
 
 static size_t arrays_until_minor = LEAST_BATCH;
+static bool has_new_arrays;
 
 /* Only an estimate, since most results are fused away: it says when to look at the real figure. */
 static int64_t bytes_until_poll = POLL_BYTES;
@@ -51,7 +52,15 @@ void collector_run_full(void) {
   }
 }
 
+void collector_run_before_fork(void) {
+  if (has_new_arrays && !gc_is_disabled()) {
+    has_new_arrays = false;
+    rb_gc();
+  }
+}
+
 void collector_count_array(void) {
+  has_new_arrays = true;
   if (--arrays_until_minor > 0) {
     return;
   }

@@ -10,5 +10,8 @@ void collector_expect(int64_t bytes);
  * many dead ones pile up that they fall out of the processor's cache. This collects them sooner. */
 void collector_count_array(void);
 
+/* A full collection if there are new arrays, so that dead ones aren't copied for the child. */
+void collector_run_before_fork(void);
+
 /* A full collection, for when memory has run out. */
 void collector_run_full(void);

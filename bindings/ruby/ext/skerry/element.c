@@ -1,5 +1,6 @@
 #include "element.h"
 
+#include "exclusion.h"
 #include "waiting.h"
 
 typedef struct Access {
@@ -25,22 +26,22 @@ static skr_status set_element(void* context) {
 }
 
 /* Only the first of a run may have much to do, so a loop over elements keeps the GVL. */
-static void access_element(Work work, Access* access) {
-  NArray* owner = narray_owner(access->array);
-  call_library(work, access, owner->computed ? (Cost){0} : access_cost(access->array, 1));
-  owner->computed = true;
+static Cost element_cost(NArray* array) {
+  return narray_owner(array)->computed ? (Cost){0} : access_cost(array, 1);
 }
 
 VALUE read_element(NArray* array, int64_t position) {
   Access access = {array, position, 0};
   wait_for_array(array);
-  access_element(get_element, &access);
+  call_library(get_element, &access, element_cost(array));
+  narray_owner(array)->computed = true;
   return element_to_ruby(array->dtype, &access.element);
 }
 
 void write_element(NArray* array, int64_t position, VALUE number) {
   Access access = {array, position, element_from_ruby(array->dtype, number)};
-  access_element(set_element, &access);
+  call_to_write(array, set_element, &access, element_cost(array));
+  narray_owner(array)->computed = true;
   skip_wait_for_write(array);
 }
 

@@ -124,40 +124,53 @@ static skr_op op_named(ID name) {
   return (skr_op)op;
 }
 
+static VALUE compute_unary(const Operation* call) {
+  return apply(op_named(call->name), call->name, narray_of(call->operands[0])->dtype, 1,
+               call->operands);
+}
+
 static VALUE unary_method(VALUE self) {
   const ID name = rb_frame_this_func();
-  const skr_op op = op_named(name);
-  const DType* dtype = narray_of(self)->dtype;
-  if (op >= SKR_OP_FLOOR && op <= SKR_OP_RINT && is_integer_type(dtype)) {
-    return slice_view(self, 0, NULL);
+  if (is_integer_type(narray_of(self)->dtype)) {
+    const skr_op op = op_named(name);
+    if (op >= SKR_OP_FLOOR && op <= SKR_OP_RINT) {
+      return slice_view(self, 0, NULL);
+    }
   }
-  return deliver(apply(op, name, dtype, 1, &self), 1, &self);
+  return deliver((Operation){compute_unary, name, 1, &self});
+}
+
+static VALUE compute_binary(const Operation* call) {
+  const skr_op op = op_named(call->name);
+  const VALUE* values = call->operands;
+  const DType* dtype = promote(2, values);
+  if (op >= SKR_OP_BIT_AND && op <= SKR_OP_BIT_XOR &&
+      narray_of(values[0])->dtype->kind == KIND_BIT) {
+    dtype = dtype_of_code(SKR_BOOL);
+  } else if (op == SKR_OP_POW && is_integer_type(dtype) && FIXNUM_P(values[1]) &&
+             (FIX2LONG(values[1]) < 0 || FIX2LONG(values[1]) > INT8_MAX)) {
+    /* The exponent mustn't wrap to the base's type. */
+    const VALUE wide = apply(op, call->name, dtype_of_code(SKR_I64), 2, values);
+    return cast_to(dtype->ruby_class, dtype, wide);
+  }
+  return apply(op, call->name, dtype, 2, values);
 }
 
 static VALUE binary_method(VALUE self, VALUE other) {
-  const ID name = rb_frame_this_func();
-  const skr_op op = op_named(name);
-  const VALUE values[] = {self, other};
-  const DType* dtype = promote(2, values);
-  if (op >= SKR_OP_BIT_AND && op <= SKR_OP_BIT_XOR && narray_of(self)->dtype->kind == KIND_BIT) {
-    dtype = dtype_of_code(SKR_BOOL);
-  } else if (op == SKR_OP_POW && is_integer_type(dtype) && FIXNUM_P(other) &&
-             (FIX2LONG(other) < 0 || FIX2LONG(other) > INT8_MAX)) {
-    /* The exponent mustn't wrap to the base's type. */
-    const VALUE wide = apply(op, name, dtype_of_code(SKR_I64), 2, values);
-    return deliver(cast_to(dtype->ruby_class, dtype, wide), 2, values);
-  }
-  return deliver(apply(op, name, dtype, 2, values), 2, values);
+  return deliver((Operation){compute_binary, rb_frame_this_func(), 2, (VALUE[]){self, other}});
+}
+
+static VALUE compute_math(const Operation* call) {
+  const skr_op op = op_named(call->name);
+  rb_check_arity(call->count, op_rows[op].arity, op_rows[op].arity);
+  const DType* dtype = promote(call->count, call->operands);
+  dtype = dtype->kind == KIND_FLOAT ? dtype : dtype_of_code(SKR_F64);
+  return apply(op, call->name, dtype, call->count, call->operands);
 }
 
 static VALUE math_function(int argc, VALUE* argv, VALUE module) {
   (void)module;
-  const ID name = rb_frame_this_func();
-  const skr_op op = op_named(name);
-  rb_check_arity(argc, op_rows[op].arity, op_rows[op].arity);
-  const DType* dtype = promote(argc, argv);
-  dtype = dtype->kind == KIND_FLOAT ? dtype : dtype_of_code(SKR_F64);
-  return deliver(apply(op, name, dtype, argc, argv), argc, argv);
+  return deliver((Operation){compute_math, rb_frame_this_func(), argc, argv});
 }
 
 /* Native.apply(name, type, *operands), for any row of the library's table. */

@@ -4,6 +4,11 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "collector.h"
+#include "errors.h"
+#include "exclusion.h"
+#include "waiting.h"
+
 static atomic_int unlocked_calls;
 static atomic_int forks;
 
@@ -23,10 +28,15 @@ static VALUE fork_when_quiet(VALUE unused) {
   while (unlocked_calls > 0) {
     (void)usleep(100);
   }
+  if (has_used_gpu()) {
+    collector_run_before_fork();
+    ignore_status(skr_prepare_fork()); /* the child reports whatever it then can't read */
+  }
   const VALUE child = rb_call_super(0, NULL);
   if (child == INT2FIX(0)) { /* the other threads are gone, with whatever they had counted */
     unlocked_calls = 0;
     forks = 1;
+    forget_other_threads_claims();
   }
   return child;
 }

@@ -1,5 +1,5 @@
 /* Keeps `fork` from copying a call that another thread is halfway through: the child would inherit
- * its locks and a half-written array. */
+ * its locks and a half-written array. Also gives the child the arrays that are on a GPU. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,6 +1,7 @@
 #include "gathering.h"
 
 #include "creation.h"
+#include "exclusion.h"
 #include "narray.h"
 
 typedef struct Picking {
@@ -57,7 +58,7 @@ static VALUE native_scatter(VALUE native, VALUE target, VALUE indices, VALUE axi
   VALUE values = to_operand(array->dtype, value);
   Picking picking = {array, narray_contents(&indices), axis_from_ruby(axis),
                      narray_of(values)->handle};
-  call_library(scatter, &picking, picking_cost(&picking));
+  call_to_write(array, scatter, &picking, picking_cost(&picking));
   RB_GC_GUARD(indices);
   RB_GC_GUARD(values);
   return target;

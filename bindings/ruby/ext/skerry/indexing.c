@@ -3,6 +3,7 @@
 #include "creation.h"
 #include "element.h"
 #include "errors.h"
+#include "exclusion.h"
 #include "explanation.h"
 #include "nested.h"
 #include "padding.h"
@@ -41,7 +42,7 @@ static VALUE narray_store(VALUE self, VALUE value) {
   }
   VALUE source = to_operand(target->dtype, value);
   Assignment assignment = {target, narray_of(source)->handle};
-  call_library(assign, &assignment, evaluation_cost(target));
+  call_to_write(target, assign, &assignment, evaluation_cost(target));
   /* A write that covers the storage stays lazy. */
   NArray* owner = narray_owner(target);
   owner->computed = target->count < owner->count;

@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include "errors.h"
+#include "exclusion.h"
 #include "kernel_argument.h"
 #include "stream.h"
 #include "user_module.h"
@@ -168,7 +169,8 @@ static VALUE native_launch(VALUE native, VALUE handle, VALUE name, VALUE values,
     narray_check_writable(RARRAY_AREF(bound, i)); /* It may have been frozen since. */
     launch.written[launch.written_count++] = narray_owner(narray_of(RARRAY_AREF(bound, i)));
   }
-  call_library(launch_kernel, &launch, take_arguments(&launch, name, values, words));
+  const Cost cost = take_arguments(&launch, name, values, words);
+  call_to_write_all(launch.written, launch.written_count, launch_kernel, &launch, cost);
   for (int i = 0; i < 3; ++i) {
     if (buffers[i] != 0) {
       ALLOCV_END(buffers[i]);

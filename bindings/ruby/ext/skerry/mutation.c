@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "errors.h"
+#include "exclusion.h"
 
 static bool can_hold(const NArray* target, const NArray* result) {
   return target->dtype == result->dtype && target->rank == result->rank &&
@@ -10,14 +11,34 @@ static bool can_hold(const NArray* target, const NArray* result) {
                 (size_t)target->rank * sizeof(int64_t)) == 0;
 }
 
-VALUE store_in_marked(VALUE result, int count, const VALUE* operands) {
-  for (int i = 0; i < count; ++i) {
-    if (is_narray(operands[i]) && narray_of(operands[i])->inplace &&
-        can_hold(narray_of(operands[i]), narray_of(result))) {
-      return rb_funcall(operands[i], rb_intern("store"), 1, result);
+typedef struct Delivery {
+  const Operation* operation;
+  VALUE target;
+  VALUE result;
+} Delivery;
+
+/* Whether the target could hold the result. */
+static VALUE compute_and_store(VALUE argument) {
+  Delivery* delivery = (Delivery*)argument;
+  delivery->result = delivery->operation->compute(delivery->operation);
+  if (!can_hold(narray_of(delivery->target), narray_of(delivery->result))) {
+    return Qfalse;
+  }
+  delivery->result = rb_funcall(delivery->target, rb_intern("store"), 1, delivery->result);
+  return Qtrue;
+}
+
+/* One operand is claimed at a time, so threads that name them in another order can't deadlock. */
+VALUE deliver_to_marked(const Operation* operation) {
+  Delivery delivery = {operation, Qnil, Qnil};
+  for (int i = 0; i < operation->count; ++i) {
+    delivery.target = operation->operands[i];
+    if (is_marked(delivery.target) &&
+        RTEST(exclusively(narray_of(delivery.target), compute_and_store, (VALUE)&delivery))) {
+      break;
     }
   }
-  return result;
+  return NIL_P(delivery.result) ? operation->compute(operation) : delivery.result;
 }
 
 static VALUE narray_is_inplace(VALUE self) { return narray_of(self)->inplace ? Qtrue : Qfalse; }

@@ -22,14 +22,14 @@ typedef struct NArray {
 
   VALUE owner; /* for a view or a selection, the array whose storage it shows; otherwise false */
   VALUE selection; /* the Skerry::Selection that picks its elements, or false */
-  bool inplace;    /* it takes the results of operations on it */
-  bool repeats;    /* it is a broadcast, or was taken from one */
-
-  /* These three are kept in the owner. */
-  bool computed; /* a guess that no work on the storage is pending */
-  /* Every write must add to this when it is done, which tells selections to gather again. */
+  /* Every write must add to this when it is done, which tells selections to gather again. It and
+   * the next two are kept in the owner. */
   atomic_uint_fast64_t writes;
-  uint_fast64_t awaited; /* one more than `writes` while the GPU is thought to have caught up */
+  uint32_t awaited; /* one more than `writes` while the GPU is thought to have caught up */
+  bool computed;    /* a guess that no work on the storage is pending */
+
+  bool inplace; /* it takes the results of operations on it */
+  bool repeats; /* it is a broadcast, or was taken from one */
 } NArray;
 
 extern const rb_data_type_t narray_type;

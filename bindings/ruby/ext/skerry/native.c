@@ -9,6 +9,7 @@
 #include "elementwise.h"
 #include "errors.h"
 #include "event.h"
+#include "exclusion.h"
 #include "explanation.h"
 #include "forking.h"
 #include "gathering.h"
@@ -47,6 +48,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_indexing(skerry, narray);
   define_gathering(native);
   define_elementwise(skerry, narray, native);
+  define_exclusion(native);
   define_mutation(narray, native);
   define_reduction(native);
   define_tally(native);

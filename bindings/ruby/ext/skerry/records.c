@@ -13,10 +13,15 @@ NArray* record_take(void) {
   if (ready == NULL) {
     ready = atomic_exchange_explicit(&returned, NULL, memory_order_acquire);
   }
-  Record* record = ready;
-  if (record == NULL) {
-    return &ZALLOC(Record)->array;
+  if (ready == NULL) {
+    enum { PAGE_RECORDS = 256 };
+    Record* page = ZALLOC_N(Record, PAGE_RECORDS);
+    for (int i = 0; i + 1 < PAGE_RECORDS; ++i) {
+      page[i].next = &page[i + 1];
+    }
+    ready = page;
   }
+  Record* record = ready;
   ready = record->next;
   __builtin_prefetch(ready, 1);
   record->array = (NArray){0};

@@ -64,14 +64,28 @@ static skr_status make_random(const void* context, skr_array* result) {
                           rule->seed, rule->skip, SKR_DEVICE_DEFAULT, result);
 }
 
-/* The distribution is :uniform or :normal. */
-static VALUE native_random(VALUE native, VALUE type, VALUE shape, VALUE distribution, VALUE seed,
-                           VALUE skip) {
+/* The process's one generator, under the GVL: the seed, and how much of its sequence is used. */
+static uint64_t current_seed;
+static uint64_t used;
+
+static VALUE native_seed(VALUE native, VALUE seed) {
   (void)native;
+  current_seed = NUM2ULL(seed);
+  used = 0;
+  return Qnil;
+}
+
+/* The distribution is :uniform or :normal. */
+static VALUE native_random(VALUE native, VALUE type, VALUE shape, VALUE distribution) {
+  (void)native;
+  Shape extents;
+  shape_from_ruby(1, &shape, &extents);
+  const int64_t count = shape_bytes(&extents, 1);
   Rule rule = {
       .distribution = distribution == ID2SYM(rb_intern("normal")) ? SKR_NORMAL : SKR_UNIFORM,
-      .seed = NUM2ULL(seed),
-      .skip = NUM2ULL(skip)};
+      .seed = current_seed,
+      .skip = used};
+  used += (uint64_t)count;
   return follow(&rule, type, shape, make_random);
 }
 
@@ -79,5 +93,6 @@ void define_rules(VALUE native) {
   rb_define_singleton_method(native, "sequence", native_sequence, 4);
   rb_define_singleton_method(native, "linspace", native_linspace, 4);
   rb_define_singleton_method(native, "eye", native_eye, 4);
-  rb_define_singleton_method(native, "random", native_random, 5);
+  rb_define_singleton_method(native, "seed", native_seed, 1);
+  rb_define_singleton_method(native, "random", native_random, 3);
 }

@@ -67,3 +67,5 @@ void wait_for_gpu(void) {
 }
 
 void note_gpu_array(void) { gpu_is_used = true; }
+
+bool has_used_gpu(void) { return gpu_is_used; }

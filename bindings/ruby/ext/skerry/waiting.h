@@ -12,14 +12,15 @@ void wait_for_stream(skr_stream stream);
 /* Waits for this fiber's stream, if any array has been placed on a GPU. */
 void wait_for_gpu(void);
 void note_gpu_array(void);
+bool has_used_gpu(void);
 
 /* Before reading an array. Only the first read of a GPU's array after it is made or written waits.
  */
 static inline void wait_for_array(NArray* array) {
   NArray* owner = narray_owner(array);
-  if (array->first_device != SKR_DEVICE_CPU && owner->awaited != owner->writes + 1) {
+  if (array->first_device != SKR_DEVICE_CPU && owner->awaited != (uint32_t)owner->writes + 1) {
     wait_for_gpu();
-    owner->awaited = owner->writes + 1;
+    owner->awaited = (uint32_t)owner->writes + 1;
   }
 }
 

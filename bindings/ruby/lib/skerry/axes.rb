@@ -68,7 +68,9 @@ module Skerry
     end
 
     def reduced_shape(shape, axes, keepdims)
-      shape.filter_map.with_index { |extent, axis| axes.include?(axis) ? keepdims && 1 : extent }
+      shape.filter_map.with_index do |extent, axis|
+        axes.nil? || axes.include?(axis) ? keepdims && 1 : extent
+      end
     end
 
     # Indexes one axis.

@@ -33,8 +33,11 @@ module Skerry
     alias network_order? byte_swapped?
 
     def swap_byte
-      bytes = UInt8.from_binary(to_binary).reshape(true, self.class.byte_size.ceil)
-      deliver(self.class.from_binary(bytes.fliplr.to_binary, shape)).mark_swapped(host_order?)
+      swapped = deliver do
+        bytes = UInt8.from_binary(to_binary).reshape(true, self.class.byte_size.ceil)
+        self.class.from_binary(bytes.fliplr.to_binary, shape)
+      end
+      swapped.mark_swapped(host_order?)
     end
 
     def to_host = host_order? ? self : swap_byte

@@ -10,7 +10,6 @@ module Skerry
 
       def initialize(handle)
         @handle = handle
-        @lock = Mutex.new
         @arrays = {}
         @writable = {}
         @written = [].freeze
@@ -19,22 +18,24 @@ module Skerry
       def [](name) = @arrays[name]
 
       def allocate(name, type, shape)
-        @lock.synchronize { keep(name, Native.symbol_allocate(@handle, name, type, shape), true) }
+        Native.exclusively(self) do
+          keep(name, Native.symbol_allocate(@handle, name, type, shape), true)
+        end
       end
 
       def bind(name, array)
-        @lock.synchronize { keep(name, array, Native.symbol_bind(@handle, name, array)) }
+        Native.exclusively(self) { keep(name, array, Native.symbol_bind(@handle, name, array)) }
       end
 
       def resize(name, extent)
-        @lock.synchronize do
+        Native.exclusively(self) do
           array = Native.symbol_resize(@handle, name, @arrays[name], extent)
           keep(name, array, @writable.key?(name))
         end
       end
 
       def unbind(name)
-        @lock.synchronize { keep(name, Native.symbol_unbind(@handle, name), false) }
+        Native.exclusively(self) { keep(name, Native.symbol_unbind(@handle, name), false) }
       end
 
       private

@@ -58,7 +58,7 @@ module Skerry
       return dup if coefficients.empty?
 
       terms = coefficients.reverse.map { |coefficient| self.class.cast(coefficient).view }
-      deliver(terms.drop(1).inject(new_zeros + terms[0]) { |sum, term| (sum * unmarked) + term })
+      deliver { terms.drop(1).inject(new_zeros + terms[0]) { |sum, term| (sum * unmarked) + term } }
     end
 
     def isposinf = isinf & (self > 0) # rubocop:disable Style/NumericPredicate
@@ -68,7 +68,7 @@ module Skerry
     def clip(least, most)
       raise ArgumentError, "clip needs at least one bound" unless least || most
 
-      deliver(clipped(least, most))
+      deliver { clipped(least, most) }
     end
 
     private

@@ -14,8 +14,14 @@ module Skerry
     # For a formula of several steps, whose first mustn't overwrite the array.
     def unmarked = inplace? ? view : self
 
-    def deliver(result)
-      inplace? && is_a?(result.class) && result.shape == shape ? store(result) : result
+    # The block's result, which is stored here if it should be. No other update comes in between.
+    def deliver
+      return yield unless inplace?
+
+      Native.exclusively(self) do
+        result = yield
+        is_a?(result.class) && result.shape == shape ? store(result) : result
+      end
     end
   end
 end

@@ -57,7 +57,7 @@ module Skerry
     def collected(iterator)
       values = []
       public_send(iterator) { |item| values << yield(item) }
-      deliver(self.class.cast(values).reshape!(shape))
+      deliver { self.class.cast(values).reshape!(shape) }
     end
   end
 end

@@ -21,8 +21,8 @@ module Skerry
 
     def triu(offset = 0) = self.class.select(diagonals >= offset, self, 0)
     def tril(offset = 0) = self.class.select(diagonals <= offset, self, 0)
-    def triu!(offset = 0) = store(triu(offset))
-    def tril!(offset = 0) = store(tril(offset))
+    def triu!(offset = 0) = Native.exclusively(self) { store(triu(offset)) }
+    def tril!(offset = 0) = Native.exclusively(self) { store(tril(offset)) }
 
     # Square matrices with the last axis on a diagonal.
     def diag(offset = 0)

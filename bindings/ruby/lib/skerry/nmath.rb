@@ -6,7 +6,7 @@ module Skerry
     class << self
       def sinc(x)
         x = as_floats(x)
-        x.send(:deliver, x.class.select(x.eq(0), 1, sin(x.view) / x.view))
+        x.send(:deliver) { x.class.select(x.eq(0), 1, sin(x.view) / x.view) }
       end
 
       # These two run on the host, an element at a time.
@@ -21,8 +21,10 @@ module Skerry
       def ldexp(x, exponent)
         x = as_floats(x)
         shape = Native.apply(:add, x.class, x, exponent).shape
-        values = paired(shape, x, Int32.cast(exponent)).map { |pair| Math.ldexp(*pair) }
-        x.send(:deliver, x.class.cast(values).reshape(shape))
+        x.send(:deliver) do
+          values = paired(shape, x, Int32.cast(exponent)).map { |pair| Math.ldexp(*pair) }
+          x.class.cast(values).reshape(shape)
+        end
       end
 
       private

@@ -7,7 +7,7 @@ module Skerry
     # NaN sorts last, whatever +nan:+ says.
     def sort(*axes, axis: nil, nan: false) # rubocop:disable Lint/UnusedMethodArgument
       axes = reduced_axes(axes, axis)
-      deliver(Axes.merged(self, axes) { |values, along| Native.sort(values, along) })
+      deliver { Axes.merged(self, axes) { |values, along| Native.sort(values, along) } }
     end
 
     def sort_index(*axes, axis: nil, nan: false) # rubocop:disable Lint/UnusedMethodArgument

@@ -1,32 +1,12 @@
 # frozen_string_literal: true
 
 module Skerry
-  # Hands out consecutive stretches of the sequence that a seed names.
-  class Generator
-    def initialize(seed)
-      @seed = seed % (2**64)
-      @used = 0
-      @mutex = Mutex.new
-    end
-
-    def draw(distribution, type, shape)
-      count = shape.inject(1, :*)
-      skip = @mutex.synchronize { (@used += count) - count }
-      Native.random(type, shape, distribution, @seed, skip % (2**64))
-    end
-
-    @current = new(0)
-    singleton_class.attr_accessor :current
-  end
-  private_constant :Generator
-
   # Random numbers, from one generator for the whole process.
   class NArray
     def self.srand(seed = Random.new_seed)
       raise TypeError, "a seed is an Integer, not #{seed.class}" unless seed.is_a?(Integer)
 
-      Generator.current = Generator.new(seed)
-      nil
+      Native.seed(seed % (2**64))
     end
 
     # Uniform values from +low+ up to but not including +high+. A lone bound is the upper one.
@@ -48,7 +28,7 @@ module Skerry
 
     private
 
-    def draw(distribution, type = self.class) = Generator.current.draw(distribution, type, shape)
+    def draw(distribution, type = self.class) = Native.random(type, shape, distribution)
 
     # Rounding could otherwise give the upper bound itself.
     def random_floats(low, high)
@@ -61,8 +41,28 @@ module Skerry
       raise RangeError, "#{low}...#{high} is out of range for #{self.class}" unless
         self.class[low, high - 1].to_a == [low, high - 1]
 
-      bits = draw(:uniform, UInt64)
-      (high - low == 2**64 ? bits : bits % (high - low)) + low
+      random_below(high - low) + low
     end
+
+    # Over a wide range, one draw would make some numbers up to twice as likely as others. So two
+    # draws make a fraction of 128 bits, and the whole part of the range times that is taken.
+    def random_below(range)
+      upper = draw(:uniform, UInt64)
+      return range == 2**64 ? upper : upper % range if range <= 2**32 || ((2**64) % range).zero?
+
+      fraction = upper * range
+      carries = (fraction + product_above64(draw(:uniform, UInt64), range)) < fraction
+      product_above64(upper, range) + carries
+    end
+
+    # The upper 64 bits of each product.
+    def product_above64(words, factor)
+      upper, lower = halves(words)
+      high, low = halves(factor)
+      carried, middle = halves((upper * low) + ((lower * low) >> 32))
+      (upper * high) + carried + ((middle + (lower * high)) >> 32)
+    end
+
+    def halves(words) = [words >> 32, words & 0xffff_ffff]
   end
 end

@@ -16,23 +16,23 @@ module Skerry
 
     def mean(*axes, axis: nil, keepdims: false, nan: false)
       axes = reduced_axes(axes, axis)
-      return mean_without_nan(axes, keepdims).extract if nan && floats?
+      return self.class.cast(mean_without_nan(axes, keepdims)).extract if nan && floats?
 
       Native.reduce(:mean, float_class, self, axes, keepdims).extract
     end
 
     def var(*axes, axis: nil, keepdims: false, nan: false)
       axes = reduced_axes(axes, axis)
-      return variance_without_nan(axes, keepdims).extract if nan && floats?
+      return self.class.cast(variance_without_nan(axes, keepdims)).extract if nan && floats?
 
       Native.reduce(:variance, float_class, self, axes, keepdims).extract
     end
 
     def stddev(*axes, axis: nil, keepdims: false, nan: false)
       axes = reduced_axes(axes, axis)
-      return NMath.sqrt(variance_without_nan(axes, keepdims)).extract if nan && floats?
+      return Native.reduce(:stddev, float_class, self, axes, keepdims).extract unless nan && floats?
 
-      Native.reduce(:stddev, float_class, self, axes, keepdims).extract
+      self.class.cast(NMath.sqrt(variance_without_nan(axes, keepdims))).extract
     end
 
     def min(*axes, axis: nil, keepdims: false, nan: false)
@@ -48,11 +48,11 @@ module Skerry
     def minmax(...) = [min(...), max(...)]
 
     def cumsum(*axes, axis: nil, nan: false)
-      deliver(cumulate(:sum, reduced_axes(axes, axis), nan && 0))
+      deliver { cumulate(:sum, reduced_axes(axes, axis), nan && 0) }
     end
 
     def cumprod(*axes, axis: nil, nan: false)
-      deliver(cumulate(:product, reduced_axes(axes, axis), nan && 1))
+      deliver { cumulate(:product, reduced_axes(axes, axis), nan && 1) }
     end
 
     private
@@ -77,14 +77,15 @@ module Skerry
 
     def count_without_nan(axes, keepdims) = Native.reduce(:count, Bit, ~isnan, axes, keepdims)
 
+    # These two give a DFloat, in which an SFloat's sums can't overflow.
     def mean_without_nan(axes, keepdims)
-      total = Native.reduce(:sum, self.class, without_nan(0), axes, keepdims)
+      total = Native.reduce(:sum, DFloat, without_nan(0), axes, keepdims)
       total / count_without_nan(axes, keepdims)
     end
 
     def variance_without_nan(axes, keepdims)
-      squares = self.class.select(isnan, 0, (unmarked - mean_without_nan(axes, true)).square)
-      total = Native.reduce(:sum, self.class, squares, axes, keepdims)
+      squares = DFloat.select(isnan, 0, (unmarked - mean_without_nan(axes, true)).square)
+      total = Native.reduce(:sum, DFloat, squares, axes, keepdims)
       total / Int64.maximum(count_without_nan(axes, keepdims) - 1, 0)
     end
 

@@ -21,7 +21,9 @@ module Skerry
         return flat(base, list).store(value) unless list.is_a?(Bit) && value.is_a?(Numeric)
 
         check_mask(base, list)
-        base.store(Native.apply(:select, base.class, list, value, base))
+        Native.exclusively(base) do
+          base.store(Native.apply(:select, base.class, list, value, base))
+        end
       end
 
       # The outer product of +lists+, a Hash from axes to their index arrays or masks.

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Skerry
-  # Statistics that are built from the reductions and from sorting.
+  # Statistics that are built from the reductions.
   class NArray
     def ptp(*axes, axis: nil, keepdims: false, nan: false)
       axes = reduced_axes(axes, axis)
@@ -12,8 +12,10 @@ module Skerry
     end
 
     def rms(*axes, axis: nil, keepdims: false, nan: false)
-      squares = Native.apply(:square, float_class, self)
-      NMath.sqrt(float_class.cast(squares.mean(*axes, axis:, keepdims:, nan:))).extract
+      axes = reduced_axes(axes, axis)
+      roots = root_mean_square(self, axes, nan)
+      roots = rescaled_rms(roots, axes, nan) if is_a?(DFloat)
+      Native.reshape(float_class.cast(roots).dup, Axes.reduced_shape(shape, axes, keepdims)).extract
     end
 
     # The sum of products, in the type of the products.
@@ -27,23 +29,6 @@ module Skerry
       Axes.by_rows(nan ? without_nan(0) : self, reduced_axes(axes, axis), keepdims) do |rows|
         total_class.cast(rows.to_a.map(&:sum))
       end
-    end
-
-    def median(*axes, axis: nil, keepdims: false, nan: false)
-      Axes.by_rows(self, reduced_axes(axes, axis), keepdims) do |rows|
-        sorted = Native.sort(rows, 1)
-        floats? && sorted[true, -1].isnan.any? ? middle_with_nan(sorted, nan) : middle(sorted)
-      end
-    end
-
-    # Interpolates between the two nearest ranks.
-    def percentile(percent, axis: nil)
-      raise ArgumentError, "a percentile is from 0 to 100, not #{percent.inspect}" unless
-        (0..100).cover?(percent)
-
-      sorted = axis ? unmarked.sort(axis:) : flatten.sort
-      axis = Axes.one(sorted, axis || 0)
-      interpolate(sorted, axis, percent / 100.0 * (sorted.shape[axis] - 1))
     end
 
     # How often each number from 0 up occurs along the last axis, or the sum of its weights.
@@ -75,29 +60,18 @@ module Skerry
 
     private
 
-    def middle(sorted)
-      count = sorted.shape[1]
-      upper = sorted[true, count / 2]
-      count.odd? ? upper : self.class.cast((total_class.cast(upper) + sorted[true, ~count / 2]) / 2)
+    def root_mean_square(values, axes, nan)
+      squares = Native.apply(:square, DFloat, values)
+      NMath.sqrt(DFloat.cast(squares.mean(axis: axes, keepdims: true, nan:)))
     end
 
-    def middle_with_nan(sorted, spread)
-      return self.class.select(sorted[true, -1].isnan, Float::NAN, middle(sorted)) if spread
+    # Where squares may have overflowed or underflowed, they are taken again at another scale.
+    def rescaled_rms(roots, axes, nan)
+      suspect = roots.isinf | (roots < 2.0**-450)
+      return roots unless suspect.any?
 
-      middle_of_first(sorted, sorted.isnan.count_false(axis: 1).clip(1, nil))
-    end
-
-    def middle_of_first(sorted, counts)
-      starts = Positions.offsets(sorted.shape, 0)
-      lower, upper = [counts - 1, counts].map { |count| sorted[starts + (count / 2)] }
-      self.class.select(counts & 1, upper, (lower + upper) / 2)
-    end
-
-    def interpolate(sorted, axis, position)
-      lower = Axes.pick(sorted, axis, position.floor)
-      return lower if position.floor == sorted.shape[axis] - 1
-
-      lower + ((Axes.pick(sorted, axis, position.floor + 1) - lower) * (position % 1))
+      scale = DFloat.select(roots.isinf, 2.0**-600, DFloat.select(suspect, 2.0**600, 1))
+      root_mean_square(unmarked * scale, axes, nan) / scale
     end
 
     def bin_count(least_count)
