@@ -1,6 +1,7 @@
 """Usage: all.py LIBSKERRY [UNITTEST_ARGUMENT...]
 
-Tests DLPack and .npy files against NumPy, and on a GPU against CuPy and PyTorch.
+Tests DLPack and .npy files against NumPy. On a GPU it tests DLPack against CuPy and PyTorch, and
+the PyTorch adapter.
 """
 
 import faulthandler
