@@ -27,6 +27,29 @@ class Retention : public testing::Test {
   const int64_t before_ = stats().live_bytes;
 };
 
+/// Memory on the default device that stays the test's own.
+template <class T>
+class Owned {
+ public:
+  explicit Owned(const std::vector<T>& values)
+      : bytes_(std::ssize(values) * int64_t{sizeof(T)}), data_(allocate(bytes_)) {
+    ok(skr_memory_copy(data_, values.data(), bytes_, 0));
+  }
+  Owned(const Owned&) = delete;
+  ~Owned() { EXPECT_EQ(skr_memory_free(data_), SKR_OK); }
+
+  Value wrap(const Shape& shape, const Shape& strides) const {
+    return Value::wrap(dtype_of<T>(), shape, strides, data_);
+  }
+  void clear() const {
+    ok(skr_memory_copy(data_, std::vector<char>(static_cast<size_t>(bytes_)).data(), bytes_, 0));
+  }
+
+ private:
+  int64_t bytes_;
+  void* data_;
+};
+
 Value copy(const Value& array) { return array.cast(array.dtype()); }
 
 /// A result of at most an eighth of its input's size, and its last element.
@@ -121,22 +144,22 @@ TEST_F(Retention, PendingResultsAreEvaluatedBeforeMemoryRunsOut) {
 
 TEST_F(Retention, AProductOfWrappedIntegersIsNotStoredBroadcast) {
   constexpr int64_t side = 300;
-  std::vector<int32_t> values(side * side, 2);
-  const Value wrapped = Value::wrap(SKR_I32, {side, side}, {side, 1}, values.data());
+  const Owned values(std::vector<int32_t>(side * side, 2));
+  const Value wrapped = values.wrap({side, side}, {side, 1});
   const Value product =
       Value::made_by([&](skr_array* out) { return skr_matmul(wrapped, wrapped, SKR_I32, out); });
-  values.assign(values.size(), 0);
+  values.clear();
   EXPECT_EQ(product.doubles(), Doubles(side * side, 4 * side));
   EXPECT_LE(peak(), 16 * side * side * 8);
 }
 
 TEST_F(Retention, ASumOverWrappedOperandsIsNotStoredBroadcast) {
   constexpr int64_t count = 4000;
-  Doubles values = ramp(count);
-  const Value column = Value::wrap(SKR_F64, {count, 1}, {1, 1}, values.data());
-  const Value row = Value::wrap(SKR_F64, {count}, {1}, values.data());
+  const Owned values(ramp(count));
+  const Value column = values.wrap({count, 1}, {1, 1});
+  const Value row = values.wrap({count}, {1});
   const Value differences = column - row;
-  values.assign(values.size(), 0);
+  values.clear();
   EXPECT_EQ(reduce(SKR_REDUCE_MAX, differences, {1}).doubles(), ramp(count));
   EXPECT_LE(peak(), count * count * 8 / 16);
 }

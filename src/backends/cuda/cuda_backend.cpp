@@ -64,8 +64,11 @@ void CudaBackend::run(const MatmulPlan& plan, Stream& stream) {
 }
 
 bool CudaBackend::fft_is_faster(const CorrelationPlan& plan) const {
+  // Where the two are close, the FFT has to sum a photograph's darkest parts again.
+  constexpr double with_repairs = 1.25;
   return !suits_separable(plan) &&
-         choose_fft_tiling(plan, gpu_.properties().shared_bytes).cost < direct_cost(plan);
+         with_repairs * choose_fft_tiling(plan, gpu_.properties().shared_bytes).cost <
+             direct_cost(plan);
 }
 
 bool CudaBackend::takes_masks_from_host(const CorrelationPlan& plan) const {
