@@ -28,6 +28,7 @@ enum {
   SKR_BOUNDARY_MIRROR = 4     /* c b | a b c d | c b */
 };
 
+/* Each gives every output the accuracy of a direct sum over its own window. */
 typedef int32_t skr_method;
 enum {
   SKR_METHOD_AUTO = 0,   /* the faster one; always direct for integers and up to 7 x 7 */
@@ -66,7 +67,8 @@ SKR_API skr_status skr_convolve2d_separable(skr_array image, skr_array column, s
 /* Filters, as scipy.ndimage's but padding only once, which keep the image's shape. A float image
  * keeps its type. Other images give f32 if they have at most 16 bits, and otherwise f64. */
 
-/* A Gaussian blur that reaches `radius` elements each way; -1 means 4 * sigma, rounded. */
+/* A Gaussian blur that reaches `radius` elements each way; -1 means 4 * sigma, rounded. A sigma of
+ * 0 leaves the values alone. */
 SKR_API skr_status skr_gaussian_filter(skr_array image, double sigma, int64_t radius,
                                        skr_boundary boundary, double fill, skr_array* result);
 

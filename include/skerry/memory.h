@@ -74,7 +74,8 @@ SKR_API skr_status skr_memory_get_usage(skr_device device, skr_memory_kind kind,
                                         skr_memory_usage* usage);
 
 /* Called before an allocation fails, to free what it can; the allocation is then tried again. It
- * runs on the allocating thread with no Skerry lock held, and may call Skerry. NULL removes it. */
+ * runs on the allocating thread, perhaps within an update of an array, so it may call Skerry but
+ * mustn't write to arrays. NULL removes it. */
 typedef void (*skr_pressure_hook)(int64_t bytes_wanted, void* context);
 SKR_API skr_status skr_memory_set_pressure_hook(skr_pressure_hook hook, void* context);
 

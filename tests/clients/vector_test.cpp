@@ -102,8 +102,12 @@ TEST_F(Vector, PowerIsDoublePrecisionAndTakesNegativeBases) {
 }
 
 TEST_F(Vector, Conv2dIsAValidCorrelationThatIgnoresItsCount) {
-  for (const auto [rows, columns, mask_rows, mask_columns] :
-       {std::array{4, 9, 3, 3}, {1, 1, 1, 1}, {5, 6, 5, 6}, {131, 257, 2, 7}, {40, 33, 11, 1}}) {
+  for (const auto [rows, columns, mask_rows, mask_columns] : {std::array{4, 9, 3, 3},
+                                                              {1, 1, 1, 1},
+                                                              {5, 6, 5, 6},
+                                                              {131, 257, 2, 7},
+                                                              {40, 33, 11, 1},
+                                                              {256, 256, 15, 15}}) {
     const Doubles image = counting(rows * columns);
     const Doubles mask = counting(mask_rows * mask_columns, 3);
     const Doubles expected = correlate_by_hand(image, columns, mask, mask_columns);

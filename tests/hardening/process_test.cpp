@@ -96,6 +96,25 @@ TEST(Fork, AfterFirstUseLeavesTheChildTheCpuAndItsOwnCopyOfEachArray) {
   });
 }
 
+TEST(Fork, OncePreparedGivesTheChildTheArraysThatAutoPlaced) {
+  expect_clean_exit([] {
+    const test::Setting automatic("device", "auto");
+    Caller call;
+    const std::vector<double> values(many, 1);
+    const skr_array placed = call.array(skr_array_upload, SKR_F64, 1, &many, values.data(),
+                                        skr_device{SKR_DEVICE_DEFAULT});
+    call(skr_prepare_fork);
+    const Child child([&] {
+      negate(call, placed);
+      EXPECT_EQ(sum(placed), -many);
+    });
+    EXPECT_TRUE(child.succeeded());
+    std::vector<double> kept(many);
+    call(skr_array_download, placed, kept.data(), 8 * many);
+    EXPECT_EQ(kept, values);
+  });
+}
+
 /// Threads that each repeat a job until the end of the scope.
 class Busy {
  public:

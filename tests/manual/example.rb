@@ -13,7 +13,7 @@ class Example
   attr_reader :name, :language, :code, :need
 
   def self.all
-    Dir.glob(["README.md", "docs/*.md"], base: ROOT).flat_map do |page|
+    Dir.glob(["README.md", "CHANGELOG.md", "docs/*.md"], base: ROOT).flat_map do |page|
       blocks = File.read(File.join(ROOT, page), encoding: "UTF-8").scan(BLOCK)
       blocks.each_with_index.filter_map do |(need, language, code), index|
         new("#{page} block #{index + 1}", language, code, need) unless PROSE.include?(language)

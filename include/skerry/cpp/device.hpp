@@ -35,6 +35,9 @@ inline void refresh_devices() { check(skr_device_refresh()); }
 /// Waits for all enqueued work. It evaluates nothing.
 inline void synchronize() { check(skr_synchronize()); }
 
+/// Call just before a fork whose child is to use this process's arrays.
+inline void prepare_fork() { check(skr_prepare_fork()); }
+
 /// A point in a stream's work, from Stream::record.
 class Event {
  public:

@@ -5,7 +5,9 @@
 namespace skr::cpu {
 
 bool CpuBackend::fft_is_faster(const CorrelationPlan& plan) const {
-  return fft_cost(plan) < direct_cost(plan);
+  // Where the two are close, the FFT has to sum a photograph's darkest parts again.
+  constexpr double with_repairs = 1.25;
+  return with_repairs * fft_cost(plan) < direct_cost(plan);
 }
 
 void CpuBackend::run(const CorrelationPlan& plan, Stream& /*stream*/) {
