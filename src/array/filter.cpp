@@ -193,7 +193,7 @@ Array gaussian_filter(Backends& backends, const Array& image, double sigma, int6
   if (is_float(image.type())) {
     return filter(backends, image, weights, weights, type, edges);
   }
-  const Array smoothed = smooth_by_steps(backends, image, of_steps(weights), edges);
+  Array smoothed = smooth_by_steps(backends, image, of_steps(weights), edges);
   if (edges.boundary != Boundary::Fill ||
       !std::isinf(type == DType::F32 ? static_cast<float>(edges.fill) : edges.fill)) {
     return smoothed;

@@ -24,7 +24,7 @@ class Patterns {
     const auto in_blob = [=, shift = uniform() * 6](double y, double x) {
       return std::sin(y / side + shift) * std::sin(0.7 * x / side) > 0.6;
     };
-    const double rare = 2 / static_cast<double>(shape[0] * side);
+    const double rare = 2 / (static_cast<double>(shape[0]) * side);
     const double bright = std::exp2(digits * (0.3 + uniform()));
     const double counts = std::exp2(digits - 1) / (side * side);
     const double dim = std::exp2(uniform() * 4) * 2 / (side * side);
@@ -46,7 +46,10 @@ class Patterns {
         {"flat", [=](double y, double x) { return in_blob(y, x) ? 1.7 * dim : 1.7; }},
         {"cliffs", [=](double y, double x) { return in_blob(y, x) ? 1 : 1e8; }},
         {"wide", [this](auto...) { return std::exp(5 * normal()); }},
-        {"fading", [=](double y, double x) { return std::exp(-std::hypot(y, x) * 30 / shape[1]); }},
+        {"fading",
+         [=](double y, double x) {
+           return std::exp(-std::hypot(y, x) * 30 / static_cast<double>(shape[1]));
+         }},
     };
   }
 

@@ -240,7 +240,7 @@ TEST(Pool, WhenNoMoreCanBeMappedABlockTakesAnyRoomThatIsLeft) {
   for (const size_t bytes : {1, 4096, 50'000}) {
     std::byte* first = rig.take(bytes, *stream);
     std::byte* second = rig.take(bytes, *stream);
-    EXPECT_EQ(registry::find(second + bytes - 1).value().bytes, bytes);
+    EXPECT_EQ(registry::find(second + bytes - 1).value_or(PointerInfo()).bytes, bytes);
     registry::free(first, Owner::User);
     registry::free(second, Owner::User);
   }

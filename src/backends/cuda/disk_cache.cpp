@@ -77,7 +77,7 @@ void DiskCache::make_room(int64_t bytes) const {
   static std::atomic<uint64_t> listed = 0;
   static std::atomic<int64_t> room = 0;
   const uint64_t self = hash_bytes(folder_) ^ static_cast<uint64_t>(limit_);
-  if (listed.exchange(self) == self && (room -= bytes) >= 0) {
+  if (listed.exchange(self) == self && room.fetch_sub(bytes) >= bytes) {
     return;
   }
   room = std::min(limit_ / 16, limit_ - bytes);
