@@ -24,10 +24,11 @@ all:
 
 # Verbose, so that each suite's own totals and skipped cases show.
 test:
-	@scripts/install-packages library gem fortran examples tests packages
+	@scripts/install-packages library gem fortran examples tests packages python
+	@scripts/install-python-packages build/test-venv 'numpy>=2.2.5'
 	@$(configure) $(with_tests)
 	@cmake --build build
-	@ctest --test-dir build --verbose --no-tests=error
+	@ctest --test-dir build --verbose --no-tests=error --parallel "$$(nproc)"
 
 # The demo needs no Ruby, so a new build folder starts without the gem.
 demo:

@@ -1,8 +1,4 @@
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(TBB REQUIRED)
-find_package(Threads REQUIRED)
-find_library(SLEEF_LIBRARY sleef REQUIRED)
+include(../cmake/Dependencies.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB kernels CONFIGURE_DEPENDS backends/cuda/kernels/*.cuh plan/portable/*.hpp
@@ -26,8 +22,15 @@ target_compile_definitions(skerry_core PRIVATE SKERRY_VERSION="${PROJECT_VERSION
 # A fused expression must round exactly as its operations do one at a time.
 target_compile_options(skerry_core PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
 set_target_properties(skerry_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy hwy::hwy_contrib TBB::tbb Threads::Threads
+target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy hwy::hwy_contrib Threads::Threads
                       ${SLEEF_LIBRARY} ${CMAKE_DL_LIBS})
+
+# Instrumenting the loops for every target would double the time, and show nothing more.
+if(SKERRY_SANITIZE)
+  target_compile_definitions(skerry_core PUBLIC SKERRY_ONE_SIMD_TARGET)
+  file(GLOB loops backends/cpu/*.cpp)
+  set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O1)
+endif()
 
 # The allocator's fast path crosses several files.
 include(CheckIPOSupported)

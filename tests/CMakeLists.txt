@@ -4,9 +4,18 @@ find_package(rapidcheck REQUIRED)
 add_library(skerry_test_process STATIC clients/process.cpp)
 target_compile_options(skerry_test_process PRIVATE -O1)
 
+# For a target of many files, each of which would spend a third of its time on these.
+function(skerry_precompile name)
+  foreach(header algorithm cmath filesystem fstream functional random thread gmock/gmock.h)
+    target_precompile_headers(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+  endforeach()
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>)
+endfunction()
+
 # For suites that run other programs.
 add_library(skerry_test_main INTERFACE)
 target_link_libraries(skerry_test_main INTERFACE skerry_test_process GTest::gmock GTest::gtest_main)
+target_compile_options(skerry_test_main INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(skerry_test_support OBJECT ${sources})
@@ -14,7 +23,9 @@ target_include_directories(skerry_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR
                            ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(skerry_test_support PUBLIC skerry_test_process GTest::gtest GTest::gmock)
 # Tests are mostly straight-line code, which takes longer to optimise than to run.
-target_compile_options(skerry_test_support PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O1;-ffp-contract=off>")
+target_compile_options(skerry_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
+                       PRIVATE -O1 INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
+skerry_precompile(skerry_test_support)
 
 # The suites that scripts/sanitize builds with the library.
 add_custom_target(sanitized_tests)
@@ -25,6 +36,7 @@ endfunction()
 
 function(skerry_test_program name)
   add_executable(${name} ${ARGN})
+  skerry_precompile(${name})
   target_link_libraries(${name} PRIVATE skerry_test_support GTest::gtest_main rapidcheck)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
@@ -87,8 +99,7 @@ if(SKERRY_PYTHON)
                                $<TARGET_FILE:skerry>)
   set_tests_properties(
     python
-    PROPERTIES SKIP_RETURN_CODE 77
-               ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache
+    PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache
                ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR}/test-venv/bin)
 endif()
 

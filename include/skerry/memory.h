@@ -73,6 +73,9 @@ typedef struct skr_memory_usage {
 SKR_API skr_status skr_memory_get_usage(skr_device device, skr_memory_kind kind,
                                         skr_memory_usage* usage);
 
+/* The bytes of memory that the host has, or the limit of this process's control group if less. */
+SKR_API skr_status skr_memory_host_capacity(int64_t* bytes);
+
 /* Called before an allocation fails, to free what it can; the allocation is then tried again. It
  * runs on the allocating thread, perhaps within an update of an array, so it may call Skerry but
  * mustn't write to arrays. NULL removes it. */

@@ -1,4 +1,5 @@
 #include "api/objects.hpp"
+#include "base/resources.hpp"
 #include "base/thread_owned.hpp"
 #include "memory/registry.hpp"
 #include "runtime/runtime.hpp"
@@ -150,6 +151,10 @@ skr_status skr_memory_get_usage(skr_device device, skr_memory_kind kind, skr_mem
     const Pool::Usage found = runtime().find(device).memory().pool(to_kind(kind)).usage();
     fill(usage, {0, found.live, found.reserved}, "usage");
   });
+}
+
+skr_status skr_memory_host_capacity(int64_t* bytes) {
+  return guarded([&] { required(bytes, "bytes") = memory_capacity(); });
 }
 
 skr_status skr_memory_set_pressure_hook(skr_pressure_hook hook, void* context) {

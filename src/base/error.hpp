@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>
@@ -26,7 +26,11 @@ class Error : public std::runtime_error {
 template <class... Args>
 [[noreturn, gnu::cold]] void fail(skr_status status, fmt::format_string<const Args&...> format,
                                   const Args&... args) {
+#if FMT_VERSION >= 100000
+  throw_error(status, format.get(), fmt::make_format_args(args...));
+#else
   throw_error(status, format, fmt::make_format_args(args...));
+#endif
 }
 
 }  // namespace skr

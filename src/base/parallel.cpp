@@ -1,81 +1,205 @@
+// The workers are Skerry's own, because a library's come with the pinned main thread's one core, or
+// end the process when one of them can't start. A caller works on its job too, and waits only for
+// workers that are inside it, so every job finishes with whatever help there is.
 #include "base/parallel.hpp"
 
-#include <algorithm>
-#include <atomic>
+#include <immintrin.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "base/cores.hpp"
+#include "base/immortal.hpp"
 #include "base/settings.hpp"
 #include "base/standard_floats.hpp"
-
-#ifdef __SANITIZE_THREAD__
-#include <future>
-#include <vector>
-#else
-#include <oneapi/tbb/blocked_range.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
-
-#include <array>
-
-#include "base/immortal.hpp"
-#endif
 
 namespace skr {
 namespace {
 
 std::atomic<bool> forked = false;
 
-#ifdef __SANITIZE_THREAD__
-
-// A TBB that wasn't built for ThreadSanitizer gives false reports.
-void spread(int threads, int64_t count, int64_t /*grain*/, const RangeBody& body) {
-  const int64_t parts = std::min<int64_t>(threads, count);
-  std::vector<std::future<void>> results;
-  for (int64_t part = 0; part < parts; ++part) {
-    results.push_back(
-        std::async(std::launch::async, body, count * part / parts, count * (part + 1) / parts));
-  }
-  for (auto& result : results) {
-    result.get();
-  }
-}
-
-#else
-
-tbb::task_arena& arena_of(int threads) {
-  // One for each value that the setting has had, since another thread may be inside an old one.
-  struct Arenas : std::array<std::atomic<tbb::task_arena*>, 1025> {};
-  auto& slot = immortal<Arenas>()[static_cast<size_t>(threads)];
-  tbb::task_arena* arena = slot.load();
-  if (arena == nullptr) {
-    auto fresh = std::make_unique<tbb::task_arena>(threads);
-    if (slot.compare_exchange_strong(arena, fresh.get())) {
-      arena = fresh.release();
+/// Where threads wait for a condition: awake at first, since the next pass usually comes sooner
+/// than a sleeper could wake.
+class Waiting {
+ public:
+  template <class Condition>
+  void until(const Condition& holds) {
+    using Clock = std::chrono::steady_clock;
+    const auto bedtime = Clock::now() + std::chrono::microseconds(200);
+    for (int turn = 1; !holds(); ++turn) {
+      if (turn % 128 != 0) {
+        _mm_pause();
+      } else if (Clock::now() < bedtime) {
+        sched_yield();
+      } else {
+        ++sleepers_;
+        const int seen = calls_;
+        const bool is_over = holds();
+        if (!is_over) {
+          syscall(SYS_futex, &calls_, FUTEX_WAIT_PRIVATE, seen, nullptr);
+        }
+        --sleepers_;
+        if (is_over) {
+          return;
+        }
+      }
     }
   }
-  return *arena;
-}
 
-void spread(int threads, int64_t count, int64_t grain, const RangeBody& body) {
-  using Range = tbb::blocked_range<int64_t>;
-  arena_of(std::min(threads, tbb::info::default_concurrency())).execute([&] {
-    tbb::parallel_for(Range(0, count, static_cast<size_t>(grain)), [&](const Range& range) {
-      const StandardFloats floats;  // the program's own use of TBB may have set other modes
-      body(range.begin(), range.end());
+  /// Call after making the condition hold.
+  void wake(int count) {
+    if (sleepers_ > 0) {
+      ++calls_;
+      syscall(SYS_futex, &calls_, FUTEX_WAKE_PRIVATE, count);
+    }
+  }
+
+ private:
+  std::atomic<int> sleepers_ = 0;
+  std::atomic<int> calls_ = 0;
+};
+
+/// Hands out ranges that shrink towards the end, so that the threads finish together.
+class Job {
+ public:
+  Job(int64_t count, int64_t grain, int64_t threads, const RangeBody& body)
+      : count_(count),
+        least_(std::min(grain, divide_up(count, threads))),
+        shares_(4 * threads),
+        body_(body) {}
+
+  void work() noexcept {
+    try {
+      for (int64_t begin = next_; begin < count_;) {
+        const int64_t left = count_ - begin;
+        const int64_t end = begin + std::min(left, std::max(least_, left / shares_));
+        if (next_.compare_exchange_weak(begin, end)) {
+          body_(begin, end);
+          begin = next_;
+        }
+      }
+    } catch (...) {
+      next_ = count_;
+      if (!has_failed_.exchange(true)) {
+        failure_ = std::current_exception();
+      }
+    }
+  }
+
+  void report() const {
+    if (failure_) {
+      std::rethrow_exception(failure_);
+    }
+  }
+
+ private:
+  const int64_t count_;
+  const int64_t least_;
+  const int64_t shares_;
+  const RangeBody& body_;
+  std::atomic<int64_t> next_ = 0;
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;
+};
+
+class Workers {
+ public:
+  void run(Job& job, int helpers) {
+    const auto table = std::ranges::find_if(tables_, [&](Table& each) {
+      Job* none = nullptr;
+      return each.job.compare_exchange_strong(none, &job);
     });
-  });
-}
+    if (table == tables_.end()) {
+      return job.work();
+    }
+    table->expected = helpers;
+    table->seats = helpers;
+    idle_.wake(std::min(helpers, 2));
+    hire(helpers);
+    job.work();
+    table->expected -= table->seats.exchange(0);
+    table->caller.until([&] { return table->expected == 0; });
+    table->job = nullptr;
+  }
 
-#endif
+ private:
+  /// Where one caller's job is open to workers.
+  struct alignas(64) Table {
+    std::atomic<Job*> job = nullptr;
+    std::atomic<int> seats = 0;
+    std::atomic<int> expected = 0;  ///< the seats, and the workers that haven't left
+    Waiting caller;
+
+    bool take_seat() {
+      int vacant = seats;
+      while (vacant > 0 && !seats.compare_exchange_weak(vacant, vacant - 1)) {
+      }
+      return vacant > 0;
+    }
+  };
+
+  void hire(int wanted) {
+    const auto start = [](void* self) -> void* { static_cast<Workers*>(self)->serve(); };
+    for (int have = count_; have < wanted; have = count_) {
+      if (count_.compare_exchange_strong(have, have + 1)) {
+        pthread_t thread{};
+        if (!Cores::of_process().start_thread(start, this, thread)) {
+          --count_;
+          return;
+        }
+        pthread_detach(thread);
+      }
+    }
+  }
+
+  [[noreturn]] void serve() {
+    pthread_setname_np(pthread_self(), "skerry");
+    const StandardFloats floats;
+    for (;;) {
+      auto table = tables_.end();
+      idle_.until([&] {
+        table = std::ranges::find_if(tables_, &Table::take_seat);
+        return table != tables_.end();
+      });
+      if (table->seats > 0) {
+        idle_.wake(2);  // waking takes time, so each passes it on
+      }
+      table->job.load()->work();
+      if (--table->expected == 0) {
+        table->caller.wake(1);
+      }
+    }
+  }
+
+  std::array<Table, 8> tables_;
+  Waiting idle_;
+  std::atomic<int> count_ = 0;
+};
 
 }  // namespace
 
+int thread_count() {
+  static const int cores = Cores::of_process().count();
+  return std::min(settings::threads(), forked ? 1 : cores);
+}
+
 void run_in_parallel(int64_t count, int64_t grain, const RangeBody& body) {
-  const int threads = settings::threads();
-  if (threads == 1 || forked) {
-    body(0, count);
-  } else {
-    spread(threads, count, grain, body);
+  grain = std::max<int64_t>(grain, 1);
+  const int64_t threads = std::min<int64_t>(thread_count(), divide_up(count, grain));
+  if (threads <= 1) {
+    return body(0, count);
   }
+  Job job(count, grain, threads, body);
+  immortal<Workers>().run(job, static_cast<int>(threads) - 1);
+  job.report();
 }
 
 void abandon_worker_threads() { forked = true; }

@@ -7,11 +7,14 @@ namespace skr {
 
 using RangeBody = std::function<void(int64_t begin, int64_t end)>;
 
+/// The most threads that one job gets: the "threads" setting, as far as there are cores.
+int thread_count();
+
 void run_in_parallel(int64_t count, int64_t grain, const RangeBody& body);
 
-/// Calls `body(begin, end)` on disjoint ranges that cover [0, count), on up to the "threads"
-/// setting's number of threads. Ranges aren't split much below `grain`. An exception from `body`
-/// reaches the caller. All of Skerry's parallelism goes through here.
+/// Calls `body(begin, end)` on disjoint ranges that cover [0, count), on up to thread_count()
+/// threads, or as many as can start. Ranges aren't split much below `grain`. An exception from
+/// `body` reaches the caller. All of Skerry's parallelism goes through here.
 template <class Body>
 void parallel_for(int64_t count, int64_t grain, const Body& body) {
   if (count > grain) {

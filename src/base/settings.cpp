@@ -1,7 +1,6 @@
 #include "base/settings.hpp"
 
-#include <sched.h>
-
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <charconv>
@@ -9,14 +8,17 @@
 #include <limits>
 #include <mutex>
 
+#include "base/cores.hpp"
 #include "base/error.hpp"
 #include "base/immortal.hpp"
+#include "base/resources.hpp"
 
 namespace skr {
 namespace {
 
 constexpr int64_t unlimited = std::numeric_limits<int64_t>::max();
 constexpr int64_t bad_value = -1;
+constexpr int most_threads = 1024;
 
 int64_t parse_number(std::string_view text, int64_t least, int64_t most) {
   int64_t number = 0;
@@ -25,9 +27,8 @@ int64_t parse_number(std::string_view text, int64_t least, int64_t most) {
                                                                                         : bad_value;
 }
 
-int64_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+int64_t default_threads() {
+  return std::min({Cores::of_process().count(), cpu_quota().value_or(most_threads), most_threads});
 }
 
 struct Definition {
@@ -46,7 +47,7 @@ constexpr std::array<Definition, 5> definitions{{
      }},
     {"threads", "SKERRY_THREADS", "a whole number from 1 to 1024",
      [](std::string_view text) {
-       return text.empty() ? usable_cores() : parse_number(text, 1, 1024);
+       return text.empty() ? default_threads() : parse_number(text, 1, most_threads);
      }},
     {"cache_dir", "SKERRY_CACHE_DIR", "a folder", [](std::string_view) -> int64_t { return 0; }},
     {"cache_limit", "SKERRY_CACHE_LIMIT", "a whole number of bytes",

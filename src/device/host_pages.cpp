@@ -2,11 +2,15 @@
 
 #include <sys/mman.h>
 
+#include "base/resources.hpp"
 #include "device/device.hpp"
 
 namespace skr {
 
 std::byte* map_host_pages(size_t bytes) {
+  if (!groups_have_room(static_cast<int64_t>(bytes))) {
+    return nullptr;
+  }
   void* mapped = mmap(nullptr, bytes + region_granule, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/resources.hpp"
 #include "device/drain.hpp"
 #include "memory/foreign_memory.hpp"
 
@@ -385,10 +386,14 @@ void Pool::report_exhaustion(size_t bytes) {
   const Usage now = usage();
   const size_t limit = policy_.limit();
   const bool limited = limit < static_cast<size_t>(std::numeric_limits<int64_t>::max());
+  const MemoryKind kind = device_.is_host() ? MemoryKind::Host : kind_;
+  const std::optional<int64_t> group =
+      kind == MemoryKind::Host ? group_memory_limit() : std::nullopt;
   fail(SKR_ERROR_OUT_OF_MEMORY,
-       "out of {} memory on {}: asked for {} bytes, with {} bytes in use and {} reserved{}",
-       name_of(device_.is_host() ? MemoryKind::Host : kind_), device_.name(), bytes, now.live,
-       now.reserved, limited ? fmt::format(", under a memory limit of {}", limit) : "");
+       "out of {} memory on {}: asked for {} bytes, with {} bytes in use and {} reserved{}{}",
+       name_of(kind), device_.name(), bytes, now.live, now.reserved,
+       limited ? fmt::format(", under a memory limit of {}", limit) : "",
+       group ? fmt::format(", in a control group limited to {}", *group) : "");
 }
 
 void Pool::lock() {

@@ -95,8 +95,8 @@ std::unique_ptr<Stager::Lane> Stager::take_lane() {
 /// on `stream` and before any later work there.
 template <class Work>
 void Stager::run_lanes(size_t bytes, Stream& stream, const Work& work) {
-  const size_t count = std::min(
-      {divide_up(bytes, 2 * chunk_bytes), max_lanes, static_cast<size_t>(settings::threads())});
+  const size_t count =
+      std::min({divide_up(bytes, 2 * chunk_bytes), max_lanes, static_cast<size_t>(thread_count())});
   std::vector<std::unique_ptr<Lane>> lanes(count);
   const Mark start = stream.mark();
   for (auto& lane : lanes) {

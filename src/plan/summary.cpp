@@ -1,6 +1,6 @@
 #include "plan/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -23,8 +23,9 @@ constexpr const char* lost_in_fork =
 
 struct Runtime::Gpu {
   Gpu(Runtime& owner, const cuda::Driver& driver, int ordinal)
-      : device(driver, ordinal), backend(device, owner.host(), [&owner]() -> const cuda::Compiler& {
-          return owner.compiler();
+      : device(driver, ordinal),
+        backend(device, owner.host(), [this, &owner]() -> const cuda::Compiler& {
+          return owner.compiler(device.properties().architecture);
         }) {}
 
   cuda::CudaDevice device;
@@ -42,15 +43,15 @@ Runtime::Runtime()
 
 Runtime::~Runtime() = default;
 
-template <class Library>
-const Library& Runtime::open(std::unique_ptr<Library>& library) {
-  const std::scoped_lock lock(opening_);
+/// Under `opening_`.
+template <class Library, class Open>
+const Library& Runtime::open(std::unique_ptr<Library>& library, const Open& make) {
   if (!library) {
     static NoExit::Site site;
     const NoExit no_exit(site);
     try {
       no_exit.require("CUDA");
-      library = std::make_unique<Library>();
+      library = std::make_unique<Library>(make());
     } catch (const Error& error) {
       throw Error(SKR_ERROR_NO_DEVICE, error.what());
     }
@@ -62,10 +63,14 @@ const cuda::Driver& Runtime::driver() {
   if (forked_from_cuda_) {
     throw Error(SKR_ERROR_DEVICE_LOST, lost_in_fork);
   }
-  return open(driver_);
+  const std::scoped_lock lock(opening_);
+  return open(driver_, [] { return cuda::Driver(); });
 }
 
-const cuda::Compiler& Runtime::compiler() { return open(compiler_); }
+const cuda::Compiler& Runtime::compiler(int architecture) {
+  const std::scoped_lock lock(opening_);
+  return open(compilers_[architecture], [&] { return cuda::Compiler::for_gpu(architecture); });
+}
 
 Backend& Runtime::find(skr_device device) {
   if (device == SKR_DEVICE_DEFAULT) {
@@ -101,7 +106,12 @@ GpuBackend& Runtime::find_gpu(skr_device device) {
     fail(SKR_ERROR_NO_DEVICE, "{}, but the device is cpu", need);
   }
   try {
-    return dynamic_cast<GpuBackend&>(find(device == SKR_DEVICE_DEFAULT ? SKR_DEVICE_CUDA : device));
+    // A module that is compiled already can run on a GPU that "auto" passes over.
+    if (device == SKR_DEVICE_DEFAULT) {
+      const Backend* gpu = automatic_gpu();
+      device = gpu != nullptr ? gpu->device().id() : SKR_DEVICE_CUDA;
+    }
+    return dynamic_cast<GpuBackend&>(find(device));
   } catch (const Error& error) {
     if (error.status() != SKR_ERROR_NO_DEVICE) {
       throw;
@@ -125,17 +135,22 @@ Backend& Runtime::start_gpu(int ordinal) {
   return *slot.load();
 }
 
+Backend& Runtime::require_usable_gpu(int ordinal) {
+  compiler(driver().properties(ordinal).architecture);
+  return find(SKR_DEVICE_CUDA + ordinal);
+}
+
 Backend& Runtime::require_automatic_gpu() {
-  if (!automatic_gpu_checked_) {
-    const cuda::GpuProperties gpu = driver().properties(0);
-    if (const auto& known = compiler().architectures();
-        gpu.architecture < 70 || std::ranges::find(known, gpu.architecture) == known.end()) {
-      fail(SKR_ERROR_NO_DEVICE, "NVRTC {} can't compile Skerry's kernels for {} (sm_{})",
-           compiler().release(), gpu.name, gpu.architecture);
+  for (int ordinal = 0; automatic_gpu_ == SKR_DEVICE_DEFAULT; ++ordinal) {
+    try {
+      automatic_gpu_ = require_usable_gpu(ordinal).device().id();
+    } catch (const Error& error) {
+      if (error.status() == SKR_ERROR_DEVICE_LOST || ordinal + 1 >= driver().gpus()) {
+        throw;
+      }
     }
-    automatic_gpu_checked_ = true;
   }
-  return find(SKR_DEVICE_CUDA);
+  return find(automatic_gpu_);
 }
 
 Backend* Runtime::automatic_gpu() {

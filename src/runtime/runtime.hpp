@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -43,8 +44,10 @@ class Runtime final : public Backends {
   /// These open the library on first use. If that fails they throw the reason, and next time try
   /// again.
   const cuda::Driver& driver();
-  const cuda::Compiler& compiler();
-  /// Throws the reason why "auto" doesn't use GPU 0, if there is one.
+  const cuda::Compiler& compiler(int architecture);
+  /// Starts the GPU if arrays can be computed on it, and otherwise throws the reason.
+  Backend& require_usable_gpu(int ordinal);
+  /// The first that is usable. With none, it throws the reason for the last.
   Backend& require_automatic_gpu();
 
   /// Changes whenever a stream handle or the default device may have come to mean something else.
@@ -55,8 +58,8 @@ class Runtime final : public Backends {
   struct Gpu;
   static constexpr size_t max_gpus = 64;
 
-  template <class Library>
-  const Library& open(std::unique_ptr<Library>& library);
+  template <class Library, class Open>
+  const Library& open(std::unique_ptr<Library>& library, const Open& make);
   Backend& start_gpu(int ordinal);
   static void before_fork();
   static void after_fork();
@@ -69,10 +72,10 @@ class Runtime final : public Backends {
 
   std::mutex opening_;
   std::unique_ptr<cuda::Driver> driver_;
-  std::unique_ptr<cuda::Compiler> compiler_;
+  std::map<int, std::unique_ptr<cuda::Compiler>> compilers_;  // by architecture
   std::atomic<bool> forked_from_cuda_ = false;
   std::atomic<bool> automatic_gpu_failed_ = false;
-  std::atomic<bool> automatic_gpu_checked_ = false;
+  std::atomic<skr_device> automatic_gpu_ = SKR_DEVICE_DEFAULT;  // until one is chosen
 
   std::mutex starting_;
   std::vector<std::unique_ptr<Gpu>> all_gpus_;  // lost ones too, since objects still refer to them

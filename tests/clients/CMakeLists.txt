@@ -16,7 +16,9 @@ if(SKERRY_EXAMPLES)
 endif()
 add_test(NAME client_tests COMMAND client_tests --gtest_brief=1)
 set_tests_properties(client_tests PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
-skerry_sanitize(client_tests)
+if(NOT SKERRY_SANITIZE MATCHES thread)
+  skerry_sanitize(client_tests)
+endif()
 
 # These test the source tree's scripts, which the kit doesn't carry.
 add_executable(script_checks scripts_test.cpp)
@@ -45,7 +47,10 @@ set_target_properties(install_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE
 add_test(NAME install_checks COMMAND install_checks --gtest_brief=1)
 
 # These package the whole build folder, so they need all of it built.
-add_executable(package_checks package_test.cpp toolkit_test.cpp)
+add_executable(cramped cramped.c)
+target_link_libraries(cramped PRIVATE skerry)
+add_executable(package_checks machine_test.cpp package_test.cpp toolkit_test.cpp)
+add_dependencies(package_checks cramped)
 target_include_directories(package_checks PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(package_checks PRIVATE -O0)
 target_compile_definitions(
@@ -54,9 +59,10 @@ target_compile_definitions(
           SKERRY_VERSION="${PROJECT_VERSION}" SKERRY_LIB_FOLDER="${CMAKE_INSTALL_LIBDIR}"
           SKERRY_CMAKE="${CMAKE_COMMAND}" SKERRY_CPACK="${CMAKE_CPACK_COMMAND}"
           SKERRY_CC="${CMAKE_C_COMPILER}" SKERRY_RUBY="${SKERRY_RUBY_EXECUTABLE}"
-          SKERRY_GFORTRAN="${SKERRY_GFORTRAN}" SKERRY_FLANG="${SKERRY_FLANG}")
+          SKERRY_GFORTRAN="${SKERRY_GFORTRAN}" SKERRY_FLANG="${SKERRY_FLANG}"
+          SKERRY_CRAMPED="$<TARGET_FILE:cramped>")
 target_link_libraries(package_checks PRIVATE skerry_test_main)
-set_target_properties(package_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(cramped package_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME package_checks COMMAND package_checks --gtest_brief=1)
 
 find_program(SKERRY_PYTHON python3)

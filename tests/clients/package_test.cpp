@@ -178,9 +178,9 @@ TEST(PrecompiledGem, InstallsWithNoCompilerAndRunsOnItsOwnLicensedLibraries) {
   const std::string home = "GEM_HOME=" + (root / "gems").string();
   output_of({home, "PATH=/nowhere", SKERRY_RUBY, "-rrubygems/gem_runner", "-e",
              "Gem::GemRunner.new.run(ARGV)", "install", "--local", "--no-document",
-             file_ending(root.path(), "-x86_64-linux.gem")});
+             file_ending(root.path(), "-x86_64-linux-gnu.gem")});
 
-  const fs::path gem = file_ending(root / "gems/gems", "-x86_64-linux");
+  const fs::path gem = file_ending(root / "gems/gems", "");
   const std::string output = output_of({home, SKERRY_RUBY, user_file("job.rb")});
   EXPECT_THAT(output, StartsWith(answer));
   EXPECT_THAT(output, HasSubstr(gem / "lib/skerry/libskerry.so"));
@@ -189,11 +189,12 @@ TEST(PrecompiledGem, InstallsWithNoCompilerAndRunsOnItsOwnLicensedLibraries) {
     EXPECT_THAT(read_file(folder.path() / "copyright"), HasSubstr("License:")) << folder;
     licences += folder.path().filename();
   }
-  for (const std::string library : {"libfmt", "libhwy", "libsleef", "libtbb"}) {
+  for (const std::string library : {"libfmt", "libhwy", "libsleef"}) {
     EXPECT_THAT(output, HasSubstr(gem / "lib/skerry" / library));
     EXPECT_THAT(licences, HasSubstr(library));
   }
-  EXPECT_THAT(read_file(gem / "licenses/libtbb12/Apache-2.0"), HasSubstr("Apache License"));
+  EXPECT_THAT(read_file(gem / "licenses/libhwy1/Apache-2.0"), HasSubstr("Apache License"));
+  EXPECT_THAT(read_file(gem / "lib/skerry/libskerry.so.0"), Not(HasSubstr("GLIBC_2.35")));
   EXPECT_EQ(read_file(gem / "LICENSE"), read_file(SKERRY_SOURCE "/LICENSE"));
   EXPECT_TRUE(fs::exists(gem / "sig/skerry.rbs"));
 }
@@ -207,7 +208,7 @@ TEST(DebianPackage, NamesItsDependenciesAndHoldsAWorkingTree) {
       {SKERRY_CPACK, "--config", fs::path(SKERRY_BUILD) / "CPackConfig.cmake", "-B", root.path()});
   const fs::path package = file_ending(root.path(), "skerry_" SKERRY_VERSION "_amd64.deb");
   const std::string depends = output_of({"dpkg-deb", "--field", package, "Depends"});
-  for (const char* library : {"libc6", "libfmt", "libhwy", "libsleef", "libtbb"}) {
+  for (const char* library : {"libc6", "libfmt", "libhwy", "libsleef", "libopenblas0"}) {
     EXPECT_THAT(depends, HasSubstr(library));
   }
   EXPECT_THAT(depends, Not(HasSubstr("cuda")));

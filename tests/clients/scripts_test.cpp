@@ -76,7 +76,10 @@ class InstallPackages : public testing::Test {
   InstallPackages() {
     fs::create_symlink("/bin/bash", folder / "bash");
     fs::create_symlink("/usr/bin/env", folder / "env");
+    fs::create_symlink("/usr/bin/dpkg", folder / "dpkg");
     mock("id", "echo 0");
+    mock("apt-cache", "echo '  Candidate: 1.0.3-3'");
+    mock("ldconfig", "echo libblas.so.3");
     mock("apt-get", "echo \"apt-get $*\"");
     mock("dpkg-query", "case $3 in libhwy-dev | libpng-dev) exit 1 ;; esac; echo installed");
   }
@@ -86,8 +89,9 @@ class InstallPackages : public testing::Test {
     fs::permissions(folder / program, fs::perms::owner_all);
   }
 
-  Outcome install(const std::string& group) const {
-    return run({"PATH=" + folder.path().string(), SKERRY_SCRIPTS "/install-packages", group});
+  Outcome install(const std::string& group, const std::string& prefixes = "") const {
+    return run({"PATH=" + folder.path().string(), "CMAKE_PREFIX_PATH=" + prefixes,
+                SKERRY_SCRIPTS "/install-packages", group});
   }
 
   ScratchFolder folder;
@@ -130,6 +134,26 @@ TEST_F(InstallPackages, GoesOnWithoutFlangOnlyWhereAptHasNone) {
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(outcome.out, HasSubstr("apt has no flang-22"));
   EXPECT_THAT(outcome.out, testing::EndsWith("recommends gfortran fypp\n"));
+}
+
+TEST_F(InstallPackages, StopsBeforeInstallingAnythingIfAptsPackageIsTooOld) {
+  if (!fs::exists("/usr/bin/dpkg")) {
+    GTEST_SKIP() << "needs dpkg, to compare versions";
+  }
+  mock("apt-cache", "echo '  Candidate: 0.17.0-11'");
+  const Outcome outcome = install("library");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err,
+              HasSubstr("needs libhwy-dev 1.0.3 or later, but this system has 0.17.0"));
+  EXPECT_THAT(outcome.out, Not(HasSubstr(" install ")));
+  EXPECT_EQ(install("library", "/opt/newer").status, 0);
+}
+
+TEST_F(InstallPackages, BringsOpenBlasThoughAnotherBlasIsThere) {
+  mock("dpkg-query", "case $3 in libopenblas*) exit 1 ;; esac; echo installed");
+  EXPECT_THAT(install("library").out, testing::EndsWith("recommends libopenblas0-pthread\n"));
+  mock("ldconfig", "echo libopenblas.so.0");
+  EXPECT_EQ(install("library").out, "");
 }
 
 TEST_F(InstallPackages, FailsWhenAptDoesOrTheGroupIsUnknown) {

@@ -52,7 +52,7 @@ class Toolkit : public testing::TestWithParam<int> {
                                           "; *minor = 99; return !dlopen(\"" + builtins_ +
                                           "\", RTLD_NOW); }"},
                      {"nvrtcGetNumSupportedArchs", gives("1")},
-                     {"nvrtcGetSupportedArchs", gives("90")}}));
+                     {"nvrtcGetSupportedArchs", gives("88")}}));
     build(stock_ / ("libcublasLt.so." + major_), "");
     build(stock_ / cublas_, "", {"-Wl,--no-as-needed", stock_ / ("libcublasLt.so." + major_)});
     write_file(root_ / "python/bin/python3", "");
@@ -138,7 +138,7 @@ TEST_P(Toolkit, WithoutItInfoGivesACommandThatInstallsWhereSkerryLooks) {
   const std::string report = info();
   EXPECT_THAT(report, HasSubstr("cpu; no GPU is in use because NVRTC for CUDA"));
   EXPECT_THAT(report,
-              HasSubstr("python3 -m pip install --target ~/" + folder + " " + package + "\n"));
+              HasSubstr("python3 -m pip install --upgrade --target ~/" + folder + " " + package));
   expect_found("home/" + folder + "/" + wheel_);
 }
 

@@ -1,12 +1,13 @@
 add_library(hardening_support OBJECT caller.cpp child.cpp workloads.cpp ../support/checks.cpp)
 target_include_directories(hardening_support PUBLIC ..)
 target_link_libraries(hardening_support PUBLIC skerry skerry_test_process GTest::gtest ${CMAKE_DL_LIBS})
-# The time goes in the library, and the GPU kit has little room.
-target_compile_options(hardening_support PUBLIC -Os)
+# The time goes in the library.
+target_compile_options(hardening_support PUBLIC -Og)
 
 add_library(hardening_cases OBJECT call_sequence_test.cpp mixed_load_test.cpp process_test.cpp
                                    random_arguments.cpp random_calls.cpp random_program.cpp)
 target_link_libraries(hardening_cases PUBLIC hardening_support)
+skerry_precompile(hardening_cases)
 
 # On whichever device SKERRY_DEVICE names.
 add_executable(hardening_tests)
@@ -41,6 +42,17 @@ endfunction()
 # The same cases through the CUDA back end.
 stand_in_program(stand_in_checks)
 target_link_libraries(stand_in_checks PRIVATE hardening_cases)
+
+# Other machines, in processes of their own.
+add_executable(user stand_in/user.c)
+target_link_libraries(user PRIVATE skerry)
+add_executable(card_checks card_test.cpp)
+target_include_directories(card_checks PRIVATE ..)
+target_compile_definitions(card_checks PRIVATE SKERRY_STAND_IN="${CMAKE_CURRENT_BINARY_DIR}"
+                                               SKERRY_TOOL="$<TARGET_FILE:skerry_tool>")
+target_link_libraries(card_checks PRIVATE skerry_test_main)
+add_dependencies(card_checks user skerry_tool stand_in_nvrtc stand_in_cublas)
+add_test(NAME card_checks COMMAND card_checks --gtest_brief=1)
 
 # ThreadSanitizer needs its own operator new and mmap, and these cases run on one thread anyway.
 if(NOT SKERRY_SANITIZE MATCHES thread)

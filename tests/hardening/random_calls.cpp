@@ -23,6 +23,7 @@ void RandomProgram::add_runtime_calls() {
   CALL(skr_device_find, text({"cpu", "default", "cuda:64"}), or_null(room<skr_device>()));
   CALL(skr_device_refresh);
   CALL(skr_prepare_fork);
+  CALL(skr_memory_host_capacity, or_null(room<int64_t>()));
   CALL(skr_synchronize);
   CALL(skr_stream_create, device(), result(streams_));
   CALL(skr_stream_wrap, device(), reinterpret_cast<void*>(below(3)), result(streams_));

@@ -15,7 +15,7 @@ class CompilerExit : public Kernels {
   /// Gives whether it compiled, and prints why if it didn't.
   static bool compile() {
     try {
-      runtime().compiler().compile(
+      runtime().compiler(90).compile(
           {"__global__ void f(double* a) { *a = sin(*a); }", "f.cu", {"-arch=sm_90"}});
       return true;
     } catch (const Error& error) {

@@ -65,7 +65,7 @@ class KernelFamilies : public Kernels {
   }
 
   void expect_compiles(const Launch& launch, int architecture) const {
-    const std::string cubin = compiler_->cubin(launch.source(), architecture);
+    const std::string cubin = compiler_->image(launch.source(), architecture);
     ASSERT_TRUE(cubin.starts_with(ELFMAG));
     EXPECT_LE(static_shared_bytes(cubin) + launch.shared_bytes, shared_limit_of(architecture))
         << "on sm_" << architecture << ":\n"
@@ -85,7 +85,7 @@ TEST_F(KernelFamilies, TheirStaticSharedMemoryIsReadFromTheCubin) {
       "  __shared__ int tile[10000]; tile[at[0]] = 1; __syncthreads(); at[1] = tile[at[2]]; }";
   for (const int architecture : architectures()) {
     // From sm_90 the section includes the kibibyte that the driver keeps for itself.
-    EXPECT_THAT(static_shared_bytes(compiler_->cubin(source, architecture)),
+    EXPECT_THAT(static_shared_bytes(compiler_->image(source, architecture)),
                 testing::AnyOf(40000, 41024))
         << architecture;
   }
@@ -170,12 +170,34 @@ TEST_F(KernelFamilies, GathersAndScattersCompile) {
   expect_compiles(plan_launch(ScatterPlan{expression, value, 5, wanted, memory.data()}));
 }
 
+TEST_F(KernelFamilies, APowerOfF32UsesNoF64) {
+  for (const DType type : {DType::F32, DType::F64}) {
+    MapPlan plan = map_of(sum_of_three(type, {1001}, {1}));
+    plan.expression.steps.back().op = Op::pow;
+    const std::string ptx =
+        compiler_
+            ->compile({plan_launch(plan).source(),
+                       "kernel.cu",
+                       {"--std=c++17", "--device-as-default-execution-space", "-w"}})
+            .ptx;
+    EXPECT_THAT(ptx, testing::HasSubstr("fma.rn"));
+    EXPECT_EQ(ptx.find(".f64") != std::string::npos, type == DType::F64);
+  }
+}
+
+TEST_F(KernelFamilies, ACardThatNvrtcDoesNotKnowGetsPtx) {
+  const Launch launch = plan_launch(map_of(sum_of_three(DType::F32, {1001}, {1})));
+  EXPECT_THAT(compiler_->image(launch.source(), 990),
+              testing::HasSubstr(".target sm_" +
+                                 std::to_string(std::ranges::max(compiler_->architectures()))));
+}
+
 TEST_F(KernelFamilies, ACustomFunctionCompilesOrGivesItsOwnLineNumbers) {
   const MapPlan map = map_of(sum_of_three(DType::F32, {1001}, {1}));
   CustomPlan plan{map.expression, {5, 3}, {"x", "count"}, "x > 0 ? sinf(x) : T(count)"};
   expect_compiles(plan_launch(plan));
   plan.text = "x +\ny";
-  EXPECT_THAT([&] { compiler_->cubin(plan_launch(plan).source(), 90); },
+  EXPECT_THAT([&] { compiler_->image(plan_launch(plan).source(), 90); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("expression(2)")));
 }
 
@@ -299,9 +321,9 @@ TEST(FftTilings, FitEachGenerationsSharedMemoryForTheLargestMaskToo) {
 
 TEST_F(Kernels, ASecondCompileComesFromTheDiskForTheSameArchitectureOnly) {
   const std::string source = "extern \"C\" __global__ void skerry_kernel() {}";
-  EXPECT_EQ(test::compiles([&] { compiler_->cubin(source, 90); }), 1);
-  EXPECT_EQ(test::compiles([&] { compiler_->cubin(source, 90); }), 0);
-  EXPECT_EQ(test::compiles([&] { compiler_->cubin(source, 80); }), 1);
+  EXPECT_EQ(test::compiles([&] { compiler_->image(source, 90); }), 1);
+  EXPECT_EQ(test::compiles([&] { compiler_->image(source, 90); }), 0);
+  EXPECT_EQ(test::compiles([&] { compiler_->image(source, 80); }), 1);
 }
 
 TEST(KernelKeys, DependOnTypesButNotOnScalarsOrExtents) {

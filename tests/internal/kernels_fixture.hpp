@@ -18,7 +18,7 @@ class Kernels : public testing::Test {
  protected:
   void SetUp() override {
     try {
-      compiler_ = &runtime().compiler();
+      compiler_ = &runtime().compiler(90);
     } catch (const Error& error) {
       ASSERT_EQ(std::getenv("SKERRY_TEST_REQUIRE_NVRTC"), nullptr) << error.what();
       GTEST_SKIP() << error.what();

@@ -1,4 +1,6 @@
 // The API's tests see only the best instruction set that the CPU has. These run the others too.
+#include "backends/cpu/simd_targets.hpp"
+// It comes first.
 #include <hwy/targets.h>
 
 #include "backends/cpu/loops.hpp"
@@ -38,6 +40,23 @@ TEST_P(SimdTarget, EveryOperationAndCastMatchesItsDefinition) {
       EXPECT_TRUE(OpTrial(op_cases()[SKR_OP_COPY], from, dtype, random_count).holds_lazily());
     }
   }
+}
+
+TEST(SimdTargets, EachThatHighwayCanChooseHasVectorMath) {
+  constexpr int64_t without_vectors = HWY_SCALAR | HWY_EMU128;
+  // A build fails for want of it too, which covers the targets that this CPU can't run.
+  EXPECT_EQ(HWY_TARGETS & ~(HWY_AVX3 | HWY_AVX2 | without_vectors), 0);
+  const int64_t supported = hwy::SupportedTargets();
+  for (int bit = 0; bit < 63; ++bit) {
+    const int64_t target = int64_t{1} << bit;
+    if (target <= HWY_AVX2 && (supported & target) != 0) {
+      hwy::DisableTargets(target - 1);
+      EXPECT_NE(skr::cpu::find_math_loop(skr::Op::exp, skr::DType::F32), nullptr)
+          << hwy::TargetName(target);
+      EXPECT_STRNE(skr::cpu::simd_target(), "SSE2") << hwy::TargetName(target);
+    }
+  }
+  hwy::DisableTargets(0);
 }
 
 // A better target has a lower bit.

@@ -9,8 +9,6 @@ import os
 import sys
 import unittest
 
-SKIPPED = 77
-
 
 def has_numpy() -> bool:
     try:
@@ -26,7 +24,7 @@ if __name__ == "__main__":
     if not has_numpy():
         print("These tests need NumPy 2.2.5 or later, so none has run. To install it:")
         print("  scripts/install-python-packages build/test-venv numpy")
-        sys.exit(1 if os.environ.get("SKERRY_TEST_REQUIRE_NUMPY") else SKIPPED)
+        sys.exit(1)
     faulthandler.enable()
     os.environ["SKERRY_LIBRARY"] = os.path.abspath(sys.argv[1])
     folder = os.path.dirname(os.path.abspath(__file__))

@@ -34,7 +34,8 @@ class SignaturesTest < SkerryTest
   end
 
   def declared(owner, side)
-    name = TypeName("::#{owner.name}")
+    *path, last = owner.name.split("::").map(&:to_sym)
+    name = RBS::TypeName.new(name: last, namespace: RBS::Namespace.new(path:, absolute: true))
     methods = RBS::DefinitionBuilder.new(env: environment).send("build_#{side}", name).methods
     # RBS makes up a `new` from each `initialize`.
     methods.delete(:new) if methods[:new]&.members&.all? { |member| member.name == :initialize }

@@ -60,6 +60,13 @@ class ThreadsTest < SkerryTest
     RUBY
   end
 
+  def test_a_forked_child_reports_the_one_thread_that_it_uses
+    assert_equal %w[1 thread], run_script(<<~'RUBY', "SKERRY_DEVICE" => "cpu")
+      Skerry::DFloat.ones(1 << 20).sum
+      Process.wait(fork { puts Skerry.info[/\d+ threads?/] })
+    RUBY
+  end
+
   def test_threads_sharing_an_image_each_get_their_own_result
     image = DFloat.ones(300, 300) * 2
     results = (1..4).map do |weight|

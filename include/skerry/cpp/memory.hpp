@@ -72,6 +72,12 @@ inline void copy_memory(void* target, const void* source, std::int64_t bytes,
 
 inline void trim_memory() { check(skr_memory_trim()); }
 
+inline int64_t host_memory_capacity() {
+  int64_t bytes = 0;
+  check(skr_memory_host_capacity(&bytes));
+  return bytes;
+}
+
 inline skr_memory_usage memory_usage(Device device, MemoryKind kind) {
   return detail::struct_of<skr_memory_usage>(skr_memory_get_usage, static_cast<skr_device>(device),
                                              static_cast<skr_memory_kind>(kind));

@@ -10,7 +10,6 @@
 #include "backends/cpu/correlate_tile.hpp"
 #include "backends/cpu/correlate_twiddles.hpp"
 #include "base/parallel.hpp"
-#include "base/settings.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -204,7 +203,7 @@ void correlate_tiles(const CorrelationPlan& plan) {
   const int64_t grain = divide_up(elements_per_task, job.grid.shape.area());
   // Each thread takes tiles as it is free: their costs differ, and buffers are dear to make.
   std::atomic<int64_t> next = 0;
-  const int64_t threads = std::min<int64_t>(settings::threads(), divide_up(job.grid.count, grain));
+  const int64_t threads = std::min<int64_t>(thread_count(), divide_up(job.grid.count, grain));
   parallel_for(threads, 1, [&](int64_t /*begin*/, int64_t /*end*/) {
     std::optional<Tiler<T>> tiler;
     for (int64_t index = next++; index < job.grid.count; index = next++) {

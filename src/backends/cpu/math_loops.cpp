@@ -42,6 +42,8 @@
 #elif HWY_TARGET == HWY_AVX2
 #define SKR_SLEEF_NAME(name, narrow, wide, accuracy) \
   "Sleef_finz_" #name #narrow "_" #accuracy "avx2"
+#elif HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+#error "Highway can choose a SIMD target that has no vector math"
 #endif
 
 HWY_BEFORE_NAMESPACE();

@@ -1,39 +1,12 @@
+#include "backends/cpu/blas.hpp"
 #include "backends/cpu/cpu_backend.hpp"
 #include "base/error.hpp"
-#include "base/fork.hpp"
-#include "base/shared_library.hpp"
 
 namespace skr::cpu {
 namespace {
 
-/// The Fortran interface, which every BLAS has. It ends with the lengths of the two strings.
 template <class T>
-using Gemm = void(const char*, const char*, const int*, const int*, const int*, const T*, const T*,
-                  const int*, const T*, const int*, const T*, T*, const int*, size_t, size_t);
-
-struct Blas {
-  Blas() {
-    try {
-      const SharedLibrary library({"libopenblas.so.0", "libblas.so.3"}, "there is no BLAS");
-      library.bind(f32, "sgemm_");
-      library.bind(f64, "dgemm_");
-      on_fork(nullptr, nullptr, nullptr);  // OpenBLAS's handler must not stop its threads in a call
-    } catch (const Error&) {
-      f64 = nullptr;
-    }
-  }
-
-  Gemm<float>* f32 = nullptr;
-  Gemm<double>* f64 = nullptr;
-};
-
-const Blas& blas() {
-  static const Blas opened;
-  return opened;
-}
-
-template <class T>
-void multiply(Gemm<T>* gemm, const MatmulPlan& plan) {
+void multiply(Blas::Gemm<T>* gemm, const MatmulPlan& plan) {
   const BlasMatrix left(plan.left);
   const BlasMatrix right(plan.right);
   const auto [m, n, k, left_leading, right_leading] =
@@ -54,10 +27,14 @@ void multiply(Gemm<T>* gemm, const MatmulPlan& plan) {
 
 }  // namespace
 
-bool CpuBackend::has_blas() { return blas().f64 != nullptr; }
+bool CpuBackend::has_blas() { return Blas::get() != nullptr; }
 
 void CpuBackend::run(const MatmulPlan& plan, Stream& /*stream*/) {
-  plan.type == DType::F32 ? multiply(blas().f32, plan) : multiply(blas().f64, plan);
+  const Blas* blas = Blas::get();
+  if (blas == nullptr) {
+    fail(SKR_ERROR_OUT_OF_MEMORY, "out of host memory: ulimit leaves BLAS no room for its buffer");
+  }
+  plan.type == DType::F32 ? multiply(blas->f32, plan) : multiply(blas->f64, plan);
 }
 
 }  // namespace skr::cpu

@@ -1,7 +1,9 @@
 #include "backends/cuda/compiler.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 
 #include "backends/cuda/disk_cache.hpp"
 #include "backends/cuda/toolkit.hpp"
@@ -21,7 +23,29 @@ void check(Result result, const char* doing) {
 
 }  // namespace
 
-Compiler::Compiler() : library_(open_toolkit_library(ToolkitLibrary::Nvrtc)) {
+Compiler Compiler::for_gpu(int architecture) {
+  if (architecture < 70) {
+    fail(SKR_ERROR_NO_DEVICE, "Skerry's kernels need compute capability 7.0, and the GPU has {}.{}",
+         architecture / 10, architecture % 10);
+  }
+  std::optional<Compiler> best;
+  visit_toolkit_library(
+      ToolkitLibrary::Nvrtc, architecture, 0, [&](const SharedLibrary& library, size_t place) {
+        Compiler copy(library, place);
+        if (!best || copy.nearest_to(architecture) > best->nearest_to(architecture)) {
+          best = std::move(copy);
+        }
+        return best->knows(architecture);
+      });
+  if (!best || best->nearest_to(architecture) == 0) {
+    fail(SKR_ERROR_NO_DEVICE, "no NVRTC here can compile for sm_{}; install one with: {}",
+         architecture, install_command(ToolkitLibrary::Nvrtc, architecture));
+  }
+  return std::move(*best);
+}
+
+Compiler::Compiler(SharedLibrary library, size_t place)
+    : library_(std::move(library)), place_(place) {
 #define SKR_ROW(member, symbol, parameters) library_.bind(nvrtc_.member, #symbol);
   SKR_NVRTC_FUNCTIONS(SKR_ROW)
 #undef SKR_ROW
@@ -36,13 +60,28 @@ Compiler::Compiler() : library_(open_toolkit_library(ToolkitLibrary::Nvrtc)) {
   check(nvrtc_.architectures(architectures_.data()), "list its architectures");
 }
 
-std::string Compiler::cubin(const std::string& source, int architecture) const {
+int Compiler::nearest_to(int architecture) const {
+  int nearest = 0;
+  for (const int known : architectures_) {
+    nearest = known <= architecture ? std::max(nearest, known) : nearest;
+  }
+  return nearest;
+}
+
+bool Compiler::knows(int architecture) const { return nearest_to(architecture) == architecture; }
+
+std::string Compiler::target_option(int architecture) const {
+  return fmt::format("--gpu-architecture={}_{}", knows(architecture) ? "sm" : "compute",
+                     nearest_to(architecture));
+}
+
+std::string Compiler::image(const std::string& source, int architecture) const {
   // Without contraction, a fused expression rounds exactly as its operations do one at a time.
   // Kernels that may use a fused multiply-add call fma().
   Job job{source,
           "kernel.cu",
-          {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++17",
-           "--device-as-default-execution-space", "--fmad=false", "--disable-warnings"}};
+          {target_option(architecture), "--std=c++17", "--device-as-default-execution-space",
+           "--fmad=false", "--disable-warnings"}};
   if (has_minimal_) {
     job.options.emplace_back("--minimal");  // it saves parsing the runtime API's declarations
   }
@@ -51,9 +90,10 @@ std::string Compiler::cubin(const std::string& source, int architecture) const {
   if (std::optional<std::string> cached = cache.load(key)) {
     return std::move(*cached);
   }
-  std::string cubin = compile(job).cubin;
-  cache.store(key, cubin);
-  return cubin;
+  Product product = compile(job);
+  std::string made = std::move(knows(architecture) ? product.cubin : product.ptx);
+  cache.store(key, made);
+  return made;
 }
 
 std::string Compiler::key_of(const Job& job) const {

@@ -1,6 +1,6 @@
 #include "backends/cuda/correlation_code.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backends/cuda/expression_code.hpp"
 #include "base/arithmetic.hpp"

@@ -1,25 +1,22 @@
 #include "backends/cuda/cublas.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "backends/cuda/toolkit.hpp"
 #include "base/error.hpp"
 
 namespace skr::cuda {
 namespace {
 
-const std::optional<CublasApi>& api() {
-  static const std::optional<CublasApi> opened = []() -> std::optional<CublasApi> {
-    try {
-      const SharedLibrary library = open_toolkit_library(ToolkitLibrary::Cublas);
-      CublasApi functions;
-#define SKR_ROW(member, symbol, parameters) library.bind(functions.member, #symbol);
-      SKR_CUBLAS_FUNCTIONS(SKR_ROW)
-#undef SKR_ROW
-      return functions;
-    } catch (const Error&) {
-      return std::nullopt;
-    }
-  }();
-  return opened;
+/// Whether a variable is set that makes cuBLAS round more than the type does, or emulate it.
+bool environment_changes_precision() {
+  const std::array variables{"NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION",
+                             "CUBLAS_EMULATE_DOUBLE_PRECISION"};
+  return std::ranges::any_of(variables, [](const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr && std::string_view(value) != "0";
+  });
 }
 
 void check(Result result, const char* doing) {
@@ -48,10 +45,35 @@ Result call(Gemm* gemm, cublasContext* handle, const MatmulPlan& plan) {
 
 }  // namespace
 
-bool Cublas::is_installed() { return api().has_value(); }
+SharedLibrary Cublas::open(int architecture, const Compiler& compiler) {
+  std::optional<SharedLibrary> first;
+  visit_toolkit_library(ToolkitLibrary::Cublas, architecture,
+                        architecture < 100 ? 0 : compiler.place(),
+                        [&](const SharedLibrary& library, size_t /*place*/) {
+                          first = library;
+                          return true;
+                        });
+  return first.value();  // NOLINT(bugprone-unchecked-optional-access): or the search has thrown
+}
+
+bool Cublas::is_installed() {
+  const std::scoped_lock lock(mutex_);
+  if (!was_sought_) {
+    try {
+      const SharedLibrary library = open(device_.properties().architecture, compiler_());
+#define SKR_ROW(member, symbol, parameters) library.bind(api_.member, #symbol);
+      SKR_CUBLAS_FUNCTIONS(SKR_ROW)
+#undef SKR_ROW
+    } catch (const Error&) {
+      api_ = {};
+    }
+    was_sought_ = true;
+  }
+  return api_.create != nullptr;
+}
 
 void Cublas::multiply(const MatmulPlan& plan, Stream& stream, const Scratch& scratch) {
-  const CublasApi blas = api().value_or(CublasApi());
+  const CublasApi& blas = api_;
   // Streams that shared the handle's own workspace wouldn't give repeatable bits.
   constexpr size_t workspace_bytes = 4 * MiB;
   std::byte* workspace = scratch(workspace_bytes);
@@ -59,6 +81,11 @@ void Cublas::multiply(const MatmulPlan& plan, Stream& stream, const Scratch& scr
   const CudaDevice::Scope cuda(device_);
   if (handle_ == nullptr) {
     check(blas.create(&handle_), "start");
+  }
+  // The strict mode is slower, so it is only for when it is needed.
+  static const bool is_strict = environment_changes_precision();
+  if (is_strict) {
+    check(blas.set_math_mode(handle_, constants::pedantic_math), "keep its precision");
   }
   check(blas.set_stream(handle_, native_of(stream)), "take the stream");
   check(blas.set_workspace(handle_, workspace, workspace_bytes), "take its workspace");

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "backends/cuda/compiler.hpp"
 #include "backends/cuda/cuda_device.hpp"
 #include "backends/cuda/kernel.hpp"
 #include "plan/matmul_plan.hpp"
@@ -11,14 +12,23 @@ namespace skr::cuda {
 /// One context's use of cuBLAS, which is opened on first use. Thread-safe.
 class Cublas {
  public:
-  explicit Cublas(CudaDevice& device) : device_(device) {}
+  Cublas(CudaDevice& device, std::function<const Compiler&()> compiler)
+      : device_(device), compiler_(std::move(compiler)) {}
 
-  static bool is_installed();
+  /// The copy for a GPU. For one newer than CUDA 12.0 the search starts where its NVRTC is,
+  /// since any NVRTC before that was too old, and the cuBLAS beside it will be too.
+  static SharedLibrary open(int architecture, const Compiler& compiler);
+
+  bool is_installed();
+  /// Only if is_installed().
   void multiply(const MatmulPlan& plan, Stream& stream, const Scratch& scratch);
 
  private:
   CudaDevice& device_;
+  const std::function<const Compiler&()> compiler_;
   std::mutex mutex_;
+  bool was_sought_ = false;
+  CublasApi api_;
   cublasContext* handle_ = nullptr;  // it goes with the context
 };
 

@@ -57,7 +57,7 @@ void CudaBackend::run(const SortPlan& plan, Stream& stream) {
   launch_all(plan_launches(plan, scratch), stream);
 }
 
-bool CudaBackend::has_blas() { return Cublas::is_installed(); }
+bool CudaBackend::has_blas() { return cublas_.is_installed(); }
 
 void CudaBackend::run(const MatmulPlan& plan, Stream& stream) {
   cublas_.multiply(plan, stream, scratch_on(memory(), stream));

@@ -16,7 +16,7 @@ class CudaBackend final : public GpuBackend {
         gpu_(device),
         compiler_(compiler),
         launcher_(device, std::move(compiler)),
-        cublas_(device),
+        cublas_(device, compiler_),
         modules_(device) {}
 
   CudaDevice& gpu() const { return gpu_; }

@@ -13,8 +13,15 @@ namespace {
 bool is_sticky(Result result) {
   using namespace constants;
   return result == uncorrectable_memory || result == illegal_address || result == launch_timeout ||
-         result == failed_assertion ||
+         result == failed_assertion || result == contained_fault || result == tensor_memory_leak ||
+         result == client_terminated || result == external_fault ||
          (result >= first_hardware_fault && result <= last_hardware_fault);
+}
+
+/// Under WSL 2 the host faults if it touches any managed memory while any kernel runs. Both sides
+/// can reach pinned memory at all times, so it stands in.
+bool is_pinned(MemoryKind kind, const GpuProperties& gpu) {
+  return kind == MemoryKind::Pinned || (kind == MemoryKind::Managed && !gpu.shares_managed_memory);
 }
 
 }  // namespace
@@ -71,9 +78,12 @@ CudaDevice::Scope::~Scope() {
 
 void CudaDevice::report(Result result, const char* doing) {
   if (is_sticky(result)) {
-    mark_lost("a kernel faulted, and CUDA can't go on after that in this process");
-    fail(SKR_ERROR_DEVICE_LOST, "the context on {} was lost: a kernel faulted: {}", name(),
-         driver_.explain(result));
+    const bool from_outside =
+        result == constants::client_terminated || result == constants::external_fault;
+    mark_lost(from_outside ? "the driver ended it, and CUDA can't go on after that in this process"
+                           : "a kernel faulted, and CUDA can't go on after that in this process");
+    fail(SKR_ERROR_DEVICE_LOST, "the context on {} was lost: {}: {}", name(),
+         from_outside ? "the driver ended it" : "a kernel faulted", driver_.explain(result));
   }
   fail(result == constants::out_of_memory ? SKR_ERROR_OUT_OF_MEMORY : SKR_ERROR_DEVICE,
        "{} could not {}: {}", name(), doing, driver_.explain(result));
@@ -84,7 +94,7 @@ std::byte* CudaDevice::allocate(MemoryKind kind, size_t bytes) {
   Address address = 0;
   void* pinned = nullptr;
   Result result = constants::success;
-  if (kind == MemoryKind::Pinned) {
+  if (is_pinned(kind, properties_)) {
     result = cuda->allocate_pinned(&pinned, bytes, constants::pinned_portable);
     address = address_of(pinned);
   } else if (kind == MemoryKind::Managed) {
@@ -101,8 +111,9 @@ std::byte* CudaDevice::allocate(MemoryKind kind, size_t bytes) {
 
 void CudaDevice::free(MemoryKind kind, std::byte* base) noexcept {
   release_if_alive([&](const Scope& cuda) {
-    cuda.check(kind == MemoryKind::Pinned ? cuda->free_pinned(base) : cuda->free(address_of(base)),
-               "free memory");
+    cuda.check(
+        is_pinned(kind, properties_) ? cuda->free_pinned(base) : cuda->free(address_of(base)),
+        "free memory");
   });
 }
 

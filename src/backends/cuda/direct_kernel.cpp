@@ -1,6 +1,6 @@
 #include "backends/cuda/direct_kernel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -47,6 +47,7 @@ GpuProperties Driver::properties(int ordinal) const {
       attribute(constants::capability_major) * 10 + attribute(constants::capability_minor);
   gpu.shared_bytes = attribute(constants::shared_limit);
   gpu.multiprocessors = attribute(constants::multiprocessor_count);
+  gpu.shares_managed_memory = attribute(constants::concurrent_managed) != 0;
   return gpu;
 }
 

@@ -13,7 +13,8 @@ struct GpuProperties {
   int architecture = 0;  ///< 90 for sm_90
   int multiprocessors = 0;
   size_t memory = 0;
-  int shared_bytes = 0;  ///< the most that a block can have
+  int shared_bytes = 0;               ///< the most that a block can have
+  bool shares_managed_memory = true;  ///< with the host, while kernels run
 };
 
 /// The opened and initialised driver.

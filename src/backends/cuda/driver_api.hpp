@@ -99,6 +99,7 @@ using Address = unsigned long long;
   X(create, cublasCreate_v2, (cublasContext**))                                                    \
   X(set_stream, cublasSetStream_v2, (cublasContext*, CUstream_st*))                                \
   X(set_workspace, cublasSetWorkspace_v2, (cublasContext*, void*, size_t))                         \
+  X(set_math_mode, cublasSetMathMode, (cublasContext*, int))                                       \
   X(multiply_f32, cublasSgemmStridedBatched, SKR_GEMM_PARAMETERS(float))                           \
   X(multiply_f64, cublasDgemmStridedBatched, SKR_GEMM_PARAMETERS(double))
 
@@ -109,6 +110,7 @@ using Address = unsigned long long;
   X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                    \
   X(deinitialized, CUDA_ERROR_DEINITIALIZED, 4)                                                    \
   X(uncorrectable_memory, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                       \
+  X(contained_fault, CUDA_ERROR_CONTAINED, 226)                                                    \
   X(not_found, CUDA_ERROR_NOT_FOUND, 500)                                                          \
   X(not_ready, CUDA_ERROR_NOT_READY, 600)                                                          \
   X(illegal_address, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                              \
@@ -116,9 +118,13 @@ using Address = unsigned long long;
   X(failed_assertion, CUDA_ERROR_ASSERT, 710)                                                      \
   X(first_hardware_fault, CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                    \
   X(last_hardware_fault, CUDA_ERROR_LAUNCH_FAILED, 719)                                            \
+  X(tensor_memory_leak, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)                                        \
+  X(client_terminated, CUDA_ERROR_MPS_CLIENT_TERMINATED, 810)                                      \
+  X(external_fault, CUDA_ERROR_EXTERNAL_DEVICE, 911)                                               \
   X(multiprocessor_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                            \
   X(capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                            \
   X(capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                            \
+  X(concurrent_managed, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 89)                         \
   X(shared_limit, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                       \
   X(most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                      \
   X(static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                         \
@@ -131,7 +137,8 @@ using Address = unsigned long long;
   X(attach_global, CU_MEM_ATTACH_GLOBAL, 1)                                                        \
   X(pinned_portable, CU_MEMHOSTALLOC_PORTABLE, 1)                                                  \
   X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1)                                                \
-  X(event_untimed, CU_EVENT_DISABLE_TIMING, 2)
+  X(event_untimed, CU_EVENT_DISABLE_TIMING, 2)                                                     \
+  X(pedantic_math, CUBLAS_PEDANTIC_MATH, 2)
 // clang-format on
 
 namespace constants {

@@ -1,6 +1,6 @@
 #include "backends/cuda/expression_code.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -10,6 +10,7 @@
 #include "embedded/expression.inc"
 #include "embedded/numbers.inc"
 #include "embedded/op_bodies.inc"
+#include "embedded/power.inc"
 
 namespace skr::cuda {
 namespace {
@@ -129,8 +130,8 @@ void ExpressionCode::add_frame(Arguments& arguments, const Dims& numbered) const
 }
 
 std::string ExpressionCode::prelude() {
-  return fmt::format("{}{}{}{}", embedded::numbers, embedded::op_bodies, embedded::divisor,
-                     embedded::expression);
+  return fmt::format("{}{}{}{}{}", embedded::numbers, embedded::power, embedded::op_bodies,
+                     embedded::divisor, embedded::expression);
 }
 
 std::string ExpressionCode::offset(size_t operand) const {

@@ -1,6 +1,6 @@
 #include "backends/cuda/included_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <fstream>

@@ -16,11 +16,11 @@ CUfunc_st* Launcher::function_for(const Launch& launch) {
   }
   const std::scoped_lock loading(entry.loading);
   if (entry.function.load() == nullptr) {
-    const std::string cubin = compiler_().cubin(launch.source(), device_.properties().architecture);
+    const std::string image = compiler_().image(launch.source(), device_.properties().architecture);
     const CudaDevice::Scope cuda(device_);
     CUmod_st* module = nullptr;
     CUfunc_st* function = nullptr;
-    cuda.check(cuda->module_load(&module, cubin.data()), "load a kernel");
+    cuda.check(cuda->module_load(&module, image.data()), "load a kernel");
     try {
       cuda.check(cuda->module_function(&function, module, "skerry_kernel"), "load a kernel");
       if (launch.shared_bytes > 0) {

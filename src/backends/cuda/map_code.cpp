@@ -1,6 +1,6 @@
 #include "backends/cuda/map_code.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

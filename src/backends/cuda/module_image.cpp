@@ -109,16 +109,20 @@ std::vector<std::string> options_for(const Compiler& compiler, const ModuleSourc
   if (std::ranges::none_of(options, [](const std::string& option) {
         return option.starts_with("-arch") || option.starts_with("--gpu-architecture");
       })) {
-    options.push_back(fmt::format("--gpu-architecture=sm_{}", architecture));
+    options.push_back(compiler.target_option(architecture));
   }
   for (const std::string& folder : source.include_paths) {
     options.push_back("--include-path=" + folder);
   }
-  // The toolkit's own headers, which change only with NVRTC's version.
+  // The toolkit's own headers, which change only with NVRTC's version. For CUDA 12, pip puts each
+  // package in a folder of its own.
   std::error_code error;
   const auto root = std::filesystem::canonical(compiler.path(), error).parent_path().parent_path();
-  for (const char* folder : {"include", "include/cccl"}) {
-    if (!root.empty() && std::filesystem::exists(root / "include/cuda_fp16.h", error)) {
+  for (const auto& [folder, sign] : {std::pair("include", "cuda_fp16.h"),
+                                     {"include/cccl", "cuda/std"},
+                                     {"../cuda_runtime/include", "cuda_fp16.h"},
+                                     {"../cuda_cccl/include", "cuda/std"}}) {
+    if (!root.empty() && std::filesystem::exists(root / folder / sign, error)) {
       options.push_back("--include-path=" + (root / folder).string());
     }
   }

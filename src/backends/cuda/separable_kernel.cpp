@@ -1,6 +1,6 @@
 #include "backends/cuda/separable_kernel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -2,10 +2,12 @@
 
 #include <glob.h>
 
+#include <array>
 #include <cstdlib>
 #include <memory>
 #include <new>
-#include <ranges>
+#include <optional>
+#include <sstream>
 
 #include "base/error.hpp"
 
@@ -24,11 +26,13 @@ struct Definition {
   const char* stem;
   /// The file that it opens by name, and won't always look for beside itself. {} is the major.
   const char* companion;
-  const char* package;  ///< on PyPI, after "nvidia-"
+  /// On PyPI, after "nvidia-". Those after the first have headers, for users' kernels.
+  std::array<const char*, 3> packages;
 };
 
-constexpr Definition nvrtc{"NVRTC", "libnvrtc", "libnvrtc-builtins.so.{}.*", "cuda-nvrtc"};
-constexpr Definition cublas{"cuBLAS", "libcublas", "libcublasLt.so.{}", "cublas"};
+constexpr Definition nvrtc{
+    "NVRTC", "libnvrtc", "libnvrtc-builtins.so.{}.*", {"cuda-nvrtc", "cuda-runtime", "cuda-cccl"}};
+constexpr Definition cublas{"cuBLAS", "libcublas", "libcublasLt.so.{}", {"cublas"}};
 
 /// The paths that match `pattern` after the literal `root`, in descending order.
 Strings matches(const std::string& root, const std::string& pattern) {
@@ -84,9 +88,8 @@ Strings folders() {
     add(home, fmt::format("/{}/*/nvidia/*/lib/", own_folder));
     add_python(home + "/.local");
   }
-  const std::string path = environment("PATH");
-  for (const auto entry : std::views::split(path, ':')) {
-    const std::string folder(entry.begin(), entry.end());
+  std::istringstream path(environment("PATH"));
+  for (std::string folder; std::getline(path, folder, ':');) {
     if (folder.starts_with('/') && !matches(folder, "/python3").empty()) {
       add_environment(folder + "/..");
     }
@@ -95,8 +98,12 @@ Strings folders() {
   return all;
 }
 
-/// A CUDA 12 driver runs nothing that CUDA 13 makes. Asking for its version doesn't start it.
-int newest_usable_major() {
+/// CUDA 13 starts at sm_75, and a CUDA 12 driver runs nothing that it makes. Asking for the
+/// driver's version doesn't start it.
+int newest_usable_major(int architecture) {
+  if (architecture < 75) {
+    return oldest_major;
+  }
   int version = 0;
   try {
     int (*get_version)(int*) = nullptr;
@@ -108,36 +115,75 @@ int newest_usable_major() {
   return version / 1000 == oldest_major ? oldest_major : newest_major;
 }
 
-/// --target works where pip may not touch the system's packages, and needs no environment.
-std::string install_command(const Definition& library, int major) {
-  return fmt::format("python3 -m pip install --target ~/{0}/{1}-{2} 'nvidia-{1}{3}=={2}.*'",
-                     own_folder, library.package, major, major == oldest_major ? "-cu12" : "");
+const Definition& definition_of(ToolkitLibrary which) {
+  return which == ToolkitLibrary::Nvrtc ? nvrtc : cublas;
+}
+
+/// Nothing if the folder has no copy. Throws if it has one that won't load.
+std::optional<SharedLibrary> open_copy(const Definition& library, const std::string& folder,
+                                       int major) {
+  const std::string name = fmt::format("{}.so.{}", library.stem, major);
+  if (!folder.empty() && matches(folder, name).empty()) {
+    return std::nullopt;
+  }
+  for (const std::string& path :
+       folder.empty() ? Strings()
+                      : matches(folder, fmt::format(fmt::runtime(library.companion), major))) {
+    const SharedLibrary kept_open({path}, "");
+  }
+  return SharedLibrary({folder + name}, "");
 }
 
 }  // namespace
 
-SharedLibrary open_toolkit_library(ToolkitLibrary which) {
-  const Definition& library = which == ToolkitLibrary::Nvrtc ? nvrtc : cublas;
-  const int newest = newest_usable_major();
+// --target works where pip may not touch the system's packages, and needs no environment.
+std::string install_command(ToolkitLibrary which, int architecture) {
+  const Definition& library = definition_of(which);
+  const int major = newest_usable_major(architecture);
+  std::string command = fmt::format("python3 -m pip install --upgrade --target ~/{}/{}-{}",
+                                    own_folder, library.packages[0], major);
+  for (const char* package : library.packages) {
+    if (package != nullptr) {
+      command +=
+          fmt::format(" 'nvidia-{}{}=={}.*'", package, major == oldest_major ? "-cu12" : "", major);
+    }
+  }
+  return command;
+}
+
+void visit_toolkit_library(ToolkitLibrary which, int architecture, size_t first_place,
+                           const CopyVisitor& visit) {
+  const Definition& library = definition_of(which);
+  const int newest = newest_usable_major(architecture);
+  const Strings places = folders();
+  bool has_visited = false;
   std::string first_fault;
-  for (const std::string& folder : folders()) {
+  for (size_t i = 0; i < places.size(); ++i) {
+    const size_t place = (first_place + i) % places.size();
     for (int major = newest; major >= oldest_major; --major) {
-      const std::string name = fmt::format("{}.so.{}", library.stem, major);
       try {
-        if (!folder.empty() && !matches(folder, name).empty()) {
-          for (const std::string& path :
-               matches(folder, fmt::format(fmt::runtime(library.companion), major))) {
-            const SharedLibrary kept_open({path}, "");
-          }
+        const std::optional<SharedLibrary> copy = open_copy(library, places[place], major);
+        if (copy && visit(*copy, place)) {
+          return;
         }
-        return {{folder + name}, ""};
+        has_visited = has_visited || copy;
       } catch (const Error& error) {
-        first_fault = first_fault.empty() ? error.what() : first_fault;
+        if (error.status() != SKR_ERROR_NO_DEVICE) {
+          throw;
+        }
+        // A library that won't load gives its reason in brackets already.
+        const std::string reason = error.what();
+        if (first_fault.empty() && !reason.empty()) {
+          first_fault = reason.starts_with(" (") ? reason : " (" + reason + ")";
+        }
       }
     }
   }
-  fail(SKR_ERROR_NO_DEVICE, "{} for CUDA {} was not found{}; install it with: {}", library.title,
-       newest == oldest_major ? "12" : "13 or 12", first_fault, install_command(library, newest));
+  if (!has_visited) {
+    fail(SKR_ERROR_NO_DEVICE, "{} for CUDA {} was not found{}; install it with: {}", library.title,
+         newest == oldest_major ? "12" : "13 or 12", first_fault,
+         install_command(which, architecture));
+  }
 }
 
 }  // namespace skr::cuda

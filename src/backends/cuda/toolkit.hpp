@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "base/shared_library.hpp"
 
@@ -8,9 +9,17 @@ namespace skr::cuda {
 
 enum class ToolkitLibrary : uint8_t { Nvrtc, Cublas };
 
-/// Opens the first copy, for CUDA 13 or 12, in the places that docs/install.md lists. It passes
-/// over any that is too new for the driver. With none, it throws SKR_ERROR_NO_DEVICE with a command
-/// that installs one.
-SharedLibrary open_toolkit_library(ToolkitLibrary which);
+/// Is given a copy and the number of its place. True ends the search. If it throws
+/// SKR_ERROR_NO_DEVICE, the copy counts as damaged.
+using CopyVisitor = std::function<bool(const SharedLibrary& library, size_t place)>;
+
+/// Opens each copy in the places that docs/install.md lists, from number `first_place` on and then
+/// round. It passes over any of a CUDA that is too new for the driver or for a GPU of
+/// `architecture`. If it visits none, it throws SKR_ERROR_NO_DEVICE with the install command.
+void visit_toolkit_library(ToolkitLibrary which, int architecture, size_t first_place,
+                           const CopyVisitor& visit);
+
+/// Installs the newest copy that suits the driver and the GPU, where the search finds it.
+std::string install_command(ToolkitLibrary which, int architecture);
 
 }  // namespace skr::cuda

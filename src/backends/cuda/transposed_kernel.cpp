@@ -1,6 +1,6 @@
 #include "backends/cuda/transposed_kernel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

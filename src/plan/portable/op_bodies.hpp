@@ -5,6 +5,14 @@
 #include <math.h>
 
 #include "plan/portable/numbers.hpp"
+#ifdef __CUDA_ARCH__
+#include "plan/portable/power.hpp"
+#endif
+
+// These two alone would keep a build from running on a glibc before 2.35, such as RHEL 9's.
+#ifdef __GLIBC__
+__asm__(".symver hypot, hypot@GLIBC_2.2.5\n.symver hypotf, hypotf@GLIBC_2.2.5");
+#endif
 
 namespace skr::portable {
 
@@ -90,42 +98,14 @@ inline T op_remainder(T a, T b) {
   }
 }
 
-/// CUDA's pow is up to two units out even where the result is exact: it misses (-30)^3 and x^1. So
-/// whole exponents are multiplied out in twice the precision, which for small ones is faster too.
-inline f64 real_power(f64 a, f64 b) {
-#ifdef __CUDA_ARCH__
-  if (b == 0.5 && a > 0) {
-    return sqrt(a);
-  }
-  if (fabs(b) <= 1024 && b == trunc(b) && b != 0) {
-    const u32 n = u32(fabs(b));
-    f64 high = a;
-    f64 low = 0;
-    const auto multiply = [&](f64 by, f64 cross_terms) {
-      const f64 product = high * by;
-      const f64 error = fma(high, by, -product) + cross_terms;
-      high = product + error;
-      low = error - (high - product);
-    };
-    for (u32 bit = 0x40000000U >> __clz(n); bit != 0; bit >>= 1) {
-      multiply(high, 2 * high * low);
-      if ((n & bit) != 0) {
-        multiply(a, low * a);
-      }
-    }
-    if (b == 1 || (fabs(high) > 1e-280 && fabs(high) < 1e280)) {  // so `low` is a normal number
-      const f64 inverse = b < 0 ? 1 / high : 0;
-      return b > 0 ? high : fma(inverse, fma(-high, inverse, 1.0) - low * inverse, inverse);
-    }
-  }
-#endif
-  return pow(a, b);
-}
-
 template <class T>
 inline T op_pow(T a, T b) {
   if constexpr (is_real<T>) {
-    return T(real_power(f64(a), f64(b)));
+#ifdef __CUDA_ARCH__
+    return gpu_power(a, b);
+#else
+    return T(pow(f64(a), f64(b)));
+#endif
   } else {
     if (has_sign<T> && b <= T(-1)) {
       return a == T(1) || a == T(-1) ? ((b & 1) != 0 ? a : T(1)) : T(0);

@@ -1,5 +1,6 @@
 #include <atomic>
 #include <cstdlib>
+#include <string>
 
 #include "hardening/stand_in/stand_in.hpp"
 
@@ -31,6 +32,12 @@ int cublasCreate_v2(void** handle) {
   return Call()([&] { *handle = make(Kind::Blas); });
 }
 int cublasSetStream_v2(void* handle) { return use(handle); }
+int cublasSetMathMode(void* handle, int mode) {
+  return Call()([&] {
+    require_live(handle, Kind::Blas);
+    say(("cuBLAS takes math mode " + std::to_string(mode)).c_str());
+  });
+}
 int cublasSetWorkspace_v2(void* handle) { return use(handle); }
 int cublasSgemmStridedBatched() { return multiply(); }
 int cublasDgemmStridedBatched() { return multiply(); }

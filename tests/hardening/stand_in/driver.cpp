@@ -1,6 +1,8 @@
-// One GPU. Every module has the kernel and the variables of the workloads' module.
+// Its GPUs share one context. Every module has the kernel and the variables of the workloads'
+// module.
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <string_view>
 
@@ -20,6 +22,21 @@ struct Variables {
   uint64_t table;
   int32_t offset;
 };
+
+int setting(const char* variable, int otherwise) {
+  const char* text = std::getenv(variable);
+  return text != nullptr ? static_cast<int>(std::strtol(text, nullptr, 10)) : otherwise;
+}
+
+/// 0 past the last.
+int architecture_of(int ordinal) {
+  char* rest = std::getenv("STAND_IN_GPUS");
+  long architecture = rest == nullptr && ordinal == 0 ? 90 : 0;
+  for (; rest != nullptr && ordinal >= 0; --ordinal) {
+    architecture = std::strtol(rest, &rest, 10);
+  }
+  return static_cast<int>(architecture);
+}
 
 void* pointer(Address address) { return reinterpret_cast<void*>(address); }
 Address address_of(const void* object) { return reinterpret_cast<Address>(object); }
@@ -70,22 +87,33 @@ int cuInit(unsigned) { return Call().status(); }
 int cuDriverGetVersion(int* version) { return give(version, 13000); }
 int cuGetErrorName(int, const char** name) { return give(name, "CUDA_ERROR_UNKNOWN"); }
 int cuGetErrorString(int, const char** text) { return give(text, "unknown error"); }
-int cuDeviceGetCount(int* count) { return give(count, 1); }
+int cuDeviceGetCount(int* count) {
+  int gpus = 0;
+  while (architecture_of(gpus) != 0) {
+    ++gpus;
+  }
+  return give(count, gpus);
+}
 int cuDeviceGet(int* device, int ordinal) { return give(device, ordinal); }
 int cuDeviceGetName(char* name, int size, int) {
   return Call()([&] { std::strncpy(name, "Stand-in", static_cast<size_t>(size)); });
 }
-int cuDeviceGetAttribute(int* value, int which, int) {
+int cuDeviceGetAttribute(int* value, int which, int gpu) {
   switch (which) {
-    case constants::capability_major: return give(value, 9);
+    case constants::capability_major: return give(value, architecture_of(gpu) / 10);
+    case constants::capability_minor: return give(value, architecture_of(gpu) % 10);
     case constants::multiprocessor_count: return give(value, 132);
+    case constants::concurrent_managed: return give(value, 1 - setting("STAND_IN_WSL", 0));
     case constants::shared_limit: return give(value, 232448);
     default: return give(value, 0);
   }
 }
 int cuDeviceTotalMem_v2(size_t* bytes, int) { return give(bytes, size_t{1} << 30); }
 
-int cuDevicePrimaryCtxRetain(void** made, int) { return give<void*>(made, &context); }
+int cuDevicePrimaryCtxRetain(void** made, int gpu) {
+  constexpr int unavailable = 46;
+  return gpu == setting("STAND_IN_BUSY", -1) ? unavailable : give<void*>(made, &context);
+}
 int cuCtxGetCurrent(void** current) {
   return give<void*>(current, pushed > 0 ? &context : nullptr);
 }
@@ -104,6 +132,7 @@ int cuCtxRecordEvent(void*, void* event) { return check(event, Kind::Event); }
 
 int cuMemAlloc_v2(void** base, size_t bytes) { return create(base, Kind::Device, bytes); }
 int cuMemAllocManaged(void** base, size_t bytes, unsigned) {
+  say("the driver maps managed memory");
   return create(base, Kind::Managed, bytes);
 }
 int cuMemHostAlloc(void** base, size_t bytes, unsigned) {
@@ -161,7 +190,8 @@ int cuEventSynchronize(void* event) { return check(event, Kind::Event); }
 int cuEventElapsedTime(float* milliseconds, void*, void*) { return give(milliseconds, 0.0F); }
 
 int cuModuleLoadData(void** module, const char* bytes) {
-  require(std::string_view(bytes) == image, "a module is what NVRTC made");
+  require(std::string_view(bytes) == image || std::string_view(bytes).starts_with(".entry"),
+          "a module is what NVRTC made");
   return create(module, Kind::Module, sizeof(Variables));
 }
 int cuModuleLoadDataEx(void** module, const char* bytes, unsigned, int*, void**) {
@@ -197,6 +227,9 @@ int cuFuncGetAttribute(int* value, int which, void*) {
 int cuFuncSetAttribute(void* kernel, int, int) { return check(kernel, Kind::Module); }
 int cuLaunchKernel(void* kernel, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned,
                    unsigned, unsigned, void* stream, void**, void**) {
+  if (const int error = setting("STAND_IN_LAUNCH_ERROR", 0); error != 0) {
+    return error;
+  }
   return on_stream(stream, [&] {
     require_live(kernel, Kind::Module);
     require(blocks > 0 && threads > 0 && threads <= 1024, "a launch has a valid grid");

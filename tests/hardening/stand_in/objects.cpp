@@ -79,6 +79,12 @@ void end(void* address, Kind kind) {
 
 void require_live(void* address, Kind kind) { find(address, kind); }
 
+void say(const char* line) {
+  if (std::getenv("STAND_IN_GPUS") != nullptr) {
+    std::puts(line);
+  }
+}
+
 void run_kernel() {
   for (const Object& object : objects) {
     if (object.kind == Kind::Device) {

@@ -4,6 +4,12 @@
 // Device memory is host memory and all work is done at once. A launch runs nothing, but zeroes all
 // device memory, so whatever a kernel should have computed reads as 0. Using an object that isn't
 // live, or the wrong context, aborts the process.
+//
+// By default there is one sm_90 card and an NVRTC for it. These describe other machines:
+//   STAND_IN_GPUS          the architectures, as "70 120". It also makes the stand-ins say what
+//   they do. STAND_IN_BUSY          the GPU on which no context can be made STAND_IN_WSL the host
+//   may not touch managed memory while kernels run STAND_IN_LAUNCH_ERROR  what each launch returns
+//   a file "release" beside a copy of NVRTC, with its version and architectures, as "12 4 70 90"
 #pragma once
 
 #include <cstddef>
@@ -59,6 +65,7 @@ void end(void* address, Kind kind);
 void require_live(void* address, Kind kind);
 void require(bool holds, const char* what);
 void run_kernel();
+void say(const char* line);
 
 /// All that a compile gives.
 inline constexpr char image[] = "a stand-in cubin";

@@ -2,7 +2,7 @@
 
 #include "errors.h"
 
-enum { POLL_BYTES = 32 << 20, LEAST_BUDGET = 384 << 20 };
+enum { POLL_BYTES = 32 << 20, LEAST_BUDGET = 384 << 20, CAPACITY_PER_BUDGET = 8 };
 enum { LEAST_BATCH = 2048, SLOTS_PER_ARRAY = 32 };
 
 static size_t arrays_until_minor = LEAST_BATCH;
@@ -18,8 +18,16 @@ static int64_t live_bytes(void) {
   return stats.live_bytes;
 }
 
+static int64_t least_budget(void) {
+  int64_t capacity = 0;
+  check_status(skr_memory_host_capacity(&capacity));
+  const int64_t share = capacity / CAPACITY_PER_BUDGET;
+  return share < LEAST_BUDGET ? share : LEAST_BUDGET;
+}
+
 static int64_t budget_for(int64_t live) {
-  return 2 * live > LEAST_BUDGET ? 2 * live : LEAST_BUDGET;
+  const int64_t least = least_budget();
+  return 2 * live > least ? 2 * live : least;
 }
 
 /* Ruby has no way to ask but to disable it. */

@@ -25,8 +25,10 @@ library = Dir.mktmpdir("skerry") do |build|
   unless system("cmake", "-S", root, "-B", build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release",
                 "-DSKERRY_RUBY=OFF", "-DSKERRY_FORTRAN=OFF")
     packages = File.read("#{root}/scripts/install-packages").scan(/^library +(\S+)/)
-    abort "Skerry needs CMake, Ninja, a C++20 compiler, fmt, Highway, SLEEF and oneTBB. " \
-          "On Debian or Ubuntu, run: sudo apt-get install #{packages.join(" ")}"
+    abort "Skerry needs CMake 3.22, Ninja, GCC 11 or Clang 16, fmt 8.1, Highway 1.0.3 and " \
+          "SLEEF 3.5, or later ones; any message above names what is missing or too old. " \
+          "On Debian 12, Ubuntu 24.04 or later, run: " \
+          "sudo apt-get install #{packages.join(" ")}"
   end
   jobs = ENV.fetch("CMAKE_BUILD_PARALLEL_LEVEL", Etc.nprocessors.to_s)
   system("cmake", "--build", build, "--target", "skerry", "--parallel", jobs) or

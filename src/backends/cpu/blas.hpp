@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "base/shared_library.hpp"
+
+namespace skr::cpu {
+
+/// The system's BLAS. OpenBLAS waits for ever for memory that `ulimit` denies it, and ends the
+/// process if a thread can't start, so it is opened and called only where it has room.
+class Blas {
+ public:
+  /// Opens it on first use. Null if there is none, or no room for it now.
+  static const Blas* get();
+
+  /// Which is in use, or why none is, with the command that installs a fast one if need be.
+  static std::string describe();
+
+  /// The Fortran interface, which every BLAS has. It ends with the lengths of the two strings.
+  template <class T>
+  using Gemm = void(const char*, const char*, const int*, const int*, const int*, const T*,
+                    const T*, const int*, const T*, const int*, const T*, T*, const int*, size_t,
+                    size_t);
+
+  Gemm<float>* f32 = nullptr;
+  Gemm<double>* f64 = nullptr;
+
+ private:
+  Blas();
+  bool is_reference() const;
+
+  SharedLibrary library_;
+};
+
+}  // namespace skr::cpu
