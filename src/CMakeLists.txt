@@ -21,6 +21,9 @@ target_include_directories(skerry_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CM
 target_compile_definitions(skerry_core PRIVATE SKERRY_VERSION="${PROJECT_VERSION}")
 # A fused expression must round exactly as its operations do one at a time.
 target_compile_options(skerry_core PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# Loops that must vectorise join booleans with & and |, and not every operation has a vector form.
+target_compile_options(skerry_core PUBLIC
+  "$<$<CXX_COMPILER_ID:Clang>:-Wno-bitwise-instead-of-logical;-Wno-pass-failed>")
 set_target_properties(skerry_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy hwy::hwy_contrib Threads::Threads
                       ${SLEEF_LIBRARY} ${CMAKE_DL_LIBS})
@@ -48,6 +51,9 @@ target_include_directories(skerry PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
 target_link_options(skerry PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     LINKER:--no-undefined LINKER:-z,nodelete)
 set_target_properties(skerry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# It keeps the folders of libraries that aren't the system's. If the installer had to change its
+# path, CMake would leave an empty entry, which makes the loader search the working directory.
+set_target_properties(skerry PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS skerry EXPORT Skerry INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/skerry TYPE INCLUDE)

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 /* GPU number N is SKR_DEVICE_CUDA + N. SKR_DEVICE_DEFAULT follows the "device" setting: under
- * "auto", streams and raw memory are on GPU 0 if it is usable, and arrays are placed by size. */
+ * "auto", streams and raw memory are on the first usable GPU, and arrays are placed by size. */
 typedef int32_t skr_device;
 enum { SKR_DEVICE_DEFAULT = 0, SKR_DEVICE_CPU = 1, SKR_DEVICE_CUDA = 2 };
 

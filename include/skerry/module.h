@@ -9,8 +9,8 @@
 extern "C" {
 #endif
 
-/* Kernels and variables on one GPU. For SKR_DEVICE_DEFAULT that is the "device" setting's, or GPU 0
- * under "auto". */
+/* Kernels and variables on one GPU. For SKR_DEVICE_DEFAULT that is the "device" setting's, or under
+ * "auto" the first that is usable. */
 typedef uint64_t skr_module;
 
 typedef struct skr_compile_options {

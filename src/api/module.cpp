@@ -102,7 +102,8 @@ skr_status skr_kernel_find(skr_module module, const char* name, skr_kernel* kern
   return guarded([&] {
     skr_kernel& result = required(kernel, "kernel");
     const auto found = get_from_gpu<Modules>(module);
-    result = Kernels::add({found, found->loaded().find_kernel(to_text(name, "name"))});
+    Kernels::Object made{found, found->loaded().find_kernel(to_text(name, "name"))};
+    result = Kernels::add(std::move(made));
   });
 }
 

@@ -72,6 +72,10 @@ class Storage {
 
 /// A view of a storage. Copying it shares the storage.
 struct Array {
+  Array() = default;
+  Array(std::shared_ptr<Storage> shown, Layout layout)
+      : storage(std::move(shown)), view(std::move(layout)) {}
+
   std::shared_ptr<Storage> storage;
   Layout view;
 

@@ -11,6 +11,7 @@
 #include "array/view.hpp"
 #include "array/write.hpp"
 #include "base/error.hpp"
+#include "base/lists.hpp"
 
 namespace skr {
 namespace {
@@ -163,7 +164,7 @@ Array convolve2d(Backends& backends, const Array& image, const Array& mask,
     fail(SKR_ERROR_SHAPE, "{} needs a mask of rank 2, not shape {}", name_of(options),
          to_string(mask.shape()));
   }
-  const Correlation work = prepare(backends, std::array{image, mask}, mask.shape(), options);
+  const Correlation work = prepare(backends, array_of(image, mask), mask.shape(), options);
   const bool forced = options.method == ConvolveOptions::Method::Fft;
   if (forced && !is_float(work.plan.type)) {
     fail(SKR_ERROR_TYPE, "{} of {} with {} can't use the fft method, which is only for floats",
@@ -187,7 +188,7 @@ Array convolve2d(Backends& backends, const Array& image, const Array& column, co
     fail(SKR_ERROR_ARGUMENT, "a separable {} can't use the fft method", name_of(options));
   }
   const Dims extents{column.shape()[0], row.shape()[0]};
-  const Correlation work = prepare(backends, std::array{image, column, row}, extents, options);
+  const Correlation work = prepare(backends, array_of(image, column, row), extents, options);
   const std::array masks{flipped(add_axes(column, 1, 1), options.flip),
                          flipped(add_axes(row, 0, 1), options.flip)};
   if (std::ranges::max(extents) <= CorrelationPlan::largest_separable_mask) {

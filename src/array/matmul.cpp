@@ -12,6 +12,7 @@
 #include "array/view.hpp"
 #include "base/error.hpp"
 #include "base/exit.hpp"
+#include "base/lists.hpp"
 
 namespace skr {
 namespace {
@@ -146,7 +147,7 @@ Array matmul(Backends& backends, const Array& left, const Array& right, DType ty
 
   const int64_t outputs = element_count(batch) * extents[0] * extents[2];
   constexpr int64_t plenty = int64_t{1} << 30;
-  const Place place = place_op(backends, std::array{left, right},
+  const Place place = place_op(backends, array_of(left, right),
                                std::min(outputs, plenty) * std::min(extents[1] / 16 + 1, plenty));
   const bool suits_blas = is_float(type) && outputs > 0 && std::ranges::min(extents) > 1 &&
                           std::ranges::max(extents) <= MatmulPlan::largest_extent &&

@@ -16,6 +16,9 @@ using NodePtr = std::shared_ptr<Node>;
 
 /// A view of one version of an array's contents.
 struct Source {
+  Source() = default;
+  Source(NodePtr whole, Layout part) : node(std::move(whole)), view(std::move(part)) {}
+
   NodePtr node;
   Layout view;  ///< of the node's elements in row-major order
 };

@@ -17,7 +17,7 @@ class Backends {
   virtual Backend& host() = 0;
   /// Starts the device if need be, afresh after a reset. Throws if it isn't usable.
   virtual Backend& find(skr_device device) = 0;
-  /// GPU 0, or null if it isn't usable.
+  /// The first usable GPU, or null.
   virtual Backend* automatic_gpu() = 0;
 };
 

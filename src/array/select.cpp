@@ -9,6 +9,7 @@
 #include "array/view.hpp"
 #include "array/write.hpp"
 #include "base/error.hpp"
+#include "base/lists.hpp"
 
 namespace skr {
 namespace {
@@ -137,7 +138,7 @@ Array last_of_each(Backends& backends, const Place& place, const Array& indices)
   }
   const Array order = sort_indices(backends, row, 0);
   const Array changes = against_next(Op::not_equal, gather(backends, row, order, 0));
-  const Array last = concatenate(backends, std::array{changes, reshape(yes, {1})}, 0, DType::Bool);
+  const Array last = concatenate(backends, array_of(changes, reshape(yes, {1})), 0, DType::Bool);
   return scatter_to_new(place, indices.shape(), last, order, yes);
 }
 
@@ -161,7 +162,7 @@ Array gather(Backends& backends, const Array& array, const Array& indices,
              std::optional<int64_t> axis) {
   Selection selection(array, indices, axis);
   const Dims& shape = selection.view.shape;
-  const Place place = place_op(backends, std::array{array, indices}, element_count(shape));
+  const Place place = place_op(backends, array_of(array, indices), element_count(shape));
   selection.check(backends, place, array, indices, !axis);
   const Source offsets = selection.offsets(backends, place).source();
 
@@ -230,8 +231,7 @@ Array compress(Backends& backends, const Array& array, const Array& mask) {
     fail(SKR_ERROR_SHAPE, "a mask of shape {} can't select from shape {}", to_string(mask.shape()),
          to_string(array.shape()));
   }
-  return pack(backends, place_op(backends, std::array{array, mask}, mask.view.count()), array,
-              mask);
+  return pack(backends, place_op(backends, array_of(array, mask), mask.view.count()), array, mask);
 }
 
 }  // namespace skr

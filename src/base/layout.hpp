@@ -52,6 +52,10 @@ Dims broadcast_shapes(const Dims& a, const Dims& b);
 
 /// Where a view's elements lie in a flat sequence. Strides and the offset count elements.
 struct Layout {
+  Layout() = default;
+  Layout(Dims extents, Dims steps, int64_t start = 0)
+      : shape(std::move(extents)), strides(std::move(steps)), offset(start) {}
+
   Dims shape;
   Dims strides;
   int64_t offset = 0;

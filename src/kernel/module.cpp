@@ -132,7 +132,8 @@ void Module::bind(const std::string& name, const std::optional<KernelArray>& arr
   stored_.erase(symbol.address);
   point(symbol, span, current_stream_on(gpu_.device()));
   if (array) {
-    changed->emplace(symbol.address, Binding{symbol, *array});
+    Binding binding{symbol, *array};
+    changed->emplace(symbol.address, std::move(binding));
   }
   old = std::exchange(bindings_, std::move(changed));
 }

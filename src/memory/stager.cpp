@@ -1,5 +1,6 @@
 #include "memory/stager.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 #include <utility>

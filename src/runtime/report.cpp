@@ -54,6 +54,7 @@ struct Choice {
 
 Choice choose() {
   const skr_device chosen = settings::device();
+  const int gpus = gpu_count();
   if (chosen == SKR_DEVICE_CPU) {
     return {"cpu; no GPU is in use because the device setting is cpu"};
   }
@@ -63,7 +64,7 @@ Choice choose() {
     const std::string reason = obstacle_to(try_automatic);
     return reason.empty() ? Choice{device_name(automatic) + " for large arrays, cpu for small ones",
                                    automatic - SKR_DEVICE_CUDA, automatic - SKR_DEVICE_CUDA}
-                          : Choice{"cpu; no GPU is in use because " + reason, 0, gpu_count()};
+                          : Choice{"cpu; no GPU is in use because " + reason, 0, gpus};
   }
   const int ordinal = chosen - SKR_DEVICE_CUDA;
   const std::string reason = obstacle_to([&] {
@@ -79,7 +80,7 @@ Choice choose() {
                           ? fmt::format("SKERRY_DEVICE={} would work, but ", device_name(automatic))
                           : "",
                       reason),
-          ordinal < gpu_count() ? ordinal : 0};
+          ordinal < gpus ? ordinal : 0};
 }
 
 /// Only a GPU that "auto" has tried is started, since a context takes its memory.

@@ -49,14 +49,14 @@ int64_t static_shared_bytes(const std::string& cubin) {
 class KernelFamilies : public Kernels {
  protected:
   /// The oldest, the newest, and one for each other limit on shared memory; or with
-  /// SKERRY_TEST_ALL_ARCHITECTURES set, all that NVRTC has from sm_75.
+  /// SKERRY_TEST_ALL_ARCHITECTURES set, all that NVRTC has from sm_70.
   std::set<int> architectures() const {
     const std::vector<int>& known = compiler_->architectures();
-    std::set<int> chosen{75, std::ranges::max(known)};
+    std::set<int> chosen{compiler_->knows(70) ? 70 : 75, std::ranges::max(known)};
     for (const int candidate : known) {
       const bool is_like_another = std::ranges::any_of(
           chosen, [&](int other) { return shared_limit_of(other) == shared_limit_of(candidate); });
-      if (candidate >= 75 &&
+      if (candidate >= 70 &&
           (!is_like_another || std::getenv("SKERRY_TEST_ALL_ARCHITECTURES") != nullptr)) {
         chosen.insert(candidate);
       }

@@ -25,6 +25,18 @@ class ModuleImages : public Kernels {
   }
 };
 
+TEST_F(ModuleImages, MayIncludeTheHeadersThatComeWithNvrtc) {
+  const ModuleSource source{
+      "#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n"
+      "extern \"C\" __global__ void widen(float* out, const __half* in, cuda::std::int32_t i) {\n"
+      "  out[i] = __half2float(in[i]);\n}\n",
+      "widen.cu",
+      {},
+      {},
+      {}};
+  EXPECT_TRUE(compile(source).kinds.contains("widen"));
+}
+
 TEST_F(ModuleImages, KeepTheirNamesAndParameterKindsThroughTheCache) {
   const ModuleSource source{
       "#include <skerry/span.hpp>\n"

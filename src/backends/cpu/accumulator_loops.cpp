@@ -37,7 +37,7 @@ struct LoopsOf {
   }
 
   static HWY_FLATTEN void reset(Lanes lanes, int64_t count) {
-#pragma GCC ivdep
+    SKR_INDEPENDENT
     for (int64_t lane = 0; lane < count; ++lane) {
       put(lanes, lane, Accumulator());
     }
@@ -48,7 +48,7 @@ struct LoopsOf {
     const T* row = reinterpret_cast<const T*>(values);
     for (; count > 0; count -= width, row += width, first += step) {
       const int64_t present = std::min(count, width);
-#pragma GCC ivdep
+      SKR_INDEPENDENT
       for (int64_t lane = 0; lane < present; ++lane) {
         Accumulator state = get(lanes, lane);
         state.add(row[lane], first + offsets[lane]);
@@ -58,7 +58,7 @@ struct LoopsOf {
   }
 
   static HWY_FLATTEN void merge(Lanes lanes, Lanes others, int64_t count) {
-#pragma GCC ivdep
+    SKR_INDEPENDENT
     for (int64_t lane = 0; lane < count; ++lane) {
       Accumulator state = get(lanes, lane);
       state.merge(get(others, lane));
@@ -67,7 +67,7 @@ struct LoopsOf {
   }
 
   static HWY_FLATTEN void finish(std::byte* output, Lanes lanes, int64_t count, double divisor) {
-#pragma GCC ivdep
+    SKR_INDEPENDENT
     for (int64_t lane = 0; lane < count; ++lane) {
       reinterpret_cast<Result*>(output)[lane] = get(lanes, lane).finish(divisor);
     }

@@ -8,6 +8,7 @@
 #include "base/cores.hpp"
 #include "base/error.hpp"
 #include "base/fork.hpp"
+#include "base/lists.hpp"
 #include "base/resources.hpp"
 
 namespace skr::cpu {
@@ -27,7 +28,8 @@ SharedLibrary open_for_the_cores() {
     const Cores own = Cores::of_this_thread();
   } const restorer;
   (all_fit ? all : restorer.own.first()).enter();
-  return {{"libopenblas.so.0", "libopenblasp.so.0", "libblas.so.3"}, "there is no BLAS"};
+  return {vector_of<std::string>("libopenblas.so.0", "libopenblasp.so.0", "libblas.so.3"),
+          "there is no BLAS"};
 }
 
 std::string install_command() {

@@ -35,7 +35,7 @@ void apply_loop(void* out, const void* a, const void* b, const void* c, int64_t 
   using A = portable::Choose<op == Op::select, uint8_t, T>;
   using Result = Stored<decltype(body<op>(A(), T(), T()))>;
   constexpr size_t arity = info_of(op).arity;
-#pragma GCC ivdep
+  SKR_INDEPENDENT
   for (int64_t i = 0; i < count; ++i) {
     static_cast<Result*>(out)[i] =
         body<op>(static_cast<const A*>(a)[i], arity > 1 ? static_cast<const T*>(b)[i] : T(),
@@ -51,7 +51,7 @@ void not_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, in
 
 template <class To, class From>
 void cast_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, int64_t count) {
-#pragma GCC ivdep
+  SKR_INDEPENDENT
   for (int64_t i = 0; i < count; ++i) {
     static_cast<Stored<To>*>(out)[i] = portable::cast<To>(static_cast<const From*>(a)[i]);
   }

@@ -8,3 +8,10 @@
 #else
 #define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_EMU128 | HWY_SCALAR))
 #endif
+
+// Goes before a loop none of whose trips reads what another writes.
+#ifdef __clang__
+#define SKR_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define SKR_INDEPENDENT _Pragma("GCC ivdep")
+#endif

@@ -6,6 +6,7 @@
 
 #include "backends/cuda/expression_code.hpp"
 #include "base/arithmetic.hpp"
+#include "base/lists.hpp"
 #include "embedded/accumulate.inc"
 #include "embedded/accumulators.inc"
 #include "embedded/reduce.inc"
@@ -137,9 +138,9 @@ std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
     return {kernel.launch(split, {nullptr, nullptr, plan.output})};
   }
   std::byte* partials = scratch(plan.outer * split.parts * plan.inner * accumulator_bytes);
-  return {kernel.launch(split, {nullptr, partials, nullptr}),
-          kernel.launch(Split({split.outer, split.parts, split.inner}, 1, 0),
-                        {partials, nullptr, plan.output})};
+  return vector_of<Launch>(kernel.launch(split, {nullptr, partials, nullptr}),
+                           kernel.launch(Split({split.outer, split.parts, split.inner}, 1, 0),
+                                         {partials, nullptr, plan.output}));
 }
 
 std::vector<Launch> plan_launches(const ScanPlan& plan, int multiprocessors,
@@ -151,10 +152,10 @@ std::vector<Launch> plan_launches(const ScanPlan& plan, int multiprocessors,
     return {kernel.launch(split, {nullptr, nullptr, plan.output})};
   }
   std::byte* partials = scratch(plan.outer * split.parts * plan.inner * accumulator_bytes);
-  return {kernel.launch(split, {nullptr, partials, nullptr}),
-          kernel.launch(Split({plan.outer, split.parts, plan.inner}, scan_rows, 0),
-                        {partials, partials, nullptr}),
-          kernel.launch(split, {nullptr, partials, plan.output})};
+  return vector_of<Launch>(kernel.launch(split, {nullptr, partials, nullptr}),
+                           kernel.launch(Split({plan.outer, split.parts, plan.inner}, scan_rows, 0),
+                                         {partials, partials, nullptr}),
+                           kernel.launch(split, {nullptr, partials, plan.output}));
 }
 
 }  // namespace skr::cuda

@@ -10,6 +10,7 @@
 #include "base/counters.hpp"
 #include "base/error.hpp"
 #include "base/exit.hpp"
+#include "base/lists.hpp"
 #include "base/settings.hpp"
 
 namespace skr::cuda {
@@ -78,10 +79,10 @@ std::string Compiler::target_option(int architecture) const {
 std::string Compiler::image(const std::string& source, int architecture) const {
   // Without contraction, a fused expression rounds exactly as its operations do one at a time.
   // Kernels that may use a fused multiply-add call fma().
-  Job job{source,
-          "kernel.cu",
-          {target_option(architecture), "--std=c++17", "--device-as-default-execution-space",
-           "--fmad=false", "--disable-warnings"}};
+  Job job{source, "kernel.cu",
+          vector_of<std::string>(target_option(architecture), "--std=c++17",
+                                 "--device-as-default-execution-space", "--fmad=false",
+                                 "--disable-warnings")};
   if (has_minimal_) {
     job.options.emplace_back("--minimal");  // it saves parsing the runtime API's declarations
   }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "base/small_vector.hpp"
 

@@ -206,7 +206,8 @@ ModuleImage ModuleImage::check(std::string bytes) {
     fail(SKR_ERROR_ARGUMENT,
          "the module's {} bytes are damaged, or aren't PTX, a cubin or a fatbin", bytes.size());
   }
-  return {without_byte_order_mark(bytes), {}, parameter_kinds(bytes)};
+  ModuleImage image{without_byte_order_mark(bytes), {}, parameter_kinds(bytes)};
+  return image;
 }
 
 }  // namespace skr::cuda
