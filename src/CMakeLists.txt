@@ -18,6 +18,7 @@ endforeach()
 add_library(skerry_core OBJECT ${sources})
 target_include_directories(skerry_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
                            PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(skerry_core SYSTEM PRIVATE ${SLEEF_HEADERS})
 target_compile_definitions(skerry_core PRIVATE SKERRY_VERSION="${PROJECT_VERSION}")
 # A fused expression must round exactly as its operations do one at a time.
 target_compile_options(skerry_core PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
@@ -34,6 +35,9 @@ if(SKERRY_SANITIZE)
   file(GLOB loops backends/cpu/*.cpp)
   set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
+
+set_property(SOURCE backends/cpu/sleef_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2)
+set_property(SOURCE backends/cpu/sleef_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx512f)
 
 # The allocator's fast path crosses several files.
 include(CheckIPOSupported)

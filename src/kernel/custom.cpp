@@ -45,7 +45,9 @@ Array apply_custom(GpuBackend& gpu, std::string_view parameters, std::string_vie
     fail(SKR_ERROR_ARGUMENT, "a custom function takes 1 to {} operands, not {}", most_operands,
          operands.size());
   }
-  CustomPlan plan{{}, {}, split_names(parameters), std::string(expression)};
+  CustomPlan plan;
+  plan.parameters = split_names(parameters);
+  plan.text = expression;
   if (plan.parameters.size() != operands.size()) {
     fail(SKR_ERROR_ARGUMENT, R"(the function of "{}" takes {} operands, not {})", parameters,
          plan.parameters.size(), operands.size());

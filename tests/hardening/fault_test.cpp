@@ -105,6 +105,8 @@ TEST(LeakSearch, ListsJustTheBlocksThatNoStaticDataLeadsTo) {
     faults::begin_call();
     static const auto kept = std::make_unique<std::vector<char>>(100);
     const std::vector<char> only_on_the_stack(200);
+    // A compiler may leave out a block that nothing sees.
+    __asm__ volatile("" : : "r"(only_on_the_stack.data()) : "memory");
     faults::end_call();
     EXPECT_EQ(faults::leaks(), "a heap block of 200 bytes; ");
   });
