@@ -8,7 +8,8 @@ Gem::Specification.new do |spec|
   spec.authors = ["The Skerry project"]
   spec.license = "MIT"
   spec.required_ruby_version = ">= 3.1"
-  spec.requirements = ["CMake 3.22, Ninja, GCC 11 or Clang 16, fmt 8.1, Highway 1.0.3 and SLEEF 3.5"]
+  spec.requirements = ["CMake 3.22 and Ninja", "GCC 11 or Clang 16",
+                       "fmt 8.1, Highway 1.0.3 and SLEEF 3.5"]
   patterns = %w[CMakeLists.txt LICENSE README.md scripts/install-packages
                 {cmake,compat,include,src,tools}/**/*
                 bindings/ruby/{ext,lib,sig}/**/*.{c,h,rb,rbs}]

@@ -118,7 +118,7 @@ class Binding {
   using value_type = std::remove_cv_t<Element>;
 
   /// Binds nothing yet.
-  explicit Binding(Symbol& symbol) : symbol_(std::addressof(symbol)) {}
+  explicit Binding(Symbol& symbol) : symbol_(static_cast<const void*>(std::addressof(symbol))) {}
   Binding(Symbol& symbol, const std::vector<value_type>& values) : Binding(symbol) {
     allocate(values);
   }

@@ -67,27 +67,27 @@ class Waiting {
   std::atomic<int> calls_ = 0;
 };
 
-/// Hands out ranges that shrink towards the end, so that the threads finish together.
+/// Each thread starts on a share of its own, the same in every job, so that a loop's data stays in
+/// its core's cache. Then it helps with the others'. Ranges shrink towards the end of a share, so
+/// that the threads finish together.
 class Job {
  public:
   Job(int64_t count, int64_t grain, int64_t threads, const RangeBody& body)
-      : count_(count),
-        least_(std::min(grain, divide_up(count, threads))),
-        shares_(4 * threads),
-        body_(body) {}
+      : least_(std::min(grain, divide_up(count, threads))),
+        used_(std::min<int64_t>(threads, kMostShares)),
+        body_(body) {
+    for (int64_t k = 0, begin = 0; k < used_; ++k) {
+      shares_[k].next = begin;
+      begin = shares_[k].end = begin + (count - begin) / (used_ - k);
+    }
+  }
 
-  void work() noexcept {
+  void work(int thread) noexcept {
     try {
-      for (int64_t begin = next_; begin < count_;) {
-        const int64_t left = count_ - begin;
-        const int64_t end = begin + std::min(left, std::max(least_, left / shares_));
-        if (next_.compare_exchange_weak(begin, end)) {
-          body_(begin, end);
-          begin = next_;
-        }
+      for (int64_t k = 0; k < used_; ++k) {
+        finish(shares_[(thread + k) % used_]);
       }
     } catch (...) {
-      next_ = count_;
       if (!has_failed_.exchange(true)) {
         failure_ = std::current_exception();
       }
@@ -101,13 +101,31 @@ class Job {
   }
 
  private:
-  const int64_t count_;
+  static constexpr int kMostShares = 64;
+
+  struct alignas(64) Share {
+    std::atomic<int64_t> next = 0;
+    int64_t end = 0;
+  };
+
+  void finish(Share& share) {
+    for (int64_t begin = share.next; begin < share.end && !has_failed_;) {
+      const int64_t left = share.end - begin;
+      const int64_t end =
+          left < least_ + least_ / 2 ? share.end : begin + std::max(least_, left / 4);
+      if (share.next.compare_exchange_weak(begin, end)) {
+        body_(begin, end);
+        begin = share.next;
+      }
+    }
+  }
+
   const int64_t least_;
-  const int64_t shares_;
+  const int64_t used_;
   const RangeBody& body_;
-  std::atomic<int64_t> next_ = 0;
   std::atomic<bool> has_failed_ = false;
   std::exception_ptr failure_;
+  std::array<Share, kMostShares> shares_;
 };
 
 class Workers {
@@ -118,13 +136,13 @@ class Workers {
       return each.job.compare_exchange_strong(none, &job);
     });
     if (table == tables_.end()) {
-      return job.work();
+      return job.work(0);
     }
     table->expected = helpers;
     table->seats = helpers;
     idle_.wake(std::min(helpers, 2));
     hire(helpers);
-    job.work();
+    job.work(0);
     table->expected -= table->seats.exchange(0);
     table->caller.until([&] { return table->expected == 0; });
     table->job = nullptr;
@@ -163,6 +181,7 @@ class Workers {
   [[noreturn]] void serve() {
     pthread_setname_np(pthread_self(), "skerry");
     const StandardFloats floats;
+    const int self = ++started_;
     for (;;) {
       auto table = tables_.end();
       idle_.until([&] {
@@ -172,7 +191,7 @@ class Workers {
       if (table->seats > 0) {
         idle_.wake(2);  // waking takes time, so each passes it on
       }
-      table->job.load()->work();
+      table->job.load()->work(self);
       if (--table->expected == 0) {
         table->caller.wake(1);
       }
@@ -182,6 +201,7 @@ class Workers {
   std::array<Table, 8> tables_;
   Waiting idle_;
   std::atomic<int> count_ = 0;
+  std::atomic<int> started_ = 0;
 };
 
 }  // namespace

@@ -149,8 +149,9 @@ TEST_F(ControlGroups, TheGemKeepsLessGarbageInASmallContainer) {
   const std::string script = R"(a = Skerry::DFloat.ones(1 << 19).eval
                                 200.times { |i| (a + i).eval }
                                 print Skerry.stats[:peak_bytes] >> 20)";
-  const Outcome outcome = under({{"memory.max", "268435456"}},
-                                {SKERRY_RUBY, "-I" SKERRY_BUILD "/ruby", "-rskerry", "-e", script});
+  const std::string gem = SKERRY_BUILD "/ruby";
+  const Outcome outcome =
+      under({{"memory.max", "268435456"}}, {SKERRY_RUBY, "-I", gem, "-rskerry", "-e", script});
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_LE(std::stoi(outcome.out), 80);
 }
