@@ -1,7 +1,7 @@
 include(../cmake/Dependencies.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB kernels CONFIGURE_DEPENDS backends/cuda/kernels/*.cuh plan/portable/*.hpp
+file(GLOB kernels CONFIGURE_DEPENDS backends/cuda/*/*.cuh plan/portable/*.hpp
      ${PROJECT_SOURCE_DIR}/include/skerry/span.hpp)
 foreach(kernel IN LISTS kernels)
   get_filename_component(name ${kernel} NAME_WE)
@@ -32,12 +32,12 @@ target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy hwy::hwy_contrib Thre
 # Instrumenting the loops for every target would double the time, and show nothing more.
 if(SKERRY_SANITIZE)
   target_compile_definitions(skerry_core PUBLIC SKERRY_ONE_SIMD_TARGET)
-  file(GLOB loops backends/cpu/*.cpp)
+  file(GLOB_RECURSE loops backends/cpu/*.cpp)
   set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
-set_property(SOURCE backends/cpu/sleef_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2)
-set_property(SOURCE backends/cpu/sleef_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx512f)
+set_property(SOURCE backends/cpu/map/sleef_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2)
+set_property(SOURCE backends/cpu/map/sleef_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx512f)
 
 # The allocator's fast path crosses several files.
 include(CheckIPOSupported)

@@ -91,6 +91,12 @@ SKR_API skr_status skr_assign(skr_array target, skr_array source);
 /* Enqueues whatever is needed to compute the array, on the current stream. It doesn't wait. */
 SKR_API skr_status skr_eval(skr_array array);
 
+/* As skr_eval, but the work may be held back, to fuse with what follows. It goes on the stream that
+ * is current now, no later than the next wait, event, borrow, launch or export, or a call that
+ * releases or describes that stream. An error may come from that call. If the array is released
+ * first, only what other arrays need of it is computed. */
+SKR_API skr_status skr_eval_later(skr_array array);
+
 /* Both evaluate the array. Its associated stream is the one that its memory was allocated on, or
  * the default stream once that has been destroyed. Setting it orders the new stream after all work
  * on the array, which matters only to kernels of your own: Skerry's operations wait by themselves.

@@ -1,4 +1,4 @@
-/* Arrays made from a rule. All but a concatenation are lazy, and fuse with what reads them. */
+/* Arrays made from a rule. They are lazy, and fuse with what reads them. */
 #ifndef SKERRY_CREATE_H
 #define SKERRY_CREATE_H
 

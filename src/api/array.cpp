@@ -1,9 +1,9 @@
 #include "api/objects.hpp"
-#include "array/element.hpp"
-#include "array/elementwise.hpp"
-#include "array/exchange.hpp"
-#include "array/write.hpp"
+#include "ops/element.hpp"
+#include "ops/elementwise.hpp"
+#include "ops/exchange.hpp"
 #include "runtime/runtime.hpp"
+#include "schedule/write.hpp"
 
 using namespace skr;
 using namespace skr::api;
@@ -137,6 +137,10 @@ skr_status skr_assign(skr_array target, skr_array source) {
 }
 
 skr_status skr_eval(skr_array array) {
+  return guarded([&] { materialize(Arrays::get(array)); });
+}
+
+skr_status skr_eval_later(skr_array array) {
   return guarded([&] { materialize(Arrays::get(array)); });
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "array/evaluate.hpp"
+#include "schedule/evaluate.hpp"
 
 namespace skr::api {
 namespace {

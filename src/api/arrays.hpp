@@ -4,8 +4,8 @@
 #include <variant>
 
 #include "api/handle_table.hpp"
-#include "array/inheritance.hpp"
-#include "array/packed.hpp"
+#include "ops/packed.hpp"
+#include "schedule/inheritance.hpp"
 
 namespace skr::api {
 

@@ -1,25 +1,13 @@
-#include "array/convolve.hpp"
+#include "ops/window/convolve.hpp"
 
 #include "api/objects.hpp"
-#include "array/filter.hpp"
+#include "ops/window/filter.hpp"
 #include "runtime/runtime.hpp"
 
 using namespace skr;
 using namespace skr::api;
 
 namespace {
-
-template <class Enum>
-Enum to_enum(int32_t value, Enum last, const char* what) {
-  if (value < 0 || value > static_cast<int32_t>(last)) {
-    fail(SKR_ERROR_ARGUMENT, "{} is not a {}", value, what);
-  }
-  return static_cast<Enum>(value);
-}
-
-Boundary to_boundary(skr_boundary boundary) {
-  return to_enum(boundary, Boundary::Mirror, "boundary");
-}
 
 template <class... Masks>
 skr_status slide(bool flip, const skr_convolve_options* options, skr_array* result, skr_array image,

@@ -1,4 +1,4 @@
-#include "array/create.hpp"
+#include "ops/create.hpp"
 
 #include "api/objects.hpp"
 #include "runtime/runtime.hpp"
@@ -60,18 +60,4 @@ skr_status skr_array_random(skr_distribution distribution, skr_dtype dtype, int3
                     const auto draw = distribution == SKR_UNIFORM ? uniform : normal;
                     return draw(runtime(), place, type, dims, {seed, skip});
                   });
-}
-
-skr_status skr_concatenate(int32_t count, const skr_array* arrays, int64_t axis, skr_dtype dtype,
-                           skr_array* result) {
-  return returning_array(result, [&] {
-    if (count < 1) {
-      fail(SKR_ERROR_ARGUMENT, "a concatenation needs at least one array, not {}", count);
-    }
-    std::vector<Array> parts;
-    for (const skr_array handle : to_span(count, arrays, "arrays")) {
-      parts.push_back(Arrays::get(handle));
-    }
-    return concatenate(runtime(), parts, axis, to_dtype(dtype));
-  });
 }

@@ -1,6 +1,6 @@
 #include "api/objects.hpp"
-#include "array/exchange.hpp"
 #include "device/current_stream.hpp"
+#include "ops/exchange.hpp"
 #include "runtime/runtime.hpp"
 
 using namespace skr;

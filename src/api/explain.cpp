@@ -1,4 +1,4 @@
-#include "array/explain.hpp"
+#include "schedule/explain.hpp"
 
 #include "api/objects.hpp"
 #include "base/trace.hpp"

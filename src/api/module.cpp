@@ -1,6 +1,6 @@
 #include "api/modules.hpp"
 #include "device/current_stream.hpp"
-#include "kernel/custom.hpp"
+#include "modules/custom.hpp"
 #include "runtime/runtime.hpp"
 
 using namespace skr;

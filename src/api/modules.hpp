@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/objects.hpp"
-#include "kernel/module.hpp"
+#include "modules/module.hpp"
 
 /// What the entry points for modules and for symbols share.
 namespace skr::api {

@@ -1,4 +1,4 @@
-#include "array/npy.hpp"
+#include "ops/io/npy.hpp"
 
 #include "api/objects.hpp"
 #include "runtime/runtime.hpp"

@@ -3,8 +3,8 @@
 #include "api/arrays.hpp"
 #include "api/boundary.hpp"
 #include "api/handle_table.hpp"
-#include "array/orphans.hpp"
 #include "memory/lender.hpp"
+#include "schedule/orphans.hpp"
 #include "skerry/skerry.h"
 
 /// From the C ABI's handles and numbers to the objects behind them.
@@ -62,6 +62,18 @@ std::span<const T> to_span(int32_t count, const T* items, const char* name) {
     fail(SKR_ERROR_ARGUMENT, "`{}` can't have {} items", name, count);
   }
   return {count == 0 ? nullptr : &required(items, name), static_cast<size_t>(count)};
+}
+
+template <class Enum>
+Enum to_enum(int32_t value, Enum last, const char* what) {
+  if (value < 0 || value > static_cast<int32_t>(last)) {
+    fail(SKR_ERROR_ARGUMENT, "{} is not a {}", value, what);
+  }
+  return static_cast<Enum>(value);
+}
+
+inline Boundary to_boundary(skr_boundary boundary) {
+  return to_enum(boundary, Boundary::Mirror, "boundary");
 }
 
 DType to_dtype(skr_dtype dtype);

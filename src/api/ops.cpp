@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "api/objects.hpp"
-#include "array/elementwise.hpp"
+#include "ops/elementwise.hpp"
 #include "runtime/runtime.hpp"
 
 using namespace skr;

@@ -1,10 +1,10 @@
-#include "array/reduce.hpp"
+#include "ops/reduce.hpp"
 
 #include <cmath>
 
 #include "api/objects.hpp"
-#include "array/matmul.hpp"
-#include "array/sort.hpp"
+#include "ops/linalg/matmul.hpp"
+#include "ops/sort.hpp"
 #include "runtime/runtime.hpp"
 
 using namespace skr;

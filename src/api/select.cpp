@@ -1,4 +1,4 @@
-#include "array/select.hpp"
+#include "ops/select.hpp"
 
 #include "api/objects.hpp"
 #include "runtime/runtime.hpp"

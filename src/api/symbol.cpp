@@ -1,7 +1,7 @@
 #include "api/modules.hpp"
-#include "array/view.hpp"
-#include "array/write.hpp"
-#include "kernel/foreign_binding.hpp"
+#include "modules/foreign_binding.hpp"
+#include "ops/view.hpp"
+#include "schedule/write.hpp"
 
 using namespace skr;
 using namespace skr::api;

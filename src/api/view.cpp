@@ -1,4 +1,4 @@
-#include "array/view.hpp"
+#include "ops/view.hpp"
 
 #include "api/objects.hpp"
 

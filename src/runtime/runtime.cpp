@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "array/orphans.hpp"
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/cpu_device.hpp"
 #include "backends/cuda/cuda_backend.hpp"
@@ -12,6 +11,7 @@
 #include "base/immortal.hpp"
 #include "base/parallel.hpp"
 #include "base/settings.hpp"
+#include "schedule/orphans.hpp"
 
 namespace skr {
 namespace {

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "array/placement.hpp"
+#include "schedule/placement.hpp"
 
 namespace skr {
 

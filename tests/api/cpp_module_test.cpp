@@ -1,4 +1,5 @@
 #include "support/cpp_checks.hpp"
+#include "support/kernels.hpp"
 
 namespace skerry {
 namespace {
@@ -20,10 +21,8 @@ __global__ void raise_table() {
 }
 )";
 
-class CppModules : public testing::Test {
+class CppModules : public test::KernelTest {
  protected:
-  void SetUp() override { SKIP_WITHOUT_GPU(); }
-
   static Module compiled() { return Module::compile(source, {{"-DBIAS=1"}, {}, {"scale<float>"}}); }
 };
 

@@ -17,7 +17,7 @@ struct Include {
 
 Outcome check_tree_with(const Include& include) {
   const ScratchFolder tree;
-  for (const std::string layer : {"base", "device", "memory", "plan", "array", "kernel", "runtime",
+  for (const std::string layer : {"base", "device", "memory", "plan", "graph", "modules", "runtime",
                                   "api", "backends/cpu", "backends/cuda"}) {
     write_file(tree / ("src/" + layer + "/a.hpp"), "");
   }
@@ -30,7 +30,7 @@ Outcome check_tree_with(const Include& include) {
 
 TEST(IncludeCheck, PassesIncludesThatPointDown) {
   for (const Include& include : {Include{"src/api/b.cpp", "\"runtime/a.hpp\""},
-                                 {"src/array/b.cpp", "\"base/a.hpp\""},
+                                 {"src/graph/b.cpp", "\"base/a.hpp\""},
                                  {"src/plan/portable/b.hpp", "\"plan/a.hpp\""},
                                  {"src/base/b.cpp", "\"skerry/core.h\""},
                                  {"src/runtime/b.cpp", "\"backends/cuda/a.hpp\""},
@@ -46,16 +46,16 @@ TEST(IncludeCheck, PassesIncludesThatPointDown) {
 TEST(IncludeCheck, FailsOnAViolationAndNamesItsLine) {
   for (const Include& include : {Include{"src/base/b.cpp", "\"device/a.hpp\""},
                                  {"src/memory/b.cpp", "<plan/a.hpp>"},
-                                 {"src/array/b.cpp", "\"../kernel/a.hpp\""},
+                                 {"src/graph/b.cpp", "\"../modules/a.hpp\""},
                                  {"src/api/b.cpp", "\"backends/cpu/a.hpp\""},
-                                 {"src/backends/cpu/b.cpp", "\"array/a.hpp\""},
+                                 {"src/backends/cpu/b.cpp", "\"graph/a.hpp\""},
                                  {"src/backends/cpu/b.cpp", "\"backends/cuda/a.hpp\""},
                                  {"src/plan/b.cpp", "\"embedded/map.inc\""},
                                  {"src/api/b.cpp", "\"skerry/thrust.hpp\""},
                                  {"src/api/b.cpp", "\"compat/vector/Vector.h\""},
                                  {"src/unlisted/b.cpp", "\"base/a.hpp\""},
                                  {"include/skerry/b.h", "\"base/a.hpp\""},
-                                 {"bindings/ruby/b.c", "\"array/a.hpp\""},
+                                 {"bindings/ruby/b.c", "\"graph/a.hpp\""},
                                  {"compat/vector/b.cpp", "\"../../src/base/a.hpp\""},
                                  {"tools/b.c", "\"src/api/a.hpp\""},
                                  {"examples/b.c", "\"memory/a.hpp\""}}) {

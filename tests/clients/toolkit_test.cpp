@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "backends/cuda/driver_api.hpp"
+#include "backends/cuda/driver/driver_api.hpp"
 #include "process.hpp"
 
 namespace clients {

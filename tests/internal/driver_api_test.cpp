@@ -1,4 +1,4 @@
-#include "backends/cuda/driver_api.hpp"
+#include "backends/cuda/driver/driver_api.hpp"
 
 #include <gtest/gtest.h>
 

@@ -3,13 +3,13 @@
 
 #include <numeric>
 
-#include "array/exchange.hpp"
-#include "array/npy.hpp"
-#include "array/pass.hpp"
 #include "base/immortal.hpp"
 #include "clients/process.hpp"
 #include "internal/counting_gpu.hpp"
 #include "internal/simulated_device.hpp"
+#include "ops/exchange.hpp"
+#include "ops/io/npy.hpp"
+#include "schedule/pass.hpp"
 
 namespace skr {
 namespace {

@@ -6,13 +6,13 @@
 #include <map>
 #include <set>
 
-#include "backends/cuda/accumulate_kernel.hpp"
-#include "backends/cuda/custom_kernel.hpp"
-#include "backends/cuda/direct_kernel.hpp"
-#include "backends/cuda/fft_kernel.hpp"
-#include "backends/cuda/map_kernel.hpp"
-#include "backends/cuda/separable_kernel.hpp"
-#include "backends/cuda/sort_kernel.hpp"
+#include "backends/cuda/map/custom_launch.hpp"
+#include "backends/cuda/map/map_launch.hpp"
+#include "backends/cuda/reduce/accumulate_launch.hpp"
+#include "backends/cuda/sort/sort_launch.hpp"
+#include "backends/cuda/window/direct_launch.hpp"
+#include "backends/cuda/window/fft_launch.hpp"
+#include "backends/cuda/window/separable_launch.hpp"
 #include "internal/kernels_fixture.hpp"
 
 namespace skr::cuda {

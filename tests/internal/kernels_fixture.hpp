@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "backends/cuda/compiler.hpp"
+#include "backends/cuda/jit/compiler.hpp"
 #include "base/error.hpp"
 #include "runtime/runtime.hpp"
 #include "support/checks.hpp"

@@ -1,5 +1,5 @@
 // The part of a user's module that needs NVRTC but no GPU.
-#include "backends/cuda/module_image.hpp"
+#include "backends/cuda/modules/module_image.hpp"
 
 #include <fstream>
 

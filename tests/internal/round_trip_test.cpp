@@ -5,15 +5,15 @@
 #include <random>
 #include <thread>
 
-#include "array/element.hpp"
-#include "array/elementwise.hpp"
-#include "array/exchange.hpp"
-#include "array/reduce.hpp"
-#include "array/select.hpp"
-#include "array/view.hpp"
-#include "array/write.hpp"
 #include "base/immortal.hpp"
 #include "internal/counting_gpu.hpp"
+#include "ops/element.hpp"
+#include "ops/elementwise.hpp"
+#include "ops/exchange.hpp"
+#include "ops/reduce.hpp"
+#include "ops/select.hpp"
+#include "ops/view.hpp"
+#include "schedule/write.hpp"
 #include "support/checks.hpp"
 
 namespace skr {

@@ -3,7 +3,7 @@
 // It comes first.
 #include <hwy/targets.h>
 
-#include "backends/cpu/loops.hpp"
+#include "backends/cpu/map/loops.hpp"
 #include "support/op_trial.hpp"
 
 namespace test {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backends/cuda/cublas.hpp"
-#include "backends/cuda/launcher.hpp"
-#include "backends/cuda/module_loader.hpp"
+#include "backends/cuda/jit/launcher.hpp"
+#include "backends/cuda/libraries/cublas.hpp"
+#include "backends/cuda/modules/module_loader.hpp"
 #include "plan/gpu_backend.hpp"
 
 namespace skr::cuda {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "backends/cuda/driver_api.hpp"
+#include "backends/cuda/driver/driver_api.hpp"
 #include "hardening/stand_in/stand_in.hpp"
 
 using namespace skr::cuda;

@@ -1,0 +1,40 @@
+#include "backends/cpu/cpu_backend.hpp"
+#include "backends/cpu/libraries/blas.hpp"
+#include "base/error.hpp"
+
+namespace skr::cpu {
+namespace {
+
+template <class T>
+void multiply(Blas::Gemm<T>* gemm, const MatmulPlan& plan) {
+  const BlasMatrix left(plan.left);
+  const BlasMatrix right(plan.right);
+  const auto [m, n, k, left_leading, right_leading] =
+      std::array{static_cast<int>(plan.output.rows), static_cast<int>(plan.output.columns),
+                 static_cast<int>(plan.left.columns), static_cast<int>(left.leading),
+                 static_cast<int>(right.leading)};
+  const T one = 1;
+  const T zero = 0;
+  for (int64_t item = 0; item < plan.batch; ++item) {
+    const auto matrix = [&](const Planes& planes) {
+      return reinterpret_cast<T*>(planes.data) + item * planes.batch_stride;
+    };
+    gemm(right.transposed ? "T" : "N", left.transposed ? "T" : "N", &n, &m, &k, &one,
+         matrix(plan.right), &right_leading, matrix(plan.left), &left_leading, &zero,
+         matrix(plan.output), &n, 1, 1);
+  }
+}
+
+}  // namespace
+
+bool CpuBackend::has_blas() { return Blas::get() != nullptr; }
+
+void CpuBackend::run(const MatmulPlan& plan, Stream& /*stream*/) {
+  const Blas* blas = Blas::get();
+  if (blas == nullptr) {
+    fail(SKR_ERROR_OUT_OF_MEMORY, "out of host memory: ulimit leaves BLAS no room for its buffer");
+  }
+  plan.type == DType::F32 ? multiply(blas->f32, plan) : multiply(blas->f64, plan);
+}
+
+}  // namespace skr::cpu

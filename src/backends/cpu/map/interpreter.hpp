@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+
+#include "backends/cpu/map/loops.hpp"
+#include "backends/cpu/map/tiling.hpp"
+
+namespace skr::cpu {
+
+/// Runs an expression on one tile after another, a step at a time, with every intermediate value in
+/// a register that stays in cache. Each thread makes its own.
+class Interpreter {
+ public:
+  /// `results` are the steps whose values the caller will read. No tile has over `capacity`
+  /// elements.
+  Interpreter(const Expression& expression, std::span<const uint16_t> results, int64_t capacity);
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
+  ~Interpreter() = default;
+
+  /// If `destination` isn't null, the last step may put its values there instead of in a register.
+  void run(const Tile& tile, std::byte* destination = nullptr);
+
+  /// A result's values in the last tile.
+  const std::byte* values(uint16_t step) const { return states_[step].values; }
+
+ private:
+  /// For a load that can't be read where it lies.
+  struct Gatherer {
+    TileMover mover;
+    /// What the register holds, so that a broadcast row is gathered once.
+    const std::byte* first = nullptr;
+    Dims extent;
+  };
+
+  struct State {
+    Loop loop = nullptr;
+    const std::byte* values = nullptr;
+    std::byte* scratch = nullptr;
+    size_t last_reader = 0;
+    size_t slot = 0;
+    std::unique_ptr<Gatherer> gatherer;
+  };
+
+  size_t assign_slots(std::span<const uint16_t> results);
+  void load(const Step& step, State& state, const Tile& tile) const;
+
+  const Expression& expression_;
+  SmallVector<State, 24> states_;
+  /// The registers are in one or the other.
+  std::array<std::byte, 8192> near_;
+  std::unique_ptr<std::byte[]> far_;
+};
+
+}  // namespace skr::cpu

@@ -1,0 +1,143 @@
+// The C math library's functions, a vector at a time through SLEEF.
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "backends/cpu/map/loops.hpp"
+#include "backends/cpu/map/sleef_calls.hpp"
+#include "backends/cpu/simd_targets.hpp"
+#include "plan/portable/op_bodies.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backends/cpu/map/math_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#undef SKR_SLEEF
+#if HWY_TARGET == HWY_AVX3
+#define SKR_SLEEF sleef_avx512
+#elif HWY_TARGET == HWY_AVX2
+#define SKR_SLEEF sleef_avx2
+#elif HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+#error "Highway can choose a SIMD target that has no vector math"
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace skr::cpu::HWY_NAMESPACE {
+
+#ifdef SKR_SLEEF
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Vector = hn::Vec<hn::ScalableTag<T>>;
+
+template <class V>
+HWY_INLINE auto none(V /*x*/) {
+  return hn::FirstN(hn::DFromV<V>(), 0);
+}
+
+template <class V>
+HWY_INLINE auto beyond(V x, double limit_f32, double limit_f64) {
+  using T = hn::TFromV<V>;
+  return hn::Abs(x) > hn::Set(hn::DFromV<V>(), T(sizeof(T) == 4 ? limit_f32 : limit_f64));
+}
+
+template <class V>
+HWY_INLINE auto subnormal(V x) {
+  const hn::DFromV<V> d;
+  const V least_normal = hn::Set(d, std::numeric_limits<hn::TFromV<V>>::min());
+  return hn::AndNot(x == hn::Zero(d), hn::Abs(x) < least_normal);
+}
+
+// The C library's hyperbolic functions are within one unit only by way of a wider type.
+#define SKR_SCALAR_1(name) T(name##l(a))
+#define SKR_SCALAR_2(name) portable::op_##name(a, b)
+#define SKR_ROW(name, arity, accuracy, mask)                                         \
+  template <class T>                                                                 \
+  struct Function_##name {                                                           \
+    static constexpr bool binary = (arity) == 2;                                     \
+    static auto doubts([[maybe_unused]] Vector<T> x, [[maybe_unused]] Vector<T> y) { \
+      return mask;                                                                   \
+    }                                                                                \
+    static void vectors(T* out, const T* a, const T* b, size_t count) {              \
+      SKR_SLEEF::name(out, a, b, count);                                             \
+    }                                                                                \
+    static T scalar(T a, [[maybe_unused]] T b) { return SKR_SCALAR_##arity(name); }  \
+  };
+SKR_SLEEF_FUNCTIONS(SKR_ROW)
+#undef SKR_ROW
+
+/// `count` is a multiple of the lanes, and `out` may be an operand.
+template <class Function, class T>
+void whole_vectors(T* out, const T* a, const T* b, size_t count) {
+  const hn::ScalableTag<T> d;
+  constexpr size_t lanes = hn::MaxLanes(d);
+  HWY_ALIGN std::array<T, 32 * lanes> results;
+  for (size_t start = 0; start < count; start += results.size()) {
+    const size_t length = std::min(results.size(), count - start);
+    Function::vectors(results.data(), a + start, b + start, length);
+    for (size_t at = start; at < start + length; at += lanes) {
+      T* const result = &results[at - start];
+      const auto doubts = Function::doubts(hn::LoadU(d, a + at), hn::Load(d, result));
+      if (!hn::AllFalse(d, doubts)) [[unlikely]] {
+        std::array<uint8_t, 8> doubted{};
+        hn::StoreMaskBits(d, doubts, doubted.data());
+        for (size_t i = 0; i < lanes; ++i) {
+          if ((doubted[i / 8] >> i % 8 & 1) != 0) {
+            result[i] = Function::scalar(a[at + i], b[at + i]);
+          }
+        }
+      }
+      hn::StoreU(hn::Load(d, result), d, out + at);
+    }
+  }
+}
+
+template <class Function, class T>
+void math_loop(void* result, const void* first, const void* second, const void* /*c*/, int64_t n) {
+  constexpr size_t lanes = hn::MaxLanes(hn::ScalableTag<T>());
+  auto* out = static_cast<T*>(result);
+  const auto* a = static_cast<const T*>(first);
+  const auto* b = static_cast<const T*>(Function::binary ? second : first);
+  const auto count = static_cast<size_t>(n);
+  const size_t i = count / lanes * lanes;
+  whole_vectors<Function>(out, a, b, i);
+  if (i < count) {
+    std::array<T, lanes> last_a{};
+    std::array<T, lanes> last_b{};
+    std::memcpy(last_a.data(), a + i, (count - i) * sizeof(T));
+    std::memcpy(last_b.data(), b + i, (count - i) * sizeof(T));
+    whole_vectors<Function>(last_a.data(), last_a.data(), last_b.data(), lanes);
+    std::memcpy(out + i, last_a.data(), (count - i) * sizeof(T));
+  }
+}
+
+Loop sleef_loop(Op op, DType type) {
+  switch (op) {
+#define SKR_ROW(name, ...)                                               \
+  case Op::name:                                                         \
+    return type == DType::F32 ? math_loop<Function_##name<float>, float> \
+                              : math_loop<Function_##name<double>, double>;
+    SKR_SLEEF_FUNCTIONS(SKR_ROW)
+#undef SKR_ROW
+    default: return nullptr;
+  }
+}
+#else
+Loop sleef_loop(Op /*op*/, DType /*type*/) { return nullptr; }
+#endif
+
+}  // namespace skr::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace skr::cpu {
+
+HWY_EXPORT(sleef_loop);
+
+Loop find_math_loop(Op op, DType type) {
+  return is_float(type) ? HWY_DYNAMIC_DISPATCH(sleef_loop)(op, type) : nullptr;
+}
+
+}  // namespace skr::cpu
+#endif

@@ -1,0 +1,42 @@
+#include "backends/cpu/map/sequence.hpp"
+
+#include <cstring>
+
+namespace skr::cpu {
+
+Sequence::Sequence(const Expression& expression, uint16_t value, int64_t capacity)
+    : shape_(expression.shape),
+      value_(value),
+      element_bytes_(size_of(expression.steps[value].type)),
+      interpreter_(expression, {&value_, 1}, capacity),
+      tile_{shape_, shape_} {}
+
+/// The largest tile that holds consecutive positions from `first`.
+void Sequence::place_tile(int64_t first, int64_t most) {
+  tile_.count = 1;
+  bool whole_so_far = true;
+  for (size_t axis = shape_.size(); axis-- > 0;) {
+    tile_.origin[axis] = axis == 0 ? first : first % shape_[axis];
+    first = axis == 0 ? 0 : first / shape_[axis];
+    tile_.extent[axis] =
+        whole_so_far ? std::min(shape_[axis] - tile_.origin[axis], most / tile_.count) : 1;
+    tile_.count *= tile_.extent[axis];
+    whole_so_far = whole_so_far && tile_.extent[axis] == shape_[axis];
+  }
+}
+
+const std::byte* Sequence::read(int64_t first, int64_t count) {
+  for (int64_t done = 0; done < count; done += tile_.count) {
+    place_tile(first + done, count - done);
+    interpreter_.run(tile_);
+    if (tile_.count == count) {
+      return interpreter_.values(value_);
+    }
+    joined_.resize(std::max(joined_.size(), static_cast<size_t>(count * element_bytes_)));
+    std::memcpy(joined_.data() + done * element_bytes_, interpreter_.values(value_),
+                static_cast<size_t>(tile_.count * element_bytes_));
+  }
+  return joined_.data();
+}
+
+}  // namespace skr::cpu

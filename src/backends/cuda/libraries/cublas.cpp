@@ -1,0 +1,97 @@
+#include "backends/cuda/libraries/cublas.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "backends/cuda/jit/toolkit.hpp"
+#include "base/error.hpp"
+
+namespace skr::cuda {
+namespace {
+
+/// Whether a variable is set that makes cuBLAS round more than the type does, or emulate it.
+bool environment_changes_precision() {
+  const std::array variables{"NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION",
+                             "CUBLAS_EMULATE_DOUBLE_PRECISION"};
+  return std::ranges::any_of(variables, [](const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr && std::string_view(value) != "0";
+  });
+}
+
+void check(Result result, const char* doing) {
+  constexpr Result allocation_failed = 3;
+  if (result != constants::success) {
+    fail(result == allocation_failed ? SKR_ERROR_OUT_OF_MEMORY : SKR_ERROR_DEVICE,
+         "cuBLAS could not {}: status {}", doing, result);
+  }
+}
+
+template <class T, class Gemm>
+Result call(Gemm* gemm, cublasContext* handle, const MatmulPlan& plan) {
+  const BlasMatrix left(plan.left);
+  const BlasMatrix right(plan.right);
+  const auto narrow = [](int64_t number) { return static_cast<int>(number); };
+  const auto data = [](const Planes& planes) { return reinterpret_cast<T*>(planes.data); };
+  const T one = 1;
+  const T zero = 0;
+  return gemm(handle, right.transposed ? 1 : 0, left.transposed ? 1 : 0,
+              narrow(plan.output.columns), narrow(plan.output.rows), narrow(plan.left.columns),
+              &one, data(plan.right), narrow(right.leading), plan.right.batch_stride,
+              data(plan.left), narrow(left.leading), plan.left.batch_stride, &zero,
+              data(plan.output), narrow(plan.output.columns), plan.output.batch_stride,
+              narrow(plan.batch));
+}
+
+}  // namespace
+
+SharedLibrary Cublas::open(int architecture, const Compiler& compiler) {
+  std::optional<SharedLibrary> first;
+  visit_toolkit_library(ToolkitLibrary::Cublas, architecture,
+                        architecture < 100 ? 0 : compiler.place(),
+                        [&](const SharedLibrary& library, size_t /*place*/) {
+                          first = library;
+                          return true;
+                        });
+  return first.value();  // NOLINT(bugprone-unchecked-optional-access): or the search has thrown
+}
+
+bool Cublas::is_installed() {
+  const std::scoped_lock lock(mutex_);
+  if (!was_sought_) {
+    try {
+      const SharedLibrary library = open(device_.properties().architecture, compiler_());
+#define SKR_ROW(member, symbol, parameters) library.bind(api_.member, #symbol);
+      SKR_CUBLAS_FUNCTIONS(SKR_ROW)
+#undef SKR_ROW
+    } catch (const Error&) {
+      api_ = {};
+    }
+    was_sought_ = true;
+  }
+  return api_.create != nullptr;
+}
+
+void Cublas::multiply(const MatmulPlan& plan, Stream& stream, const Scratch& scratch) {
+  const CublasApi& blas = api_;
+  // Streams that shared the handle's own workspace wouldn't give repeatable bits.
+  constexpr size_t workspace_bytes = 4 * MiB;
+  std::byte* workspace = scratch(workspace_bytes);
+  const std::scoped_lock lock(mutex_);
+  const CudaDevice::Scope cuda(device_);
+  if (handle_ == nullptr) {
+    check(blas.create(&handle_), "start");
+  }
+  // The strict mode is slower, so it is only for when it is needed.
+  static const bool is_strict = environment_changes_precision();
+  if (is_strict) {
+    check(blas.set_math_mode(handle_, constants::pedantic_math), "keep its precision");
+  }
+  check(blas.set_stream(handle_, native_of(stream)), "take the stream");
+  check(blas.set_workspace(handle_, workspace, workspace_bytes), "take its workspace");
+  check(plan.type == DType::F32 ? call<float>(blas.multiply_f32, handle_, plan)
+                                : call<double>(blas.multiply_f64, handle_, plan),
+        "multiply the matrices");
+}
+
+}  // namespace skr::cuda

@@ -1,0 +1,161 @@
+#include "backends/cuda/reduce/accumulate_launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/cuda/map/expression_code.hpp"
+#include "base/arithmetic.hpp"
+#include "base/lists.hpp"
+#include "embedded/accumulate.inc"
+#include "embedded/accumulators.inc"
+#include "embedded/reduce.inc"
+#include "embedded/scan.inc"
+
+namespace skr::cuda {
+namespace {
+
+constexpr int64_t most_threads = 256;
+constexpr int scan_rows = 4;
+
+/// How threads and blocks divide up [outer, length, inner]. A block has `across` threads along the
+/// inner axis, for each of `along` along the length, for each of `items` outer items. There is a
+/// block for every strip of columns, part of the length and such set of items.
+struct Split {
+  /// A thread should take at least `least_rows`. It cuts the length into parts until there are
+  /// about `wanted_blocks`; with none wanted, it takes narrow strips to have enough of them.
+  Split(const std::array<int64_t, 3>& extents, int64_t least_rows, int64_t wanted_blocks)
+      : outer(extents[0]), length(extents[1]), inner(extents[2]) {
+    const int64_t least_across = wanted_blocks > 0 ? 32 : std::clamp<int64_t>(inner / 128, 1, 32);
+    along = std::min(power_of_two_within(length / least_rows),
+                     power_of_two_within(most_threads / std::min(inner, least_across)));
+    strips = divide_up(inner, most_threads / along);
+    across = strips > 4 ? most_threads / along : divide_up(inner, strips);
+    items = std::min(outer, most_threads / (across * along));
+    const int64_t least_part = 2 * along * least_rows;
+    parts =
+        std::clamp<int64_t>(wanted_blocks / blocks(), 1, std::max<int64_t>(length / least_part, 1));
+    part_length = round_up(divide_up(length, parts), along * least_rows);
+    parts = divide_up(length, part_length);
+  }
+
+  int64_t blocks() const { return divide_up(outer, items) * parts * strips; }
+
+  int64_t outer;
+  int64_t length;
+  int64_t inner;
+  int64_t across = 1;
+  int64_t along = 1;
+  int64_t items = 1;
+  int64_t strips = 1;
+  int64_t parts = 1;
+  int64_t part_length = 1;
+};
+
+/// The fields of AccumulateArguments that say what one launch reads and writes.
+struct Phase {
+  const std::byte* earlier;
+  std::byte* partials;
+  std::byte* output;
+};
+
+struct Kernel {
+  const Accumulation& plan;
+  ExpressionCode code;
+  bool scans;
+  int group;
+  int unroll;
+  double divisor;
+
+  std::string source() const {
+    return fmt::format(
+        "{}{}{}{}{}struct Program {{\n{}"
+        "  using Accumulator = {}<{}>;\n"
+        "  static constexpr int group = {}, unroll = {};\n"
+        "  static constexpr bool groups_are_columns = {};\n"
+        "}};\n"
+        "extern \"C\" __global__ void __launch_bounds__(accumulate_threads)\n"
+        "skerry_kernel(const __grid_constant__ AccumulateArguments<Program> arguments) {{\n"
+        "  {}<Program>::run(arguments);\n"
+        "}}\n",
+        ExpressionCode::prelude(), embedded::accumulators, embedded::accumulate,
+        scans ? embedded::scan : embedded::reduce, program_start, code.members({&plan.value, 1}),
+        info_of(plan.reduction).accumulator, name_of(plan.type()), group, unroll,
+        groups_are_columns(), scans ? "Scan" : "Reduction");
+  }
+
+  bool groups_are_columns() const { return group > 1 && plan.inner > 1; }
+
+  Launch launch(const Split& split, const Phase& phase) const {
+    Launch launch(scans ? 's' : 'r');
+    code.add_to_key(launch.key);
+    launch.key.add(plan.reduction, plan.value, group, unroll, groups_are_columns());
+    launch.source = [*this] { return source(); };
+    launch.blocks = split.blocks();
+    launch.threads = static_cast<int>(round_up(split.across * split.along * split.items, 32));
+
+    Arguments& arguments = launch.arguments;
+    code.add_frame(arguments, code.grouped_shape());
+    arguments.add(split.outer, split.length, split.inner);
+    add_divisor(arguments, split.across, false);
+    add_divisor(arguments, split.along, false);
+    arguments.add(split.items);
+    add_divisor(arguments, split.strips, false);
+    add_divisor(arguments, split.parts, false);
+    arguments.add(split.part_length, phase.earlier, phase.partials, phase.output, divisor);
+    return launch;
+  }
+};
+
+/// Whole waves, however many blocks fit on a multiprocessor.
+int64_t wanted_blocks(int multiprocessors) { return int64_t{24} * multiprocessors; }
+
+}  // namespace
+
+std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
+                                  const Scratch& scratch) {
+  const bool in_columns = plan.inner > 1;
+  int group = std::min(static_cast<int>(16 / plan.source_bytes), in_columns ? 4 : 8);
+  while ((in_columns ? plan.inner : plan.length) % group != 0) {
+    group /= 2;
+  }
+  const ExpressionCode code(plan.expression, group, false);
+  const int64_t group_bytes = group * std::max<int64_t>(code.bytes_loaded(), 4);
+  const int unroll = std::clamp(static_cast<int>(64 / group_bytes), 1,
+                                std::max(most_copies(plan.expression) / group, 1));
+  const Kernel kernel{plan, code, false, group, std::min(unroll, 8), plan.divisor};
+
+  const int totals = in_columns ? group : 1;
+  const int64_t length = plan.length * totals / group;
+  // A short row goes to more threads, so that a warp's loads still cover whole cache lines.
+  int64_t least_rows = std::max<int64_t>(128 / (group * plan.source_bytes), 8);
+  if (!in_columns && length * group * plan.source_bytes < 1024) {
+    least_rows = 4;
+  }
+  const Split split({plan.outer, length, plan.inner / totals}, least_rows,
+                    wanted_blocks(multiprocessors));
+  if (split.parts == 1) {
+    return {kernel.launch(split, {nullptr, nullptr, plan.output})};
+  }
+  std::byte* partials = scratch(plan.outer * split.parts * plan.inner * accumulator_bytes);
+  return vector_of<Launch>(kernel.launch(split, {nullptr, partials, nullptr}),
+                           kernel.launch(Split({split.outer, split.parts, split.inner}, 1, 0),
+                                         {partials, nullptr, plan.output}));
+}
+
+std::vector<Launch> plan_launches(const ScanPlan& plan, int multiprocessors,
+                                  const Scratch& scratch) {
+  const Kernel kernel{plan, ExpressionCode(plan.expression, 1, false), true, 1, scan_rows, 1};
+  const Split split({plan.outer, plan.length, plan.inner}, scan_rows,
+                    wanted_blocks(multiprocessors) / 2);
+  if (split.parts == 1) {
+    return {kernel.launch(split, {nullptr, nullptr, plan.output})};
+  }
+  std::byte* partials = scratch(plan.outer * split.parts * plan.inner * accumulator_bytes);
+  return vector_of<Launch>(kernel.launch(split, {nullptr, partials, nullptr}),
+                           kernel.launch(Split({plan.outer, split.parts, plan.inner}, scan_rows, 0),
+                                         {partials, partials, nullptr}),
+                           kernel.launch(split, {nullptr, partials, plan.output}));
+}
+
+}  // namespace skr::cuda

@@ -1,0 +1,96 @@
+#include "backends/cuda/window/separable_launch.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/arithmetic.hpp"
+#include "embedded/correlate_separable.inc"
+
+namespace skr::cuda {
+namespace {
+
+constexpr int tile_rows = 32;
+
+/// The template arguments of the kernel.
+struct Tiling {
+  int column_taps;
+  int row_taps;
+  int threads;
+  int masks_in_parameter;
+  int may_fill;
+  int form;
+  int blocks = 2;  ///< for each multiprocessor, which limits the registers
+
+  int run() const { return (threads - row_taps + 1) / (threads / 32); }
+  int columns() const { return threads / 32 * run(); }
+};
+
+std::string source(DType type, const Tiling& tiling) {
+  constexpr std::array forms{"products", "steps", "mean", "mean"};
+  return fmt::format(
+      "{}{}{}struct Tiling {{\n"
+      "  using T = {};\n"
+      "  using Sum = {};\n"
+      "  static constexpr Form form = Form::{};\n"
+      "  static constexpr int column_taps = {}, row_taps = {}, threads = {}, run = {};\n"
+      "  static constexpr bool masks_in_parameter = {}, may_fill = {};\n"
+      "}};\n"
+      "using Program = SeparableCorrelation<Tiling>;\n{}",
+      correlation_prelude(), embedded::correlate_separable, program_start, working_type(type),
+      tiling.form == SumForm::WideMean ? "f64" : "T", forms[static_cast<size_t>(tiling.form)],
+      tiling.column_taps, tiling.row_taps, tiling.threads, tiling.run(),
+      tiling.masks_in_parameter != 0, tiling.may_fill != 0,
+      entry_point("compute", fmt::format("{}, {}", tiling.threads, tiling.blocks)));
+}
+
+}  // namespace
+
+bool suits_separable(const CorrelationPlan& plan) {
+  return plan.method == CorrelationPlan::Method::Separable ||
+         (plan.method == CorrelationPlan::Method::Direct && plan.mask.rows == 1 &&
+          plan.mask.columns > 12 &&
+          plan.mask.columns <= 2 * CorrelationPlan::largest_separable_mask);
+}
+
+Launch plan_separable(const CorrelationPlan& plan, int shared_limit) {
+  const bool has_column = plan.method == CorrelationPlan::Method::Separable;
+  const Planes& row_mask = has_column ? plan.row_mask : plan.mask;
+  const int64_t bytes = size_of(plan.type);
+  Tiling tiling{has_column ? static_cast<int>(plan.mask.rows) : 0,
+                static_cast<int>(row_mask.columns),
+                256,
+                plan.mask_on_host ? 1 : 0,
+                plan.boundary == Boundary::Fill ? 1 : 0,
+                plan.form.kind};
+  const int64_t sum_bytes = plan.form.kind == SumForm::WideMean ? 8 : bytes;
+  tiling.blocks = sum_bytes == 8 ? 2 : 4;
+  const auto shared_bytes = [&] { return tile_rows * (tiling.threads + 1) * sum_bytes; };
+  for (Tiling narrower = tiling; (narrower.threads -= 32) >= tiling.row_taps + 31;) {
+    if (narrower.columns() >= plan.output.columns || shared_bytes() + 2048 > shared_limit) {
+      tiling = narrower;
+    }
+  }
+
+  Launch launch('p');
+  launch.key.add(plan.type, tiling);
+  launch.source = [type = plan.type, tiling] { return source(type, tiling); };
+  const TileGrid grid(plan, tile_rows, tiling.columns());
+  launch.threads = tiling.threads;
+  launch.blocks = grid.count;
+  launch.shared_bytes = shared_bytes();
+  add_correlation(launch.arguments, plan, grid);
+  add_planes(launch.arguments, row_mask);
+  launch.arguments.add(plan.form.divisor);
+  std::byte* weights = launch.arguments.add_bytes(
+      static_cast<size_t>((tiling.column_taps + tiling.row_taps) * bytes));
+  if (plan.mask_on_host) {
+    if (has_column) {
+      plan.pack(plan.mask, weights);
+    }
+    plan.pack(row_mask, weights + tiling.column_taps * bytes);
+  }
+  return launch;
+}
+
+}  // namespace skr::cuda

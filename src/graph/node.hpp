@@ -1,0 +1,168 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+
+#include "graph/graph_lock.hpp"
+#include "memory/buffer.hpp"
+#include "memory/intrusive_list.hpp"
+#include "plan/backend.hpp"
+
+namespace skr {
+
+struct Node;
+using NodePtr = std::shared_ptr<Node>;
+
+/// A view of one version of an array's contents.
+struct Source {
+  Source() = default;
+  Source(NodePtr whole, Layout part) : node(std::move(whole)), view(std::move(part)) {}
+
+  NodePtr node;
+  Layout view;  ///< of the node's elements in row-major order
+};
+
+/// One version of an array's contents, in row-major order: either data or the recipe for it.
+///
+/// A node's value changes only by a write in place, which first makes sure that no pending reader
+/// can tell. The fields that aren't const or atomic belong to the GraphLock.
+struct Node : std::enable_shared_from_this<Node> {
+  enum class Kind : uint8_t {
+    Data,      ///< in `home`, `away` or both
+    Constant,  ///< `bits` everywhere; one of rank 0 stays so when it is also given memory
+    Counter,   ///< each element's position, as i64; only ever an input
+    Pending,   ///< `op` of `inputs`
+  };
+
+  /// An edge of the graph, listed among its source's readers.
+  struct Input : Source {
+    Input(NodePtr read, const Layout& part, Node& by)
+        : Source{std::move(read), part}, reader(&by) {}
+
+    Node* reader;
+    Input** link = nullptr;
+    Input* next = nullptr;
+  };
+
+  /// What evaluating a pending node would take in.
+  struct Extent {
+    int64_t nodes = 0;
+    int64_t loads = 0;
+    int64_t bytes = 0;  ///< of the data that it keeps alive
+  };
+
+  Node(Kind initial, Backend& owner, DType element_type, const Dims& extents)
+      : backend(owner),
+        type(element_type),
+        shape(extents),
+        count(element_count(extents)),
+        kind(initial) {}
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  ~Node();
+
+  Backend& backend;
+  const DType type;
+  const Dims shape;
+  const int64_t count;
+  size_t bytes() const { return static_cast<size_t>(count * size_of(type)); }
+
+  Kind kind;
+  uint64_t bits = 0;
+  std::shared_ptr<Buffer> home;  ///< on `backend`
+  std::shared_ptr<Buffer> away;  ///< an equal copy on another device
+  bool has_memory() const { return home || away; }
+  /// Whichever of the two is on the host, or null.
+  Buffer* host_memory() const {
+    Buffer* buffer = backend.device().is_host() ? home.get() : away.get();
+    return buffer != nullptr && buffer->memory().device().is_host() ? buffer : nullptr;
+  }
+  /// How often the host has used a tiny part of a GPU's node since the GPU last used more than
+  /// that.
+  int64_t tiny_uses = 0;
+  /// Whether those round trips have cost about as much as moving it all would. From then on tiny
+  /// reads and writes use `away`, and a write drops `home`.
+  bool prefers_host() const {
+    constexpr size_t bytes_worth_a_round_trip = 256 * KiB;
+    constexpr int64_t allowance = 32;  // more than a stencil's boundary conditions take each step
+    return tiny_uses > allowance + static_cast<int64_t>(bytes() / bytes_worth_a_round_trip) &&
+           borrows == 0;
+  }
+  /// Changes before and after each write in place, so it is odd during one.
+  uint64_t revision = 0;
+  /// While there are any, `home` stays the storage's memory and may change behind Skerry's back.
+  int borrows = 0;
+  /// A storage has this as its current version.
+  std::atomic<bool> named = false;
+  /// For schedule/orphans.hpp. The first can be read without the lock by the node's last owner.
+  bool was_orphaned = false;
+  uint64_t orphaned_at = 0;
+  Node** link = nullptr;
+  Node* next = nullptr;
+
+  Op op = Op::copy;
+  DType working = DType::F64;
+  std::span<Input> inputs() { return {inputs_.data(), inputs_.size()}; }
+  uint64_t serial = 0;     ///< larger than those of its inputs
+  Extent bound;            ///< no less than the truth when it was last looked at
+  int times_computed = 0;  ///< inside other nodes' passes
+
+  IntrusiveList<Input> readers;
+  /// No reader has reached outside these positions since there were last none.
+  int64_t lowest_read = 0;
+  int64_t highest_read = 0;
+
+  /// Scratch for a walk over the graph: `visit_value` is this walk's if `visit` is its number.
+  uint64_t visit = 0;
+  size_t visit_value = 0;
+  static uint64_t new_visit();
+
+  /// Records that its storage has let go of it, while something else hasn't.
+  void lose_name();
+  /// Gives a node from start_pending its next input. Under the GraphLock.
+  void add_input(NodePtr source, const Layout& view);
+  /// Records that the value has been computed into `buffer`, and lets go of the inputs.
+  void publish(std::shared_ptr<Buffer> buffer);
+
+ private:
+  void drop_inputs();
+
+  SmallVector<Input, 3> inputs_;  // never more, so they stay where their lists point
+};
+
+inline bool is_pending(const Node& node) {
+  const GraphLock lock;
+  return node.kind == Node::Kind::Pending;
+}
+
+/// Whether the source is its node itself rather than a rearrangement or a part.
+inline bool is_whole(const Source& source) {
+  return source.view.offset == 0 && source.view.shape == source.node->shape &&
+         source.view.is_dense();
+}
+
+/// Whether the host would be done with the view, transfer included, before a GPU could report back.
+inline bool is_tiny(const Layout& view) {
+  return view.count() <= 1024 && view.highest() - view.lowest() < int64_t{1} << 16;
+}
+
+inline Source whole(NodePtr node) {
+  const Dims& shape = node->shape;
+  return {std::move(node), Layout::dense(shape)};
+}
+
+NodePtr make_constant(Backend& backend, DType type, const Dims& shape, uint64_t bits);
+NodePtr make_data(Backend& backend, DType type, const Dims& shape, std::shared_ptr<Buffer> buffer);
+
+/// A pending node that has yet to be given its inputs.
+NodePtr start_pending(Backend& backend, Op op, DType working, const Dims& shape);
+
+/// A pending node. The inputs must broadcast to `shape`, and are cast as `op` in `working` needs.
+NodePtr make_pending(Backend& backend, Op op, DType working, const Dims& shape,
+                     std::span<Source> inputs);
+
+/// A pending dense copy of `source`, cast to `type`.
+NodePtr make_copy(Backend& backend, DType type, Source source);
+
+}  // namespace skr

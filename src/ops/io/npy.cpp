@@ -1,0 +1,138 @@
+#include "ops/io/npy.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "base/error.hpp"
+#include "base/npy_header.hpp"
+#include "schedule/pass.hpp"
+
+namespace skr {
+namespace {
+
+/// Data moves in pieces, so that a GPU's array needs no copy of its whole on the host.
+constexpr size_t piece_bytes = 4 * MiB;
+
+Layout reversed(Layout view) {
+  std::ranges::reverse(view.shape);
+  std::ranges::reverse(view.strides);
+  return view;
+}
+
+template <class Word>
+void swap_bytes(std::byte* data, size_t bytes) {
+  constexpr size_t unused_bits = 64 - 8 * sizeof(Word);
+  for (Word& word : std::span(reinterpret_cast<Word*>(data), bytes / sizeof(Word))) {
+    word = static_cast<Word>(__builtin_bswap64(word) >> unused_bits);
+  }
+}
+
+/// Reads elements into the form that kernels expect: little-endian, with each bool 0 or 1.
+void read_elements(InputFile& file, const NpyHeader& header, std::byte* data, size_t bytes) {
+  file.read(data, bytes);
+  if (header.type == DType::Bool) {
+    for (std::byte& flag : std::span(data, bytes)) {
+      flag = static_cast<std::byte>(flag != std::byte{0});
+    }
+  } else if (header.big_endian) {
+    with_width(size_of(header.type), [&]<class Word>(Word) { swap_bytes<Word>(data, bytes); });
+  }
+}
+
+/// Host memory for a piece on its way to or from a GPU, or null if the pass is on the host.
+std::shared_ptr<Buffer> room_for_a_piece(const Pass& pass, size_t bytes) {
+  if (pass.backend().device().is_host()) {
+    return nullptr;
+  }
+  return Pass(pass.backend().host()).allocate(std::min(bytes, piece_bytes));
+}
+
+/// Reading it as it is would give the whole constant memory.
+bool is_part_of_a_constant(const Source& source) {
+  const GraphLock lock;
+  return source.node->kind == Node::Kind::Constant && source.view.count() < source.node->count;
+}
+
+Array load(Backends& backends, const char* path, skr_device device) {
+  InputFile file(path);
+  const NpyHeader header = read_npy_header(file);
+  const Place place = place_new(backends, device, element_count(header.shape));
+  const auto bytes = static_cast<size_t>(header.data_bytes());
+
+  Pass pass(bytes <= largest_host_copy ? place.backend.host() : place.backend);
+  std::shared_ptr<Buffer> buffer = pass.allocate(bytes);
+  const std::shared_ptr<Buffer> room = room_for_a_piece(pass, bytes);
+  for (size_t done = 0; done < bytes; done += piece_bytes) {
+    const size_t piece = std::min(bytes - done, piece_bytes);
+    std::byte* target = buffer->data() + done;
+    read_elements(file, header, room ? room->data() : target, piece);
+    if (room) {
+      pass.order([&] { buffer->memory().upload(target, room->data(), piece, pass.stream()); });
+    }
+  }
+
+  Dims stored = header.shape;
+  if (header.fortran_order) {
+    std::ranges::reverse(stored);
+  }
+  Array array =
+      Array::of(make_data(place.backend, header.type, stored, std::move(buffer)), place.by_hand);
+  if (header.fortran_order) {
+    array.view = reversed(array.view);
+  }
+  return array;
+}
+
+void save(const char* path, const Array& array) {
+  array.backend().device().require_usable();
+  Source source = array.source();
+  NpyHeader header{.type = array.type(), .shape = array.shape()};
+  header.fortran_order = !source.view.is_dense() && reversed(source.view).is_dense();
+  const std::string start = format_npy_header(header);
+  const auto bytes = static_cast<size_t>(header.data_bytes());
+
+  Replacement file(path, start.size() + bytes);
+  file.write(start.data(), start.size());
+  if (bytes > 0) {
+    if (header.fortran_order) {
+      source.view = reversed(source.view);
+    }
+    if (!source.view.is_dense() || is_part_of_a_constant(source)) {
+      source = whole(make_copy(array.backend(), array.type(), source));
+    }
+    // One pass for all the pieces, so that they are of one version whatever other threads write.
+    Pass pass(array.backend());
+    const std::byte* data = pass.read(source);
+    const std::shared_ptr<Buffer> room = room_for_a_piece(pass, bytes);
+    for (size_t done = 0; done < bytes; done += piece_bytes) {
+      const size_t piece = std::min(bytes - done, piece_bytes);
+      if (room) {
+        DeviceMemory& memory = pass.backend().memory();
+        pass.order([&] { memory.download(room->data(), data + done, piece, pass.stream()); });
+      }
+      file.write(room ? room->data() : data + done, piece);
+    }
+  }
+  file.commit();
+}
+
+template <class Body>
+auto naming_file(const char* verb, const char* path, const Body& body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    fail(error.status(), "can't {} \"{}\": {}", verb, path, error.what());
+  }
+}
+
+}  // namespace
+
+Array load_npy(Backends& backends, const char* path, skr_device device) {
+  return naming_file("load", path, [&] { return load(backends, path, device); });
+}
+
+void save_npy(const char* path, const Array& array) {
+  naming_file("save", path, [&] { save(path, array); });
+}
+
+}  // namespace skr

@@ -1,0 +1,139 @@
+#include "ops/join.hpp"
+
+#include "base/arithmetic.hpp"
+#include "base/error.hpp"
+#include "base/lists.hpp"
+#include "ops/elementwise.hpp"
+#include "ops/view.hpp"
+#include "schedule/write.hpp"
+
+namespace skr {
+namespace {
+
+Array reversed(const Array& array, size_t axis) {
+  Array result = array;
+  result.view.offset += (array.shape()[axis] - 1) * array.view.strides[axis];
+  result.view.strides[axis] *= -1;
+  return result;
+}
+
+Array stretched(const Array& array, size_t axis, int64_t extent) {
+  Dims shape = array.shape();
+  shape[axis] = extent;
+  return broadcast(array, shape);
+}
+
+/// The `count` elements that a boundary other than the fill puts after the end of an axis.
+Array beyond_end(Backends& backends, const Array& array, size_t axis, int64_t count,
+                 Boundary boundary) {
+  const int64_t extent = array.shape()[axis];
+  if (boundary == Boundary::Nearest || extent == 1) {
+    return stretched(narrow(array, axis, extent - 1, 1), axis, count);
+  }
+  const int64_t skipped = boundary == Boundary::Mirror ? 1 : 0;
+  const int64_t length = extent - skipped;
+  const bool wraps = boundary == Boundary::Wrap;
+  Array period = wraps ? array : narrow(reversed(array, axis), axis, skipped, length);
+  if (count > length && !wraps) {
+    period = concatenate(backends, array_of(period, narrow(array, axis, skipped, length)),
+                         static_cast<int64_t>(axis), array.type());
+  }
+  if (Dims shape = period.shape(); count > shape[axis]) {
+    const int64_t repeats = divide_up(count, shape[axis]);
+    shape[axis] *= repeats;
+    const Array copies = stretched(add_axes(period, axis, 1), axis, repeats);
+    period = reshape(copy_as(backends, copies, array.type()), shape);
+  }
+  return narrow(period, axis, 0, count);
+}
+
+void check_padding(const Array& array, const Dims& before, const Dims& after, Boundary boundary) {
+  Dims shape = array.shape();
+  if (before.size() != shape.size()) {
+    fail(SKR_ERROR_SHAPE, "shape {} can't be padded along {} axes", to_string(shape),
+         before.size());
+  }
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    constexpr int64_t widest = int64_t{1} << 56;
+    if (std::min(before[axis], after[axis]) < 0 || std::max(before[axis], after[axis]) > widest) {
+      fail(SKR_ERROR_ARGUMENT, "can't pad axis {} by {} and {}: each must be from 0 to 2^56", axis,
+           before[axis], after[axis]);
+    }
+    if (shape[axis] == 0 && before[axis] + after[axis] > 0 && boundary != Boundary::Fill) {
+      fail(SKR_ERROR_SHAPE, "axis {} of shape {} is empty, so only a fill can pad it", axis,
+           to_string(array.shape()));
+    }
+    shape[axis] += before[axis] + after[axis];
+  }
+  check_shape(shape, array.type());
+}
+
+}  // namespace
+
+Array concatenate(Backends& backends, std::span<const Array> arrays, int64_t axis, DType type) {
+  Dims shape = arrays[0].shape();
+  const size_t along = check_axis(axis, shape);
+  shape[along] = 0;
+  for (const Array& part : arrays) {
+    Dims rest = part.shape();
+    if (rest.size() == shape.size()) {
+      rest[along] = shape[along];
+    }
+    if (rest != shape) {
+      fail(SKR_ERROR_SHAPE, "can't concatenate shapes {} and {} along axis {}",
+           to_string(arrays[0].shape()), to_string(part.shape()), axis);
+    }
+    shape[along] += part.shape()[along];
+    check_shape(shape, type);
+  }
+  const Place place = place_op(backends, arrays, element_count(shape));
+  const Array result = [&] {
+    Pass pass(place.backend);
+    return Array::of(make_output(pass, type, shape), place.by_hand);
+  }();
+  int64_t start = 0;
+  for (const Array& part : arrays) {
+    write(narrow(result, along, start, part.shape()[along]), part.source());
+    start += part.shape()[along];
+  }
+  return result;
+}
+
+Array roll(Backends& backends, const Array& array, int64_t shift, int64_t axis) {
+  const size_t along = check_axis(axis, array.shape());
+  const int64_t extent = array.shape()[along];
+  const int64_t moved = extent == 0 ? 0 : (shift % extent + extent) % extent;
+  const Array tail = narrow(array, along, extent - moved, moved);
+  const Array head = narrow(array, along, 0, extent - moved);
+  return concatenate(backends, array_of(tail, head), axis, array.type());
+}
+
+Array pad(Backends& backends, const Array& array, const Dims& before, const Dims& after,
+          Boundary boundary, const Array& fill) {
+  check_padding(array, before, after, boundary);
+  if (fill.view.count() != 1) {
+    fail(SKR_ERROR_SHAPE, "the fill must have one element, not shape {}", to_string(fill.shape()));
+  }
+  const Array value = reshape(fill, Dims(array.view.rank(), 1));
+  Array result = array;
+  for (size_t axis = 0; axis < before.size(); ++axis) {
+    const auto margin = [&](const Array& from, int64_t count) {
+      Dims shape = from.shape();
+      shape[axis] = count;
+      if (count == 0) {
+        return narrow(from, axis, 0, 0);
+      }
+      return boundary == Boundary::Fill ? broadcast(value, shape)
+                                        : beyond_end(backends, from, axis, count, boundary);
+    };
+    if (before[axis] + after[axis] > 0) {
+      const Array first = reversed(margin(reversed(result, axis), before[axis]), axis);
+      const Array last = margin(result, after[axis]);
+      result = concatenate(backends, array_of(first, result, last), static_cast<int64_t>(axis),
+                           array.type());
+    }
+  }
+  return result.storage == array.storage ? copy_as(backends, array, array.type()) : result;
+}
+
+}  // namespace skr

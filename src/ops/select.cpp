@@ -1,0 +1,238 @@
+// Indices become offsets by ordinary lazy arithmetic, which fuses into the pass that uses them.
+#include "ops/select.hpp"
+
+#include "base/error.hpp"
+#include "base/lists.hpp"
+#include "ops/create.hpp"
+#include "ops/formula.hpp"
+#include "ops/join.hpp"
+#include "ops/reduce.hpp"
+#include "ops/sort.hpp"
+#include "ops/view.hpp"
+#include "schedule/fusion.hpp"
+#include "schedule/write.hpp"
+
+namespace skr {
+namespace {
+
+bool any(Backends& backends, const Array& truths) {
+  return value_of<bool>(reduce(backends, Reduction::Any, truths, DType::Bool));
+}
+
+/// A lazy copy of the indices as i64 in [0, extent); throws if one is out of range.
+Array check_indices(Backends& backends, const Array& indices, int64_t extent,
+                    const std::function<std::string()>& what) {
+  if (!is_integer(indices.type())) {
+    fail(SKR_ERROR_TYPE, "indices must be integers, not {}", name_of(indices.type()));
+  }
+  const Formula<int64_t> whole_numbers(backends);
+  const bool has_sign = is_signed_integer(indices.type());
+  const Array given = copy_as(backends, indices, DType::I64);
+  const Array forward = whole_numbers(Op::select, whole_numbers(Op::less, given, 0),
+                                      whole_numbers(Op::add, given, has_sign ? extent : 0), given);
+  const Array outside = Formula<uint64_t>(backends)(Op::greater_equal, forward, extent);
+  if (any(backends, outside)) {
+    const auto first = value_of<int64_t>(reduce(backends, Reduction::ArgMax, outside, DType::Bool));
+    const auto index = value_of<int64_t>(narrow(reshape(given, {given.view.count()}), 0, first, 1));
+    fail(SKR_ERROR_INDEX, "index {} is out of range for {}",
+         has_sign ? std::to_string(index) : std::to_string(static_cast<uint64_t>(index)), what());
+  }
+  return forward;
+}
+
+/// The elements that indices pick from a view.
+struct Selection {
+  Selection(const Array& array, const Array& given, std::optional<int64_t> axis)
+      : view(axis ? array.view : Layout::dense({array.view.count()})),
+        along(axis ? check_axis(*axis, view.shape) : 0),
+        stepped(axis ? Layout{{view.shape[along]}, {view.strides[along]}}
+                     : merge_axes(array.view)) {
+    // What is left of the view counts the offset of index 0.
+    view.shape.erase(along);
+    view.strides.erase(along);
+    view.offset = 0;
+    for (size_t i = 0; i < given.view.rank(); ++i) {
+      view.shape.insert(along + i, given.shape()[i]);
+      view.strides.insert(along + i, 0);
+    }
+    check_shape(view.shape, array.type());
+  }
+
+  /// Sets `indices`. Those that the CPU will use are checked there, without a trip to a GPU.
+  void check(Backends& backends, const Place& place, const Array& array, const Array& given,
+             bool is_flat) {
+    const bool stays = place.backend.device().is_host() && is_integer(given.type());
+    const Array near = stays ? copy_to({place.backend, true}, given, given.type()) : given;
+    indices = check_indices(backends, near, stepped.count(), [&] {
+      return is_flat ? fmt::format("the {} elements of shape {}", array.view.count(),
+                                   to_string(array.shape()))
+                     : fmt::format("axis {} of shape {}", along, to_string(array.shape()));
+    });
+  }
+
+  /// Something of the indices' shape, made to broadcast to the selection's.
+  Array spread(const Array& per_index) const {
+    const size_t rank = indices.view.rank();
+    return add_axes(per_index, rank, view.rank() - along - rank);
+  }
+
+  /// Of each element from the array's first.
+  Array offsets(Backends& backends, const Place& place) const {
+    const Formula<int64_t> whole_numbers(backends);
+    Array total = positions(place, view);
+    Array rest = spread(indices);
+    for (size_t axis = stepped.rank(); axis-- > 0;) {
+      Array index = rest;
+      if (axis > 0) {
+        index = whole_numbers(Op::remainder, rest, stepped.shape[axis]);
+        rest = whole_numbers(Op::divide, rest, stepped.shape[axis]);
+      }
+      total =
+          whole_numbers(Op::add, total, whole_numbers(Op::multiply, index, stepped.strides[axis]));
+    }
+    return total;
+  }
+
+  Layout view;
+  const size_t along;
+  const Layout stepped;  ///< the axes that an index runs through
+  Array indices;
+};
+
+/// Gives the plan the expression of its three values, over the shape of `offsets`.
+void feed(Pass& pass, const Array& values, DType type, const Array& offsets, const Array& wanted,
+          ScatterPlan& plan) {
+  const std::array sources{values.source(), offsets.source(), wanted.source()};
+  Fused fused = fuse(pass, offsets.shape(), sources, false);
+  plan.expression = std::move(fused.expression);
+  plan.value = plan.expression.cast(fused.values[0], type);
+  plan.offset = plan.expression.cast(fused.values[1], DType::I64);
+  plan.wanted = plan.expression.cast(fused.values[2], DType::Bool);
+  plan.expression.simplify();
+}
+
+/// A new array, which the wanted values must fill exactly.
+Array scatter_to_new(const Place& place, const Dims& shape, const Array& values,
+                     const Array& offsets, const Array& wanted) {
+  Pass pass(place.backend);
+  const NodePtr output = make_output(pass, values.type(), shape);
+  if (output->count > 0) {
+    ScatterPlan plan;
+    feed(pass, values, values.type(), offsets, wanted, plan);
+    plan.target = output->home->data();
+    pass.run(plan);
+  }
+  return Array::of(output, place.by_hand);
+}
+
+/// True for each index that doesn't come again later.
+Array last_of_each(Backends& backends, const Place& place, const Array& indices) {
+  const int64_t count = indices.view.count();
+  const Formula<int64_t> whole_numbers(backends);
+  const auto against_next = [&](Op op, const Array& row) {
+    return whole_numbers(op, narrow(row, 0, 0, count - 1), narrow(row, 0, 1, count - 1));
+  };
+  const Array row = reshape(indices, {count});
+  const Array yes = scalar(backends, true);
+  if (!any(backends, against_next(Op::greater_equal, row))) {
+    return broadcast(yes, indices.shape());
+  }
+  const Array order = sort_indices(backends, row, 0);
+  const Array changes = against_next(Op::not_equal, gather(backends, row, order, 0));
+  const Array last = concatenate(backends, array_of(changes, reshape(yes, {1})), 0, DType::Bool);
+  return scatter_to_new(place, indices.shape(), last, order, yes);
+}
+
+/// The values where the mask isn't zero.
+Array pack(Backends& backends, const Place& place, const Array& values, const Array& mask) {
+  const int64_t count = mask.view.count();
+  const Array wanted = copy_to(place, mask, DType::Bool);
+  const Array ranks = running_total(backends, wanted, count >> 31 == 0 ? DType::I32 : DType::I64);
+  int64_t total = 0;
+  if (count > 0) {
+    total = value_of<int64_t>(
+        copy_as(backends, narrow(reshape(ranks, {count}), 0, count - 1, 1), DType::I64));
+  }
+  return scatter_to_new(place, {total}, values, Formula<int64_t>(backends)(Op::subtract, ranks, 1),
+                        wanted);
+}
+
+}  // namespace
+
+Array gather(Backends& backends, const Array& array, const Array& indices,
+             std::optional<int64_t> axis) {
+  Selection selection(array, indices, axis);
+  const Dims& shape = selection.view.shape;
+  const Place place = place_op(backends, array_of(array, indices), element_count(shape));
+  selection.check(backends, place, array, indices, !axis);
+  const Source offsets = selection.offsets(backends, place).source();
+
+  Pass pass(place.backend);
+  const NodePtr output = make_output(pass, array.type(), shape);
+  if (output->count > 0) {
+    const std::byte* first = pass.read(array.source());
+    Fused fused = fuse(pass, shape, {&offsets, 1}, false);
+    MapPlan plan{.expression = std::move(fused.expression), .stores = {}, .surround = {}};
+    Expression& expression = plan.expression;
+    const uint16_t value =
+        expression.append({Step::Kind::Fetch,
+                           Op::copy,
+                           array.type(),
+                           array.type(),
+                           {fused.values[0], static_cast<uint16_t>(expression.scalars.size())}});
+    expression.scalars.push_back(address_of(first));
+    plan.stores.push_back({value, static_cast<uint16_t>(expression.operands.size())});
+    expression.operands.push_back({output->home->data(), array.type(), dense_strides(shape)});
+    plan.prepare();
+    pass.run(plan);
+  }
+  return Array::of(output, place.by_hand);
+}
+
+void scatter(Backends& backends, const Array& target, const Array& indices,
+             std::optional<int64_t> axis, const Array& values) {
+  require_writable(target);
+  const std::scoped_lock writing(target.storage->write_mutex());
+  const Place place{target.backend(), false};
+  Selection selection(target, indices, axis);
+  selection.check(backends, place, target, indices, !axis);
+  Array fitted = values;
+  fit_for_writing(fitted.view, selection.view.shape);
+  if (selection.view.count() == 0) {
+    return;
+  }
+  const Dims value_strides = fitted.view.strides_in(selection.view.shape);
+  const auto* first = value_strides.begin() + selection.along;
+  const bool order_matters =
+      std::any_of(first, first + indices.view.rank(), [](int64_t stride) { return stride != 0; });
+  ScatterPlan plan;
+  plan.in_order = order_matters && place.backend.device().is_host();
+  const Array wanted = order_matters && !plan.in_order
+                           ? selection.spread(last_of_each(backends, place, selection.indices))
+                           : scalar(backends, true);
+  // Pending, so that the borrow evaluates them first if they read the target.
+  const Array offsets = selection.offsets(backends, place);
+  const Array copied = copy_to(place, fitted, target.type());
+
+  const Borrow borrow(target, true);
+  Pass pass(place.backend);
+  feed(pass, copied, target.type(), offsets, wanted, plan);
+  plan.target = borrow.data();
+  const WriteUnderWay under_way(pass, target.source());
+  pass.run(plan);
+}
+
+Array where(Backends& backends, const Array& mask) {
+  const Place place = place_op(backends, {&mask, 1}, mask.view.count());
+  return pack(backends, place, positions(place, Layout::dense(mask.shape())), mask);
+}
+
+Array compress(Backends& backends, const Array& array, const Array& mask) {
+  if (mask.shape() != array.shape()) {
+    fail(SKR_ERROR_SHAPE, "a mask of shape {} can't select from shape {}", to_string(mask.shape()),
+         to_string(array.shape()));
+  }
+  return pack(backends, place_op(backends, array_of(array, mask), mask.view.count()), array, mask);
+}
+
+}  // namespace skr

@@ -1,0 +1,40 @@
+#include "ops/sort.hpp"
+
+#include "ops/elementwise.hpp"
+#include "ops/view.hpp"
+#include "schedule/pass.hpp"
+
+namespace skr {
+namespace {
+
+Array sort_along(Backends& backends, const Array& array, int64_t axis, bool gives_indices) {
+  const size_t along = check_axis(axis, array.shape());
+  const size_t last = array.view.rank() - 1;
+  const Place place = place_op(backends, {&array, 1}, array.view.count());
+  Source rows = move_axis(array, along, last).source();
+  if (!rows.view.is_dense()) {
+    rows = whole(make_copy(place.backend, array.type(), rows));
+  }
+  Pass pass(place.backend);
+  const NodePtr output =
+      make_output(pass, gives_indices ? DType::I64 : array.type(), rows.view.shape);
+  if (output->count > 0) {
+    const int64_t length = rows.view.shape.back();
+    pass.run(SortPlan{array.type(), output->count / length, length, pass.read(rows), gives_indices,
+                      output->home->data()});
+  }
+  const Array sorted = Array::of(output, place.by_hand);
+  return along == last ? sorted : copy_to(place, move_axis(sorted, last, along), output->type);
+}
+
+}  // namespace
+
+Array sort(Backends& backends, const Array& array, int64_t axis) {
+  return sort_along(backends, array, axis, false);
+}
+
+Array sort_indices(Backends& backends, const Array& array, int64_t axis) {
+  return sort_along(backends, array, axis, true);
+}
+
+}  // namespace skr

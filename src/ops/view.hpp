@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "graph/array.hpp"
+#include "skerry/view.h"
+
+/// Views, as skerry/view.h defines them.
+namespace skr {
+
+Array slice(const Array& array, std::span<const skr_slice> slices);
+Array transpose(const Array& array, const Dims& axes);
+Array diagonal(const Array& array, int64_t first, int64_t second, int64_t offset);
+Array broadcast(const Array& array, const Dims& shape);
+Array reshape(const Array& array, const Dims& shape);
+
+/// `count` elements along one axis from `start`, which must be in range.
+Array narrow(const Array& array, size_t axis, int64_t start, int64_t count);
+/// With `count` new axes of extent 1 before `axis`.
+Array add_axes(const Array& array, size_t axis, size_t count);
+/// With axis `from` taken out and put back as axis `to`.
+Array move_axis(const Array& array, size_t from, size_t to);
+
+/// The same elements in the same order, on as few axes as possible but at least one.
+Layout merge_axes(const Layout& view);
+
+}  // namespace skr

@@ -1,0 +1,150 @@
+#include "schedule/orphans.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "schedule/evaluate.hpp"
+#include "schedule/growth.hpp"
+#include "schedule/pass.hpp"
+
+namespace skr::orphans {
+namespace {
+
+/// A result is far smaller than this many times its size.
+constexpr double far_larger = 4;
+/// The most that all pending results may hold beyond their own size.
+constexpr double most_excess = 128 * MiB;
+/// The passes for which a routine look spares a new orphan.
+constexpr uint64_t grace = 3;
+
+// Under the GraphLock.
+IntrusiveList<Node> all;
+bool has_changed = false;  ///< since the last look that spared none
+uint64_t next_look = 0;    ///< in passes
+int64_t bytes_at_last_look = 0;
+
+/// A named result, and the orphans' bytes that it answers for.
+struct Holder {
+  Node* node;
+  double held = 0;
+
+  double size() const { return static_cast<double>(std::max<size_t>(node->bytes(), 1)); }
+};
+
+/// The results that hold each orphan share its bytes, in proportion to their own.
+class Holdings {
+ public:
+  void add(Node& orphan) {
+    const uint64_t visit = Node::new_visit();
+    std::vector<Node*> named;
+    for (std::vector<Node*> open{&orphan}; !open.empty();) {
+      const Node& node = *open.back();
+      open.pop_back();
+      if (node.readers.head == nullptr) {
+        return;  // a call is using it
+      }
+      for (const Node::Input* edge = node.readers.head; edge != nullptr; edge = edge->next) {
+        ++work;
+        if (std::exchange(edge->reader->visit, visit) != visit) {
+          (edge->reader->named ? named : open).push_back(edge->reader);
+        }
+      }
+    }
+    double total = 0;
+    for (Node* node : named) {
+      total += Holder{node}.size();
+    }
+    for (Node* node : named) {
+      Holder& holder = holders.try_emplace(node, Holder{node}).first->second;
+      holder.held += static_cast<double>(orphan.bytes()) * (holder.size() / total);
+    }
+  }
+
+  std::unordered_map<Node*, Holder> holders;
+  uint64_t work = 0;
+};
+
+/// The results to evaluate, oldest first, so that each frees what the next no longer needs.
+std::vector<NodePtr> overdue(Urgency urgency) {
+  const GraphLock lock;
+  const uint64_t now = Pass::count();
+  const bool is_routine = urgency == Urgency::Routine;
+  const bool is_due = now >= next_look || bytes > bytes_at_last_look + bytes_at_last_look / 4;
+  if (urgency != Urgency::Desperate && (!has_changed || (is_routine && !is_due))) {
+    return {};
+  }
+  has_changed = false;
+  Holdings holdings;
+  for (Node* orphan = all.head; orphan != nullptr; orphan = orphan->next) {
+    if (is_routine && now < orphan->orphaned_at + grace) {
+      has_changed = true;
+    } else if (!orphan->named) {
+      holdings.add(*orphan);
+    }
+  }
+  // A pass takes far longer than a step of the search, so looking stays a small part of the time.
+  next_look = now + 1 + holdings.work / 4;
+  bytes_at_last_look = bytes;
+
+  double excess = 0;
+  for (const auto& [node, holder] : holdings.holders) {
+    excess += std::max(holder.held - holder.size(), 0.0);
+  }
+  const double ratio = urgency == Urgency::Desperate || excess > most_excess ? 1.01 : far_larger;
+  std::vector<NodePtr> nodes;
+  for (const auto& [node, holder] : holdings.holders) {
+    // A corner of a broadcast product would store all of it first.
+    if (holder.held >= ratio * holder.size() &&
+        static_cast<double>(largest_step(*node)) <=
+            8 * std::max(holder.held, static_cast<double>(node->bound.bytes))) {
+      // Null if another thread is destroying it.
+      if (NodePtr owned = node->weak_from_this().lock()) {
+        nodes.push_back(std::move(owned));
+      }
+    }
+  }
+  std::ranges::sort(nodes, {}, &Node::serial);
+  return nodes;
+}
+
+}  // namespace
+
+void adopt(Node& node) {
+  if (node.kind == Node::Kind::Data && !node.named && node.link == nullptr) {
+    all.push(node);
+    node.orphaned_at = Pass::count();
+    bytes.store(bytes + static_cast<int64_t>(node.bytes()), std::memory_order_relaxed);
+    node.was_orphaned = has_changed = true;
+  }
+}
+
+void forget(Node& node) {
+  if (node.link != nullptr) {
+    all.remove(node);
+    node.link = nullptr;
+    bytes.store(bytes - static_cast<int64_t>(node.bytes()), std::memory_order_relaxed);
+  }
+}
+
+void note_change() { has_changed = true; }
+
+void release(Urgency urgency) noexcept {
+  thread_local bool running = false;  // evaluating may run out of memory too
+  if (running || (urgency != Urgency::Desperate && bytes <= allowance)) {
+    return;
+  }
+  running = true;
+  try {
+    for (NodePtr& node : overdue(urgency)) {
+      try_to_evaluate(std::exchange(node, nullptr));
+    }
+  } catch (const std::bad_alloc&) {
+    const GraphLock lock;
+    note_change();
+  }
+  running = false;
+}
+
+}  // namespace skr::orphans

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+
+#include "graph/node.hpp"
+
+/// An orphan is data that no array names any more, and that only pending results keep alive.
+/// Evaluating those results frees it.
+namespace skr::orphans {
+
+/// What they may hold without being looked at.
+constexpr int64_t allowance = 4 * MiB;
+inline std::atomic<int64_t> bytes = 0;
+
+/// These three are under the GraphLock. The first does nothing unless the node is data with no
+/// name.
+void adopt(Node& node);
+void forget(Node& node);
+/// A pending result has lost its name or ended, which may leave only smaller ones.
+void note_change();
+
+enum class Urgency : uint8_t {
+  /// Now and then, and sparing the newest orphans, whose results may be about to fuse.
+  Routine,
+  /// For whoever asks how much memory is in use.
+  Prompt,
+  /// Memory has run out, so any saving is worth a pass.
+  Desperate,
+};
+
+/// Evaluates the results that are far smaller than the orphans that they hold. If results hold much
+/// more than their own size over the whole process, it evaluates all that would save anything.
+/// A result that can't be evaluated stays as it is, for its next use to report.
+void release(Urgency urgency) noexcept;
+
+inline void release_if_due() noexcept {
+  if (bytes.load(std::memory_order_relaxed) > allowance) [[unlikely]] {
+    release(Urgency::Routine);
+  }
+}
+
+}  // namespace skr::orphans

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+
+#include "graph/array.hpp"
+
+namespace skr {
+
+/// The back ends that arrays can be placed on. The runtime provides it.
+class Backends {
+ public:
+  Backends() = default;
+  Backends(const Backends&) = delete;
+  Backends& operator=(const Backends&) = delete;
+  virtual ~Backends() = default;
+
+  virtual Backend& host() = 0;
+  /// Starts the device if need be, afresh after a reset. Throws if it isn't usable.
+  virtual Backend& find(skr_device device) = 0;
+  /// The first usable GPU, or null.
+  virtual Backend* automatic_gpu() = 0;
+};
+
+struct Place {
+  Backend& backend;
+  bool by_hand;
+};
+
+/// Where a new array of `count` elements goes.
+Place place_new(Backends& backends, skr_device device, int64_t count);
+
+/// Counts a use of the array by the host, if it is a tiny view of storage that "auto" put on a GPU.
+/// Returns whether it is.
+bool note_tiny_use(const Array& array);
+
+/// Where an operation runs, given about how many elements it visits. It depends on nothing that
+/// evaluation changes. An operand on a GPU draws it there, unless that operand is tiny.
+Place place_op(Backends& backends, std::span<const Array> operands, int64_t work);
+
+}  // namespace skr
