@@ -92,9 +92,10 @@ SKR_API skr_status skr_assign(skr_array target, skr_array source);
 SKR_API skr_status skr_eval(skr_array array);
 
 /* As skr_eval, but the work may be held back, to fuse with what follows. It goes on the stream that
- * is current now, no later than the next wait, event, borrow, launch or export, or a call that
- * releases or describes that stream. An error may come from that call. If the array is released
- * first, only what other arrays need of it is computed. */
+ * is current now, no later than the next wait, event, borrow, launch, export or skr_stats_get, or a
+ * call that releases or describes that stream. If it fails then, the array's next use tries again
+ * and reports the error. If the array is released first, only what others need of it is computed.
+ */
 SKR_API skr_status skr_eval_later(skr_array array);
 
 /* Both evaluate the array. Its associated stream is the one that its memory was allocated on, or

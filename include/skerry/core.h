@@ -59,7 +59,12 @@ typedef struct skr_stats {
   int64_t reserved_bytes; /* held by the pools, in use or not */
 } skr_stats;
 
+/* Held-back work is sent first, so that it is counted. */
 SKR_API skr_status skr_stats_get(skr_stats* stats);
+
+/* Only live_bytes. It leaves held-back work alone, so a garbage collector can ask as often as it
+ * likes. */
+SKR_API skr_status skr_stats_live_bytes(int64_t* bytes);
 
 /* Lowers peak_bytes to live_bytes. */
 SKR_API skr_status skr_stats_reset_peak(void);

@@ -141,7 +141,11 @@ skr_status skr_eval(skr_array array) {
 }
 
 skr_status skr_eval_later(skr_array array) {
-  return guarded([&] { materialize(Arrays::get(array)); });
+  return guarded([&] {
+    const Array found = Arrays::get(array);
+    found.backend().device().require_usable();
+    hold_back(found, Hold::Variable);
+  });
 }
 
 skr_status skr_array_get_stream(skr_array array, skr_stream* stream) {
@@ -178,6 +182,7 @@ skr_status skr_array_borrow(skr_array array, int32_t writable, void** data, skr_
   return guarded([&] {
     required(data, "data");
     required(borrow, "borrow");
+    send_held();
     const auto loan = std::make_shared<Borrow>(Arrays::get(array), writable != 0);
     *borrow = Borrows::add(loan);
     *data = loan->data();

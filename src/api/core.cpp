@@ -41,6 +41,7 @@ skr_status skr_setting_get(const char* name, const char** value) {
 
 skr_status skr_stats_get(skr_stats* stats) {
   return guarded([&] {
+    send_held();
     orphans::release(orphans::Urgency::Prompt);
     const Pool::Usage usage = total_usage();
     global_ledger().observe(usage.live);
@@ -48,6 +49,15 @@ skr_status skr_stats_get(skr_stats* stats) {
          {0, counters::kernels, counters::compiles, usage.live, global_ledger().peak(),
           usage.reserved},
          "stats");
+  });
+}
+
+skr_status skr_stats_live_bytes(int64_t* bytes) {
+  return guarded([&] {
+    int64_t& result = required(bytes, "bytes");
+    orphans::release(orphans::Urgency::Prompt);
+    result = total_usage().live;
+    global_ledger().observe(result);
   });
 }
 

@@ -37,7 +37,10 @@ skr_status skr_device_refresh(void) {
 }
 
 skr_status skr_synchronize(void) {
-  return repaying([] { runtime().synchronize(); });
+  return repaying([] {
+    send_held();
+    runtime().synchronize();
+  });
 }
 
 skr_status skr_stream_create(skr_device device, skr_stream* stream) {
@@ -60,6 +63,7 @@ skr_status skr_stream_per_thread(skr_device device, skr_stream* stream) {
 
 skr_status skr_stream_release(skr_stream stream) {
   return guarded([&] {
+    send_held(&*Streams::get(stream));
     Streams::remove(stream);
     Runtime::routing_changed();
     if (stream == current_handle) {
@@ -87,23 +91,31 @@ skr_status skr_stream_get_current(skr_stream* stream) {
 skr_status skr_stream_describe(skr_stream stream, skr_stream_info* info) {
   return guarded([&] {
     const StreamLease lease = stream == 0 ? usable_stream(0) : Streams::get(stream);
+    send_held(&*lease);
     fill(info, {0, lease->id(), lease->native(), lease->device().id()}, "info");
   });
 }
 
 skr_status skr_stream_synchronize(skr_stream stream) {
-  return repaying([&] { usable_stream(stream)->synchronize(); });
+  return repaying([&] {
+    send_held();
+    usable_stream(stream)->synchronize();
+  });
 }
 
 skr_status skr_event_record(skr_stream stream, skr_event* event) {
   return guarded([&] {
     required(event, "event");
+    send_held();
     *event = Events::add(usable_stream(stream)->record(true));
   });
 }
 
 skr_status skr_stream_wait(skr_stream stream, skr_event event) {
-  return guarded([&] { usable_stream(stream)->wait_for(*Events::get(event)); });
+  return guarded([&] {
+    send_held();
+    usable_stream(stream)->wait_for(*Events::get(event));
+  });
 }
 
 skr_status skr_event_done(skr_event event, int32_t* done) {
@@ -111,7 +123,10 @@ skr_status skr_event_done(skr_event event, int32_t* done) {
 }
 
 skr_status skr_event_synchronize(skr_event event) {
-  return guarded([&] { Events::get(event)->synchronize(); });
+  return guarded([&] {
+    send_held();
+    Events::get(event)->synchronize();
+  });
 }
 
 skr_status skr_event_elapsed(skr_event start, skr_event end, double* seconds) {

@@ -169,6 +169,7 @@ skr_status skr_dlpack_export(skr_array array, int32_t writable, void* native_str
                              DLManagedTensorVersioned** tensor) {
   return guarded([&] {
     required(tensor, "tensor");
+    send_held();
     *tensor = (new Export(Arrays::get(array), writable != 0, native_stream))->tensor();
   });
 }

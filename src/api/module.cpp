@@ -44,25 +44,15 @@ Grid to_grid(const skr_launch_options& options) {
   return {extents(options.grid), extents(options.block), options.shared_bytes};
 }
 
-/// Makes a stream current until the end of the scope.
-class OnStream {
- public:
-  OnStream(StreamLease stream, const Device& device)
-      : old_(current_stream() != nullptr ? *current_stream() : StreamLease()) {
-    if (&stream->device() != &device) {
-      device.require_usable();
-      fail(SKR_ERROR_ARGUMENT, "the kernel is on {}, but the stream is on {}", device.name(),
-           stream->device().name());
-    }
-    set_current_stream(std::move(stream));
+StreamLease stream_on(const Device& device, skr_stream handle) {
+  StreamLease stream = usable_stream(handle);
+  if (&stream->device() != &device) {
+    device.require_usable();
+    fail(SKR_ERROR_ARGUMENT, "the kernel is on {}, but the stream is on {}", device.name(),
+         stream->device().name());
   }
-  OnStream(const OnStream&) = delete;
-  OnStream& operator=(const OnStream&) = delete;
-  ~OnStream() { set_current_stream(std::move(old_)); }
-
- private:
-  StreamLease old_;
-};
+  return stream;
+}
 
 }  // namespace
 
@@ -139,9 +129,10 @@ skr_status skr_kernel_launch(skr_kernel kernel, const skr_launch_options* option
     std::vector<Argument> converted;
     converted.reserve(listed.size());
     std::ranges::transform(listed, std::back_inserter(converted), to_argument);
-    std::optional<OnStream> scope;
+    send_held();
+    std::optional<CurrentStreamScope> scope;
     if (given.stream != 0) {
-      scope.emplace(usable_stream(given.stream), found.module->gpu().device());
+      scope.emplace(stream_on(found.module->gpu().device(), given.stream));
     }
     found.module->launch(*found.kernel, to_grid(given), converted);
   });

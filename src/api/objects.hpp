@@ -4,7 +4,8 @@
 #include "api/boundary.hpp"
 #include "api/handle_table.hpp"
 #include "memory/lender.hpp"
-#include "schedule/orphans.hpp"
+#include "schedule/held.hpp"
+#include "schedule/retention.hpp"
 #include "skerry/skerry.h"
 
 /// From the C ABI's handles and numbers to the objects behind them.

@@ -25,6 +25,8 @@ namespace skr {
 namespace {
 
 std::atomic<bool> forked = false;
+/// A job inside a job would find every worker busy.
+thread_local bool is_in_job = false;
 
 /// Where threads wait for a condition: awake at first, since the next pass usually comes sooner
 /// than a sleeper could wake.
@@ -83,6 +85,7 @@ class Job {
   }
 
   void work(int thread) noexcept {
+    is_in_job = true;
     try {
       for (int64_t k = 0; k < used_; ++k) {
         finish(shares_[(thread + k) % used_]);
@@ -92,6 +95,7 @@ class Job {
         failure_ = std::current_exception();
       }
     }
+    is_in_job = false;
   }
 
   void report() const {
@@ -214,7 +218,7 @@ int thread_count() {
 void run_in_parallel(int64_t count, int64_t grain, const RangeBody& body) {
   grain = std::max<int64_t>(grain, 1);
   const int64_t threads = std::min<int64_t>(thread_count(), divide_up(count, grain));
-  if (threads <= 1) {
+  if (threads <= 1 || is_in_job) {
     return body(0, count);
   }
   Job job(count, grain, threads, body);

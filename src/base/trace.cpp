@@ -14,8 +14,11 @@ using Current = ThreadOwned<Recording>;
 
 }  // namespace
 
-void Listing::add_pass(std::string_view device, std::string_view summary) {
+void Listing::add_pass(std::string_view device, std::string_view summary, const char* reason) {
   text_ += fmt::format("\npass {} on {}: {}", passes_ + 1, device, summary);
+  if (reason != nullptr) {
+    text_ += fmt::format("  cut here because {}\n", reason);
+  }
   ++passes_;
 }
 
@@ -47,8 +50,8 @@ std::string end() {
   return text;
 }
 
-void add_pass(std::string_view device, std::string_view summary) {
-  Current::get().listing.add_pass(device, summary);
+void add_pass(std::string_view device, std::string_view summary, const char* reason) {
+  Current::get().listing.add_pass(device, summary, reason);
 }
 
 void add_source(std::string_view source) { Current::get().listing.add_source(source); }

@@ -9,7 +9,8 @@ namespace skr::trace {
 /// A numbered list of passes, for people to read.
 class Listing {
  public:
-  void add_pass(std::string_view device, std::string_view summary);
+  /// `reason`, if there is one, is why the pass ends where it does.
+  void add_pass(std::string_view device, std::string_view summary, const char* reason);
   /// Belongs to the last pass. One that launches a kernel several times shows it once.
   void add_source(std::string_view source);
   std::string text() const;
@@ -25,7 +26,7 @@ void begin();
 std::string end();
 
 /// Only while active().
-void add_pass(std::string_view device, std::string_view summary);
+void add_pass(std::string_view device, std::string_view summary, const char* reason = nullptr);
 void add_source(std::string_view source);
 
 }  // namespace skr::trace

@@ -45,6 +45,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   uint64_t id() const { return origin_ == Origin::Default ? 0 : serial_; }
   /// Work is complete when the call that enqueues it returns.
   bool synchronous() const { return synchronous_; }
+  bool is_per_thread() const { return origin_ == Origin::PerThread; }
   /// Its last lease has ended, so it will probably not be used again.
   bool retired() const { return retired_.load(std::memory_order_relaxed); }
 

@@ -61,6 +61,11 @@ class Storage {
   /// the order of their addresses.
   std::recursive_mutex& write_mutex() { return write_mutex_; }
 
+  /// The stream that schedule/held.hpp lists it for, or null. Under the GraphLock.
+  const Stream* held_for = nullptr;
+  /// How many patches have covered most of it, up to 2. Under write_mutex().
+  int large_writes = 0;
+
  private:
   Backend* backend_;
   const DType type_;

@@ -16,10 +16,12 @@ class GraphLock {
   GraphLock& operator=(const GraphLock&) = delete;
   ~GraphLock() { release(); }
 
+  /// Names the thread in one instruction. A thread_local costs a call in a shared library.
+  static const void* this_thread() { return __builtin_thread_pointer(); }
+
   /// For holding it across a fork.
   static void acquire() noexcept {
-    // This names the thread in one instruction. A thread_local costs a call in a shared library.
-    const void* self = __builtin_thread_pointer();
+    const void* self = this_thread();
     if (owner_.load(std::memory_order_relaxed) != self) {
       lock_.lock();
       owner_.store(self, std::memory_order_relaxed);

@@ -3,22 +3,34 @@
 #include <algorithm>
 
 #include "base/recycler.hpp"
-#include "schedule/orphans.hpp"
+#include "graph/orphans.hpp"
 
 namespace skr {
 namespace {
 
-uint64_t last_number = 0;  // of visits and of nodes; under the GraphLock
+// Under the GraphLock.
+uint64_t last_visit = 0;
+uint64_t last_serial = 0;
+
+/// Whether a small part of a node on another device should be copied out where it lies, rather than
+/// the whole brought across. The host can download a tiny part of data.
+bool is_better_cut_out(const Node& source, const Layout& view, Backend& reader) {
+  constexpr int64_t largest_worth_storing = 1 << 20;
+  return !reader.device().is_host() || (!is_tiny(view) && !source.prefers_host()) ||
+         (source.kind == Node::Kind::Pending && source.count > largest_worth_storing &&
+          (!source.lineage.has_shifts || source.lineage.size <= longest_cheap_graph));
+}
 
 }  // namespace
 
-uint64_t Node::new_visit() { return ++last_number; }
+uint64_t Node::new_visit() { return ++last_visit; }
 
 Node::~Node() {
   if (!inputs_.empty() || was_orphaned) {
     const GraphLock lock;
     orphans::forget(*this);
-    drop_inputs();
+    unlink_inputs();
+    inputs_.clear();
   }
 }
 
@@ -26,19 +38,18 @@ void Node::lose_name() {
   const GraphLock lock;
   named.store(false, std::memory_order_relaxed);
   orphans::adopt(*this);
-  orphans::note_change();
+  orphans::has_changed = true;
 }
 
 void Node::add_input(NodePtr source, const Layout& view) {
-  if (&source->backend != &backend && source->kind != Kind::Constant &&
-      view.count() < source->count / 2 &&
-      !(backend.device().is_host() && (is_tiny(view) || source->prefers_host()))) [[unlikely]] {
-    // Cut a small part out where it lies, rather than bringing the whole across.
+  const bool is_gathered = recipe.primitive == Recipe::Primitive::Gather && !inputs_.empty();
+  if (&source->backend != &backend && source->kind != Kind::Constant && !is_gathered &&
+      view.count() < source->count / 2 && is_better_cut_out(*source, view, backend)) [[unlikely]] {
     add_input(make_copy(source->backend, source->type, {source, view}), Layout::dense(view.shape));
     return;
   }
   Input& input = inputs_.emplace_back(std::move(source), view, *this);
-  serial = ++last_number;
+  serial = serial != 0 && serial == last_serial ? serial : ++last_serial;
 
   Node& read = *input.node;
   const bool first = read.readers.head == nullptr;
@@ -50,23 +61,40 @@ void Node::add_input(NodePtr source, const Layout& view) {
   if (!read.named.load(std::memory_order_relaxed)) {
     orphans::adopt(read);
   }
-
-  if (read.kind == Kind::Pending) {
-    bound.nodes += read.bound.nodes;
-    bound.loads += read.bound.loads;
-    bound.bytes += read.bound.bytes;
-  } else if (read.kind != Kind::Constant) {
-    bound.loads += 1;
-    bound.bytes += read.kind == Kind::Data ? static_cast<int64_t>(read.bytes()) : 0;
-  }
+  estimate_lineage();
 }
 
-void Node::drop_inputs() {
-  for (Input& input : inputs()) {
-    input.node->readers.remove(input);
+/// Adding up the inputs' sizes counts what they share twice. Where they share much, as in a loop,
+/// the nodes made since one of them give the closer figure.
+void Node::estimate_lineage() {
+  int64_t sum = 1;
+  int64_t span = 1;
+  for (const Input& input : inputs_) {
+    const Node& read = *input.node;
+    if (read.kind == Kind::Pending) {
+      sum += read.lineage.size;
+      span = std::max(span, read.lineage.size + static_cast<int64_t>(serial - read.serial));
+      lineage.capacity = std::max(lineage.capacity, read.lineage.capacity);
+      lineage.has_shifts =
+          lineage.has_shifts || read.lineage.has_shifts || input.view.count() < read.count;
+    }
   }
-  inputs_.clear();
-  orphans::note_change();
+  lineage.size = static_cast<int32_t>(std::min(sum, span));
+}
+
+void Node::unlink_inputs() {
+  if (kind == Kind::Pending) {
+    for (Input& input : inputs_) {
+      input.node->readers.remove(input);
+    }
+  }
+  orphans::has_changed = true;
+}
+
+void Node::unpin() {
+  if (--pins_ == 0 && kind != Kind::Pending) {
+    inputs_.clear();
+  }
 }
 
 void Node::publish(std::shared_ptr<Buffer> buffer) {
@@ -74,10 +102,13 @@ void Node::publish(std::shared_ptr<Buffer> buffer) {
     return;  // another thread computed it first
   }
   home = std::move(buffer);
+  unlink_inputs();
   if (kind != Kind::Constant || !shape.empty()) {
     kind = Kind::Data;
   }
-  drop_inputs();
+  if (pins_ == 0) {
+    inputs_.clear();
+  }
   if (readers.head != nullptr) {
     orphans::adopt(*this);
   }
@@ -95,17 +126,17 @@ NodePtr make_data(Backend& backend, DType type, const Dims& shape, std::shared_p
   return node;
 }
 
-NodePtr start_pending(Backend& backend, Op op, DType working, const Dims& shape) {
-  auto node = make_recycled<Node>(Node::Kind::Pending, backend, result_type(op, working), shape);
-  node->op = op;
-  node->working = working;
-  node->bound.nodes = 1;
+NodePtr start_pending(Backend& backend, const Recipe& recipe, const Dims& shape) {
+  auto node =
+      make_recycled<Node>(Node::Kind::Pending, backend, recipe.result_type(), shape, recipe);
+  node->lineage.has_shifts = recipe.assembles();
+  node->maker = GraphLock::this_thread();
   return node;
 }
 
-NodePtr make_pending(Backend& backend, Op op, DType working, const Dims& shape,
+NodePtr make_pending(Backend& backend, const Recipe& recipe, const Dims& shape,
                      std::span<Source> inputs) {
-  NodePtr node = start_pending(backend, op, working, shape);
+  NodePtr node = start_pending(backend, recipe, shape);
   const GraphLock lock;
   for (Source& input : inputs) {
     node->add_input(std::move(input.node), input.view);
@@ -115,7 +146,7 @@ NodePtr make_pending(Backend& backend, Op op, DType working, const Dims& shape,
 
 NodePtr make_copy(Backend& backend, DType type, Source source) {
   const Dims shape = source.view.shape;
-  return make_pending(backend, Op::copy, type, shape, {&source, 1});
+  return make_pending(backend, {.working = type}, shape, {&source, 1});
 }
 
 }  // namespace skr

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "graph/graph_lock.hpp"
+#include "graph/recipe.hpp"
 #include "memory/buffer.hpp"
 #include "memory/intrusive_list.hpp"
 #include "plan/backend.hpp"
@@ -32,7 +33,7 @@ struct Node : std::enable_shared_from_this<Node> {
     Data,      ///< in `home`, `away` or both
     Constant,  ///< `bits` everywhere; one of rank 0 stays so when it is also given memory
     Counter,   ///< each element's position, as i64; only ever an input
-    Pending,   ///< `op` of `inputs`
+    Pending,   ///< `recipe` of `inputs`
   };
 
   /// An edge of the graph, listed among its source's readers.
@@ -44,19 +45,15 @@ struct Node : std::enable_shared_from_this<Node> {
     Input** link = nullptr;
     Input* next = nullptr;
   };
+  static constexpr size_t most_inputs = 3;
 
-  /// What evaluating a pending node would take in.
-  struct Extent {
-    int64_t nodes = 0;
-    int64_t loads = 0;
-    int64_t bytes = 0;  ///< of the data that it keeps alive
-  };
-
-  Node(Kind initial, Backend& owner, DType element_type, const Dims& extents)
+  Node(Kind initial, Backend& owner, DType element_type, const Dims& extents,
+       const Recipe& rule = {})
       : backend(owner),
         type(element_type),
         shape(extents),
         count(element_count(extents)),
+        recipe(rule),
         kind(initial) {}
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
@@ -66,8 +63,10 @@ struct Node : std::enable_shared_from_this<Node> {
   const DType type;
   const Dims shape;
   const int64_t count;
+  const Recipe recipe;
   size_t bytes() const { return static_cast<size_t>(count * size_of(type)); }
 
+  // Where the value is.
   Kind kind;
   uint64_t bits = 0;
   std::shared_ptr<Buffer> home;  ///< on `backend`
@@ -89,34 +88,42 @@ struct Node : std::enable_shared_from_this<Node> {
     return tiny_uses > allowance + static_cast<int64_t>(bytes() / bytes_worth_a_round_trip) &&
            borrows == 0;
   }
+
+  // Who may change it, and who could tell.
   /// Changes before and after each write in place, so it is odd during one.
   uint64_t revision = 0;
   /// While there are any, `home` stays the storage's memory and may change behind Skerry's back.
   int borrows = 0;
   /// A storage has this as its current version.
   std::atomic<bool> named = false;
-  /// For schedule/orphans.hpp. The first can be read without the lock by the node's last owner.
-  bool was_orphaned = false;
-  uint64_t orphaned_at = 0;
-  Node** link = nullptr;
-  Node* next = nullptr;
-
-  Op op = Op::copy;
-  DType working = DType::F64;
-  std::span<Input> inputs() { return {inputs_.data(), inputs_.size()}; }
-  uint64_t serial = 0;     ///< larger than those of its inputs
-  Extent bound;            ///< no less than the truth when it was last looked at
-  int times_computed = 0;  ///< inside other nodes' passes
-
   IntrusiveList<Input> readers;
   /// No reader has reached outside these positions since there were last none.
   int64_t lowest_read = 0;
   int64_t highest_read = 0;
 
+  // For graph/orphans.hpp. The first can be read without the lock by the node's last owner.
+  bool was_orphaned = false;
+  uint64_t orphaned_at = 0;
+  Node** link = nullptr;
+  Node* next = nullptr;
+
+  // For the scheduler.
+  uint64_t serial = 0;  ///< larger than those of its inputs
+  Lineage lineage;
+  /// Inside other nodes' passes. A pass that computes a part adds a fraction.
+  float times_computed = 0;
+  Hold hold = Hold::None;
+  const void* maker = nullptr;  ///< the thread
   /// Scratch for a walk over the graph: `visit_value` is this walk's if `visit` is its number.
   uint64_t visit = 0;
   size_t visit_value = 0;
   static uint64_t new_visit();
+
+  /// Only while it is pending or pinned.
+  std::span<const Input> inputs() const { return {inputs_.data(), inputs_.size()}; }
+  /// A pin keeps a pending node's inputs, so that they can be read without the lock.
+  void pin() { ++pins_; }
+  void unpin();
 
   /// Records that its storage has let go of it, while something else hasn't.
   void lose_name();
@@ -126,9 +133,11 @@ struct Node : std::enable_shared_from_this<Node> {
   void publish(std::shared_ptr<Buffer> buffer);
 
  private:
-  void drop_inputs();
+  void unlink_inputs();
+  void estimate_lineage();
 
-  SmallVector<Input, 3> inputs_;  // never more, so they stay where their lists point
+  int pins_ = 0;
+  SmallVector<Input, most_inputs> inputs_;  // never more, so they stay where their lists point
 };
 
 inline bool is_pending(const Node& node) {
@@ -156,10 +165,8 @@ NodePtr make_constant(Backend& backend, DType type, const Dims& shape, uint64_t 
 NodePtr make_data(Backend& backend, DType type, const Dims& shape, std::shared_ptr<Buffer> buffer);
 
 /// A pending node that has yet to be given its inputs.
-NodePtr start_pending(Backend& backend, Op op, DType working, const Dims& shape);
-
-/// A pending node. The inputs must broadcast to `shape`, and are cast as `op` in `working` needs.
-NodePtr make_pending(Backend& backend, Op op, DType working, const Dims& shape,
+NodePtr start_pending(Backend& backend, const Recipe& recipe, const Dims& shape);
+NodePtr make_pending(Backend& backend, const Recipe& recipe, const Dims& shape,
                      std::span<Source> inputs);
 
 /// A pending dense copy of `source`, cast to `type`.

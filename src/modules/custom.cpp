@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "modules/launch_arrays.hpp"
-#include "schedule/fusion.hpp"
+#include "schedule/evaluate.hpp"
 
 namespace skr {
 namespace {
@@ -66,10 +66,11 @@ Array apply_custom(GpuBackend& gpu, std::string_view parameters, std::string_vie
   Pass pass(gpu);
   const NodePtr output = make_output(pass, type, shape);
   if (output->count > 0) {
-    Fused fused = fuse(pass, shape, sources, false);
+    Fused fused(pass, shape, sources);
     plan.expression = std::move(fused.expression);
     plan.values.assign(fused.values.begin(), fused.values.end());
-    plan.expression.operands.push_back({output->home->data(), type, dense_strides(shape)});
+    plan.expression.operands.push_back(
+        {output->home->data(), type, dense_strides(plan.expression.shape)});
     plan.expression.simplify();
     if (trace::active()) {
       trace::add_pass(gpu.device().name(), "custom function over " + to_string(shape) + "\n");

@@ -59,11 +59,11 @@ LaunchArrays::LaunchArrays(Backend& gpu, std::span<const KernelArray* const> arr
       continue;
     }
     if (!array.view.is_dense()) {
-      spans_[i][0] = address_of(pass_.read(whole(make_copy(gpu, array.type(), array.source()))));
+      spans_[i][0] = address_of(read(pass_, whole(make_copy(gpu, array.type(), array.source()))));
     } else if (const Visitor* visitor = find_visitor(array)) {
       spans_[i][0] = address_of(visitor->copy->data() + array.view.offset * size_of(array.type()));
     } else {
-      spans_[i][0] = address_of(pass_.read(array.source()));
+      spans_[i][0] = address_of(read(pass_, array.source()));
     }
   }
 }

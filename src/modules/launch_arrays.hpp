@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "graph/pass.hpp"
 #include "ops/exchange.hpp"
-#include "schedule/pass.hpp"
 
 namespace skr {
 

@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "graph/pass.hpp"
 #include "ops/exchange.hpp"
 #include "schedule/evaluate.hpp"
-#include "schedule/pass.hpp"
 #include "schedule/write.hpp"
 
 namespace skr {
@@ -49,6 +49,13 @@ bool write_directly(const Element& element, const void* value) {
   return true;
 }
 
+/// Whether a write may be a boundary condition, and so had better join the pending pass.
+bool follows_shifts(const Storage& storage) {
+  const GraphLock lock;
+  const Node& node = storage.current();
+  return node.kind == Node::Kind::Pending && node.lineage.has_shifts;
+}
+
 }  // namespace
 
 Element element_at(const Array& array, int64_t position) {
@@ -82,7 +89,7 @@ void write_element(const Element& element, const void* value) {
   if (write_directly(element, value)) {
     return;
   }
-  if (backend.device().is_host()) {
+  if (backend.device().is_host() && !follows_shifts(*element.storage)) {
     evaluate(element.storage->node());
     if (write_directly(element, value)) {
       return;

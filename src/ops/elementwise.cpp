@@ -42,19 +42,11 @@ NodePtr build(Backend& backend, Op op, DType working, const Dims& shape,
   if (op == Op::pow && is_scalar_two(*operands[1].storage->node())) {
     op = Op::square;
   }
-  NodePtr node = start_pending(backend, op, working, shape);
+  NodePtr node = start_pending(backend, {.op = op, .working = working}, shape);
   for (const Array& operand : operands.first(info_of(op).arity)) {
     node->add_input(operand.storage->node(), operand.view);
   }
   return node;
-}
-
-/// The view without the repeats of a broadcast.
-Layout distinct_part(Layout view) {
-  for (size_t axis = 0; axis < view.rank(); ++axis) {
-    view.shape[axis] = view.strides[axis] == 0 ? 1 : view.shape[axis];
-  }
-  return view;
 }
 
 /// The operands with copies for those in borrowed memory, if that is far less than the `count`

@@ -5,9 +5,9 @@
 #include "base/error.hpp"
 #include "device/current_stream.hpp"
 #include "device/drain.hpp"
+#include "graph/pass.hpp"
 #include "memory/registry.hpp"
 #include "schedule/evaluate.hpp"
-#include "schedule/pass.hpp"
 #include "schedule/write.hpp"
 
 namespace skr {
@@ -104,6 +104,9 @@ void download(const Source& source, void* data) {
   if (bytes == 0) {
     return;
   }
+  if (const Source part = narrowed(source); part.node != source.node) {
+    return download(part, data);
+  }
   bool is_constant = false;
   bool prefers_host = false;
   {
@@ -117,14 +120,14 @@ void download(const Source& source, void* data) {
     return;
   }
   Pass pass(prefers_host || node.bytes() <= largest_host_copy ? node.backend.host() : node.backend);
-  const std::byte* from = pass.read(source);
+  const std::byte* from = read(pass, source);
   pass.order([&] { pass.backend().memory().download(data, from, bytes, pass.stream()); });
 }
 
 std::shared_ptr<Buffer> materialize(const Array& array) {
   const NodePtr node = array.storage->node();
   node->backend.device().require_usable();
-  evaluate(node);
+  evaluate_in_company(node);
   for (;;) {
     std::shared_ptr<Buffer> buffer = resident(*node, node->backend);
     const GraphLock lock;
@@ -164,7 +167,7 @@ Borrow::Borrow(const Array& array, bool writable, std::shared_ptr<Stream> stream
         }
       }
       for (const NodePtr& reader : readers) {
-        evaluate(reader);
+        evaluate(reader, "what it reads is about to be lent for writing");
       }
       if (!settled) {
         std::this_thread::yield();

@@ -5,10 +5,39 @@
 #include "base/lists.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/view.hpp"
+#include "schedule/growth.hpp"
 #include "schedule/write.hpp"
 
 namespace skr {
 namespace {
+
+/// A pass tests each position against every part, so more than this are copied one by one.
+constexpr size_t most_lazy_parts = 9;
+
+/// A tree of pending nodes over parts that aren't empty.
+NodePtr join(Backend& backend, std::vector<Source> parts, size_t axis, DType type) {
+  if (parts.size() == 1) {
+    NodePtr copy = make_copy(backend, type, parts[0]);
+    limit_growth(copy);
+    return copy;
+  }
+  const Recipe recipe{
+      .primitive = Recipe::Primitive::Join, .working = type, .place = static_cast<int64_t>(axis)};
+  for (size_t next = 0; parts.size() > 1; next = next + 2 < parts.size() ? next + 1 : 0) {
+    const size_t count = std::min(parts.size() - next, Node::most_inputs);
+    const std::span group = std::span(parts).subspan(next, count);
+    Dims shape = group[0].view.shape;
+    for (const Source& part : group.subspan(1)) {
+      shape[axis] += part.view.shape[axis];
+    }
+    const NodePtr node = make_pending(backend, recipe, shape, group);
+    limit_growth(node);
+    group[0] = whole(node);
+    const auto first = parts.begin() + static_cast<ptrdiff_t>(next);
+    parts.erase(first + 1, first + static_cast<ptrdiff_t>(count));
+  }
+  return parts[0].node;
+}
 
 Array reversed(const Array& array, size_t axis) {
   Array result = array;
@@ -87,6 +116,15 @@ Array concatenate(Backends& backends, std::span<const Array> arrays, int64_t axi
     check_shape(shape, type);
   }
   const Place place = place_op(backends, arrays, element_count(shape));
+  std::vector<Source> parts;
+  for (const Array& part : arrays) {
+    if (part.view.count() > 0) {
+      parts.push_back(part.source());
+    }
+  }
+  if (!parts.empty() && parts.size() <= most_lazy_parts) {
+    return Array::of(join(place.backend, std::move(parts), along, type), place.by_hand);
+  }
   const Array result = [&] {
     Pass pass(place.backend);
     return Array::of(make_output(pass, type, shape), place.by_hand);

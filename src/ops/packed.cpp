@@ -1,8 +1,8 @@
 #include "ops/packed.hpp"
 
+#include "graph/pass.hpp"
 #include "ops/exchange.hpp"
 #include "schedule/growth.hpp"
-#include "schedule/pass.hpp"
 
 namespace skr {
 namespace {
@@ -21,7 +21,7 @@ bool Packed::suits(const Array& array) {
   Node& node = array.storage->current();
   return node.borrows == 0 && array.view == Layout::dense(array.shape()) &&
          array.view.count() == node.count && node.bytes() <= largest_packed &&
-         (node.kind != Node::Kind::Pending || largest_step(node) <= largest_cheap_step);
+         (node.kind != Node::Kind::Pending || Census(node).largest_step <= largest_cheap_step);
 }
 
 Packed::Packed(const Array& array)

@@ -7,12 +7,15 @@
 #include "base/error.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/exchange.hpp"
-#include "schedule/fusion.hpp"
+#include "schedule/evaluate.hpp"
+#include "schedule/growth.hpp"
+#include "schedule/held.hpp"
 
 namespace skr {
 namespace {
 
-using Axes = std::bitset<max_rank>;
+/// With no axes given, every bit is set, even the one that no axis has.
+using Axes = std::bitset<max_rank + 1>;
 
 void check_type(Reduction reduction, DType type) {
   if (!contains(info_of(reduction).types, type)) {
@@ -67,16 +70,14 @@ Dims arrange(const Layout& view, Axes reduced, Accumulation& plan) {
   return outer;
 }
 
-/// Gives the plan the expression that makes the array's elements, cast to each of `types` in turn.
-void feed(Pass& pass, const Array& array, std::initializer_list<DType> types, Accumulation& plan) {
-  const Source source = array.source();
-  Fused fused = fuse(pass, array.shape(), {&source, 1}, false);
+/// Gives the plan the expression that makes the source's elements, cast to each of `types` in turn.
+void feed(Fused& fused, std::span<const DType> types, Accumulation& plan) {
   plan.expression = std::move(fused.expression);
   plan.value = fused.values[0];
   for (const DType type : types) {
     plan.value = plan.expression.cast(plan.value, type);
   }
-  plan.source_bytes = size_of(array.type());
+  plan.expression.simplify();
 }
 
 DType result_type(Reduction reduction, DType type) {
@@ -102,23 +103,64 @@ double result_of_nothing(Reduction reduction, const Array& array) {
   }
 }
 
+using Casts = SmallVector<DType, 3>;
+
+/// Leaves the plan with a reduction that has an accumulator, and returns the casts that it needs.
+Casts choose_accumulator(DType type, ReducePlan& plan) {
+  const DType result = result_type(plan.reduction, type);
+  switch (plan.reduction) {
+    case Reduction::Any: plan.reduction = Reduction::Max; break;
+    case Reduction::All: plan.reduction = Reduction::Min; break;
+    case Reduction::Count: plan.reduction = Reduction::Sum; break;
+    default: return {type};
+  }
+  return {type, DType::Bool, result};
+}
+
 /// Runs a reduction that has elements. The result's axes are those of `kept`, in `order`.
 NodePtr run_reduction(Backend& backend, const Array& array, DType type, const Dims& order,
                       const Dims& kept, ReducePlan& plan) {
   Pass pass(backend);
-  if (plan.reduction < Reduction::Any) {
-    feed(pass, array, {type}, plan);
-  } else {
-    feed(pass, array, {type, DType::Bool, result_type(plan.reduction, type)}, plan);
-    constexpr std::array stand_ins{Reduction::Max, Reduction::Min, Reduction::Sum};
-    plan.reduction = stand_ins[static_cast<size_t>(plan.reduction) - SKR_REDUCE_ANY];
-  }
-  plan.expression.permute(order);
-  plan.expression.simplify();
+  const Layout& view = array.view;
+  const Source source{array.storage->node(),
+                      {permuted(view.shape, order), permuted(view.strides, order), view.offset}};
+  Fused fused(pass, source.view.shape, {&source, 1}, Job::Role::Read, true);
+  feed(fused, choose_accumulator(type, plan), plan);
   NodePtr output = make_output(pass, plan.output_type(), permuted(kept, order));
   plan.output = output->home->data();
   pass.run(plan);
+  fused.publish();
   return output;
+}
+
+/// Whether the reduction is along rows that a pass can keep on chip.
+bool is_along_rows(const Array& array, Axes reduced, const Dims& order, const ReducePlan& plan) {
+  const Dims& shape = array.shape();
+  Dims moving;
+  std::ranges::copy_if(order, std::back_inserter(moving),
+                       [&](int64_t axis) { return shape[static_cast<size_t>(axis)] > 1; });
+  return !reduced.all() && plan.inner == 1 && plan.outer > 0 && plan.length > 1 &&
+         plan.length <= RowsPlan::longest_row && reduced[shape.size() - 1] &&
+         plan.length == shape.back() && std::ranges::is_sorted(moving) && !array.is_lent();
+}
+
+Array defer_reduction(const Place& place, const Array& array, DType type, const Dims& shape,
+                      ReducePlan& plan) {
+  const Casts casts = choose_accumulator(type, plan);
+  Source input = array.source();
+  for (const DType each : std::span(casts).first(casts.size() - 1)) {
+    input = each == input.node->type ? input : whole(make_copy(place.backend, each, input));
+  }
+  const Recipe recipe{.primitive = Recipe::Primitive::Reduce,
+                      .working = casts.back(),
+                      .reduction = plan.reduction,
+                      .source_bytes = static_cast<uint8_t>(plan.source_bytes),
+                      .divisor = plan.divisor};
+  NodePtr node = make_pending(place.backend, recipe, shape, {&input, 1});
+  limit_growth(node);
+  Array result = Array::of(std::move(node), place.by_hand);
+  hold_back(result, Hold::Result);
+  return result;
 }
 
 Array scan(Backends& backends, const Array& array, DType type, ScanPlan& plan) {
@@ -126,8 +168,10 @@ Array scan(Backends& backends, const Array& array, DType type, ScanPlan& plan) {
   Pass pass(place.backend);
   NodePtr output = make_output(pass, type, array.shape());
   if (output->count > 0) {
-    feed(pass, array, {type}, plan);
-    plan.expression.simplify();
+    const Source source = array.source();
+    Fused fused(pass, array.shape(), {&source, 1});
+    feed(fused, {&type, 1}, plan);
+    plan.source_bytes = size_of(array.type());
     plan.output = output->home->data();
     pass.run(plan);
   }
@@ -147,11 +191,21 @@ Array reduce(Backends& backends, Reduction reduction, const Array& array, DType 
   }
   ReducePlan plan;
   plan.reduction = reduction;
+  plan.source_bytes = size_of(array.type());
   const Dims order = arrange(array.view, reduced, plan);
   plan.divisor = std::max(
       static_cast<double>(plan.length) - (reduction == Reduction::Mean ? 0 : options.correction),
       0.0);
 
+  if (is_along_rows(array, reduced, order, plan)) {
+    Dims shape;
+    for (size_t axis = 0; axis < kept.size(); ++axis) {
+      if (options.keepdims || !reduced[axis]) {
+        shape.push_back(kept[axis]);
+      }
+    }
+    return defer_reduction(place, array, type, shape, plan);
+  }
   Source result{nullptr, {kept, Dims(kept.size(), 0), 0}};
   if (array.view.count() == 0) {
     result.node = scalar(backends, plan.length == 0 ? result_of_nothing(reduction, array) : 0.0)

@@ -9,7 +9,9 @@
 #include "ops/reduce.hpp"
 #include "ops/sort.hpp"
 #include "ops/view.hpp"
-#include "schedule/fusion.hpp"
+#include "schedule/evaluate.hpp"
+#include "schedule/growth.hpp"
+#include "schedule/held.hpp"
 #include "schedule/write.hpp"
 
 namespace skr {
@@ -103,7 +105,7 @@ struct Selection {
 void feed(Pass& pass, const Array& values, DType type, const Array& offsets, const Array& wanted,
           ScatterPlan& plan) {
   const std::array sources{values.source(), offsets.source(), wanted.source()};
-  Fused fused = fuse(pass, offsets.shape(), sources, false);
+  Fused fused(pass, offsets.shape(), sources);
   plan.expression = std::move(fused.expression);
   plan.value = plan.expression.cast(fused.values[0], type);
   plan.offset = plan.expression.cast(fused.values[1], DType::I64);
@@ -165,28 +167,13 @@ Array gather(Backends& backends, const Array& array, const Array& indices,
   const Dims& shape = selection.view.shape;
   const Place place = place_op(backends, array_of(array, indices), element_count(shape));
   selection.check(backends, place, array, indices, !axis);
-  const Source offsets = selection.offsets(backends, place).source();
-
-  Pass pass(place.backend);
-  const NodePtr output = make_output(pass, array.type(), shape);
-  if (output->count > 0) {
-    const std::byte* first = pass.read(array.source());
-    Fused fused = fuse(pass, shape, {&offsets, 1}, false);
-    MapPlan plan{.expression = std::move(fused.expression), .stores = {}, .surround = {}};
-    Expression& expression = plan.expression;
-    const uint16_t value =
-        expression.append({Step::Kind::Fetch,
-                           Op::copy,
-                           array.type(),
-                           array.type(),
-                           {fused.values[0], static_cast<uint16_t>(expression.scalars.size())}});
-    expression.scalars.push_back(address_of(first));
-    plan.stores.push_back({value, static_cast<uint16_t>(expression.operands.size())});
-    expression.operands.push_back({output->home->data(), array.type(), dense_strides(shape)});
-    plan.prepare();
-    pass.run(plan);
-  }
-  return Array::of(output, place.by_hand);
+  std::array inputs{selection.offsets(backends, place).source(), array.source()};
+  const Recipe recipe{.primitive = Recipe::Primitive::Gather, .working = array.type()};
+  NodePtr node = make_pending(place.backend, recipe, shape, inputs);
+  limit_growth(node);
+  Array result = Array::of(std::move(node), place.by_hand);
+  hold_back(result, Hold::Result);
+  return result;
 }
 
 void scatter(Backends& backends, const Array& target, const Array& indices,

@@ -2,7 +2,7 @@
 
 #include "ops/elementwise.hpp"
 #include "ops/view.hpp"
-#include "schedule/pass.hpp"
+#include "schedule/evaluate.hpp"
 
 namespace skr {
 namespace {
@@ -20,7 +20,7 @@ Array sort_along(Backends& backends, const Array& array, int64_t axis, bool give
       make_output(pass, gives_indices ? DType::I64 : array.type(), rows.view.shape);
   if (output->count > 0) {
     const int64_t length = rows.view.shape.back();
-    pass.run(SortPlan{array.type(), output->count / length, length, pass.read(rows), gives_indices,
+    pass.run(SortPlan{array.type(), output->count / length, length, read(pass, rows), gives_indices,
                       output->home->data()});
   }
   const Array sorted = Array::of(output, place.by_hand);

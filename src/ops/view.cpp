@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "base/error.hpp"
-#include "plan/expression.hpp"
 
 namespace skr {
 namespace {
@@ -38,25 +37,6 @@ void add_range(Layout& view, const Layout& from, size_t axis, const skr_slice& r
     view.offset += start * from.strides[axis];
   }
   add_axis(view, range.count, from.strides[axis] * (range.count > 1 ? range.step : 1));
-}
-
-/// Empty if the view's elements can't be seen under `shape`, which has as many and at least one.
-std::optional<Dims> strides_under(const Layout& view, const Dims& shape) {
-  const Layout runs = merge_axes(view);
-  Dims strides(shape.size());
-  size_t run = runs.rank() - 1;
-  int64_t taken = 1;  // of that run, by the axes after this one
-  for (size_t axis = shape.size(); axis-- > 0; taken *= shape[axis]) {
-    if (taken == runs.shape[run] && run > 0) {
-      --run;
-      taken = 1;
-    }
-    if (runs.shape[run] % (taken * shape[axis]) != 0) {
-      return std::nullopt;
-    }
-    strides[axis] = runs.strides[run] * taken;
-  }
-  return strides;
 }
 
 }  // namespace
@@ -145,14 +125,13 @@ Array reshape(const Array& array, const Dims& shape) {
     fail(SKR_ERROR_SHAPE, "can't reshape {} to {}: they have {} and {} elements",
          to_string(array.shape()), to_string(shape), array.view.count(), element_count(shape));
   }
-  const std::optional<Dims> strides =
-      array.view.is_dense() ? dense_strides(shape) : strides_under(array.view, shape);
-  if (!strides) {
+  std::optional<Layout> view = reshaped(array.view, shape);
+  if (!view) {
     fail(SKR_ERROR_NOT_SUPPORTED,
          "a view of shape {} with strides {} needs a copy to have shape {}",
          to_string(array.shape()), to_string(array.view.strides), to_string(shape));
   }
-  return {array.storage, {shape, *strides, array.view.offset}};
+  return {array.storage, std::move(*view)};
 }
 
 Array narrow(const Array& array, size_t axis, int64_t start, int64_t count) {
@@ -177,12 +156,6 @@ Array move_axis(const Array& array, size_t from, size_t to) {
   order.erase(from);
   order.insert(to, static_cast<int64_t>(from));
   return transpose(array, order);
-}
-
-Layout merge_axes(const Layout& view) {
-  Expression walk{view.shape, {}, {{nullptr, DType::I64, view.strides}}, {}};
-  walk.simplify();
-  return {walk.shape, walk.operands[0].strides, view.offset};
 }
 
 }  // namespace skr

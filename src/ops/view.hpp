@@ -21,7 +21,4 @@ Array add_axes(const Array& array, size_t axis, size_t count);
 /// With axis `from` taken out and put back as axis `to`.
 Array move_axis(const Array& array, size_t from, size_t to);
 
-/// The same elements in the same order, on as few axes as possible but at least one.
-Layout merge_axes(const Layout& view);
-
 }  // namespace skr

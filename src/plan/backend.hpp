@@ -1,15 +1,21 @@
 #pragma once
 
 #include <string>
+#include <variant>
 
 #include "memory/device_memory.hpp"
 #include "plan/correlation_plan.hpp"
 #include "plan/map_plan.hpp"
 #include "plan/matmul_plan.hpp"
 #include "plan/reduce_plan.hpp"
+#include "plan/rows_plan.hpp"
 #include "plan/sort_plan.hpp"
+#include "plan/stencil_plan.hpp"
 
 namespace skr {
+
+/// The kinds of pass that compute pending results.
+using FusedPlan = std::variant<MapPlan, StencilPlan, RowsPlan, ReducePlan>;
 
 /// Runs plans on one device. `run` enqueues on the stream, which the caller has already ordered
 /// after the work on the plan's memory. Thread-safe, and never destroyed while arrays exist.
@@ -28,6 +34,8 @@ class Backend {
   /// Allocates nothing from the pools, so no pressure hook runs during a write in place.
   virtual void run(const MapPlan& plan, Stream& stream) = 0;
 
+  virtual void run(const StencilPlan& plan, Stream& stream) = 0;
+  virtual void run(const RowsPlan& plan, Stream& stream) = 0;
   virtual void run(const ScatterPlan& plan, Stream& stream) = 0;
   virtual void run(const ReducePlan& plan, Stream& stream) = 0;
   virtual void run(const ScanPlan& plan, Stream& stream) = 0;
@@ -36,12 +44,17 @@ class Backend {
   virtual void run(const MatmulPlan& plan, Stream& stream) = 0;
   virtual void run(const CorrelationPlan& plan, Stream& stream) = 0;
 
+  /// The share that the plan takes of what one pass can hold on chip, roughly in proportion to the
+  /// steps of a loop that it covers. Above 1 it can't run.
+  virtual double strain(const StencilPlan& plan) const = 0;
+  /// The bytes of memory that the device has.
+  virtual int64_t capacity() const = 0;
   virtual bool has_blas() = 0;
   /// These two look only at the plan's type and extents, and the second at its method.
   virtual bool fft_is_faster(const CorrelationPlan& plan) const = 0;
   virtual bool takes_masks_from_host(const CorrelationPlan& /*plan*/) const { return true; }
   /// The source that running the plan would generate, if any.
-  virtual std::string source_of(const MapPlan& /*plan*/) const { return {}; }
+  virtual std::string source_of(const FusedPlan& /*plan*/) const { return {}; }
 
  private:
   DeviceMemory memory_;

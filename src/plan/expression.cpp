@@ -1,9 +1,19 @@
 #include "plan/expression.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <cstdlib>
 
 namespace skr {
+namespace {
+
+/// A shift along an axis may become one this long along the next.
+constexpr int64_t longest_merged_shift = 8;
+
+}  // namespace
+
+bool Expression::has(Step::Kind kind) const {
+  return std::ranges::find(steps, kind, &Step::kind) != steps.end();
+}
 
 int Expression::cost() const {
   int total = 0;
@@ -14,14 +24,8 @@ int Expression::cost() const {
 }
 
 uint16_t Expression::append(const Step& step) {
-  static_assert(std::has_unique_object_representations_v<Step>);
-  const Step* known = std::ranges::find_if(
-      steps, [&](const Step& other) { return std::memcmp(&other, &step, sizeof step) == 0; });
-  const auto number = static_cast<size_t>(known - steps.begin());
-  if (number == steps.size()) {
-    steps.push_back(step);
-  }
-  return static_cast<uint16_t>(number);
+  steps.push_back(step);
+  return static_cast<uint16_t>(steps.size() - 1);
 }
 
 uint16_t Expression::cast(uint16_t step, DType type) {
@@ -29,34 +33,96 @@ uint16_t Expression::cast(uint16_t step, DType type) {
   return from == type ? step : append({Step::Kind::Cast, Op::copy, type, from, {step}});
 }
 
+Operand& Expression::add_store(uint16_t step, std::byte* data, Dims strides, uint16_t within) {
+  stores.push_back({step, static_cast<uint16_t>(operands.size()), within});
+  operands.push_back({data, steps[step].type, std::move(strides)});
+  return operands.back();
+}
+
 void Expression::permute(const Dims& order) {
   shape = permuted(shape, order);
   for (Operand& operand : operands) {
     operand.strides = permuted(operand.strides, order);
   }
-}
-
-void Expression::simplify() {
-  for (size_t axis = shape.size(); axis-- > 0;) {
-    const bool merges =
-        axis + 1 < shape.size() && std::ranges::all_of(operands, [&](const Operand& operand) {
-          return operand.strides[axis] == operand.strides[axis + 1] * shape[axis + 1];
-        });
-    if (merges) {
-      shape[axis + 1] *= shape[axis];
-    }
-    if (merges || shape[axis] == 1) {
-      shape.erase(axis);
-      for (Operand& operand : operands) {
-        operand.strides.erase(axis);
-      }
+  for (Box& each : boxes) {
+    each = {permuted(each.low, order), permuted(each.extent, order)};
+  }
+  for (Step& step : steps) {
+    if (step.kind == Step::Kind::Shift) {
+      step.arguments[1] =
+          static_cast<uint16_t>(std::ranges::find(order, step.arguments[1]) - order.begin());
     }
   }
-  if (shape.empty()) {
-    shape.push_back(1);
-    for (Operand& operand : operands) {
-      operand.strides.push_back(0);
+}
+
+void Expression::insert_axis(size_t axis) {
+  shape.insert(axis, 1);
+  for (Operand& operand : operands) {
+    operand.strides.insert(axis, 0);
+  }
+  for (Box& each : boxes) {
+    each.low.insert(axis, 0);
+    each.extent.insert(axis, 1);
+  }
+  for (Step& step : steps) {
+    if (step.kind == Step::Kind::Shift && step.arguments[1] >= axis) {
+      ++step.arguments[1];
     }
+  }
+}
+
+bool Expression::can_merge(size_t axis) const {
+  const int64_t inner = shape[axis + 1];
+  const auto steps_evenly = [&](const Operand& operand) {
+    return operand.strides[axis] == operand.strides[axis + 1] * inner;
+  };
+  const auto prevents = [&](const Step& step) {
+    return step.kind == Step::Kind::Shift &&
+           (step.arguments[1] == axis + 1 ||
+            (step.arguments[1] == axis &&
+             std::abs(step.distance()) * inner > longest_merged_shift));
+  };
+  return std::ranges::all_of(operands, steps_evenly) && std::ranges::none_of(steps, prevents) &&
+         std::ranges::all_of(boxes,
+                             [&](const Box& each) { return each.extent[axis + 1] == inner; });
+}
+
+/// Unless its extent is 1, the axis becomes part of the next.
+void Expression::erase_axis(size_t axis) {
+  const bool merges = shape[axis] > 1;
+  const int64_t inner = merges ? shape[axis + 1] : 1;
+  for (Box& each : boxes) {
+    if (merges) {
+      each.low[axis + 1] = each.low[axis] * inner;
+      each.extent[axis + 1] = each.extent[axis] * inner;
+    }
+    each.low.erase(axis);
+    each.extent.erase(axis);
+  }
+  for (Step& step : steps) {
+    if (step.kind == Step::Kind::Shift && step.arguments[1] == axis) {
+      step.arguments[2] = static_cast<uint16_t>(step.distance() * inner);
+    } else if (step.kind == Step::Kind::Shift && step.arguments[1] > axis) {
+      --step.arguments[1];
+    }
+  }
+  for (Operand& operand : operands) {
+    operand.strides.erase(axis);
+  }
+  if (merges) {
+    shape[axis + 1] *= shape[axis];
+  }
+  shape.erase(axis);
+}
+
+void Expression::simplify(size_t kept) {
+  for (size_t axis = shape.size() - kept; axis-- > 0;) {
+    if (shape[axis] == 1 || (axis + 1 + kept < shape.size() && can_merge(axis))) {
+      erase_axis(axis);
+    }
+  }
+  if (shape.size() == kept) {
+    insert_axis(0);
   }
 }
 

@@ -34,7 +34,7 @@ std::optional<std::vector<Layout>> blocks_around(const Layout& view, int64_t cou
 }
 
 void MapPlan::prepare() {
-  const Dims& strides = expression.operands[stores[0].operand].strides;
+  const Dims& strides = expression.operands[expression.stores[0].operand].strides;
   if (!std::ranges::is_sorted(strides, std::greater())) {
     expression.permute(memory_order(strides));
   }

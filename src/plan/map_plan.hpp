@@ -25,13 +25,7 @@ std::optional<std::vector<Layout>> blocks_around(const Layout& view, int64_t cou
 /// Evaluates an expression, which has at least one position, and stores some of its values. A
 /// target may be the very elements that a load reads, but may not overlap them in any other way.
 struct MapPlan {
-  struct Store {
-    uint16_t step;
-    uint16_t operand;
-  };
-
   Expression expression;
-  SmallVector<Store, 2> stores;
   std::optional<Surround> surround;
 
   /// Puts the axes in the first target's memory order and simplifies them, as back ends require.

@@ -81,7 +81,7 @@ struct Accumulation {
   DType output_type() const { return gives_index(reduction) ? DType::I64 : type(); }
 };
 
-/// The output is the dense [outer, inner].
+/// The output is the dense [outer, inner]. Only this kind of accumulation may also have stores.
 struct ReducePlan : Accumulation {
   double divisor = 1;  ///< of a mean or a variance
 };

@@ -7,6 +7,15 @@
 namespace skr {
 namespace {
 
+std::string text_of(const Expression& expression, uint16_t number) {
+  const Box& box = expression.box(number);
+  std::string text;
+  for (size_t axis = 0; axis < box.low.size(); ++axis) {
+    text += fmt::format("{}{}...{}", axis == 0 ? "[" : ", ", box.low[axis], box.high(axis));
+  }
+  return text + "]";
+}
+
 std::string formula(const Expression& expression, const Step& step) {
   const uint16_t first = step.arguments[0];
   switch (step.kind) {
@@ -21,6 +30,14 @@ std::string formula(const Expression& expression, const Step& step) {
       });
     case Step::Kind::Cast: return fmt::format("cast(v{})", first);
     case Step::Kind::Fetch: return fmt::format("load at offset v{}", first);
+    case Step::Kind::Choose:
+      return fmt::format("v{} within {}, else v{}", first, text_of(expression, step.arguments[2]),
+                         step.arguments[1]);
+    case Step::Kind::Shift:
+      return fmt::format("v{} at {:+} along axis {}", first, step.distance(), step.arguments[1]);
+    case Step::Kind::Reduce:
+      return fmt::format("{} of v{} along the row",
+                         info_of(static_cast<Reduction>(step.arguments[1])).name, first);
     case Step::Kind::Apply: break;
   }
   std::string call = info_of(step.op).name;
@@ -36,6 +53,11 @@ std::string listing(const Expression& expression) {
     const Step& step = expression.steps[i];
     text += fmt::format("  {} v{} = {}\n", name_of(step.type), i, formula(expression, step));
   }
+  for (const Store& store : expression.stores) {
+    text += fmt::format("  store v{} with strides {}{}\n", store.step,
+                        to_string(expression.operands[store.operand].strides),
+                        store.box != 0 ? " within " + text_of(expression, store.box) : "");
+  }
   return text;
 }
 
@@ -48,14 +70,23 @@ std::string accumulation(const char* prefix, const Accumulation& plan) {
 }  // namespace
 
 std::string summary(const MapPlan& plan) {
-  std::string text = fmt::format("map over {}{}\n{}", to_string(plan.expression.shape),
-                                 plan.surround ? ", carrying the rest of the array over" : "",
-                                 listing(plan.expression));
-  for (const MapPlan::Store& store : plan.stores) {
-    text += fmt::format("  store v{} with strides {}\n", store.step,
-                        to_string(plan.expression.operands[store.operand].strides));
+  return fmt::format("map over {}{}\n{}", to_string(plan.expression.shape),
+                     plan.surround ? ", carrying the rest of the array over" : "",
+                     listing(plan.expression));
+}
+
+std::string summary(const StencilPlan& plan) {
+  Dims halo;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    halo.push_back(std::max(plan.halo(axis).first, plan.halo(axis).second));
   }
-  return text;
+  return fmt::format("stencil over {}, in tiles with a halo of {}\n{}",
+                     to_string(plan.expression.shape), to_string(halo), listing(plan.expression));
+}
+
+std::string summary(const RowsPlan& plan) {
+  return fmt::format("rows of {}, each kept on chip\n{}", to_string(plan.expression.shape),
+                     listing(plan.expression));
 }
 
 std::string summary(const ScatterPlan& plan) {

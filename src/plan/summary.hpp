@@ -8,6 +8,8 @@
 namespace skr {
 
 std::string summary(const MapPlan& plan);
+std::string summary(const StencilPlan& plan);
+std::string summary(const RowsPlan& plan);
 std::string summary(const ScatterPlan& plan);
 std::string summary(const ReducePlan& plan);
 std::string summary(const ScanPlan& plan);

@@ -11,7 +11,7 @@
 #include "base/immortal.hpp"
 #include "base/parallel.hpp"
 #include "base/settings.hpp"
-#include "schedule/orphans.hpp"
+#include "schedule/retention.hpp"
 
 namespace skr {
 namespace {

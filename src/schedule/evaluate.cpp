@@ -1,54 +1,316 @@
 #include "schedule/evaluate.hpp"
 
-#include "schedule/fusion.hpp"
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "schedule/planner.hpp"
 
 namespace skr {
+namespace {
 
-void evaluate(const NodePtr& node) { evaluate_together({&node, 1}); }
+using Buffers = SmallVector<std::shared_ptr<Buffer>, 2>;
 
-bool try_to_evaluate(const NodePtr& node) noexcept {
+/// Declares the reads, and returns the number of the first. Nothing if another thread has evaluated
+/// one of the nodes since they were copied, because what it read may have changed after that.
+std::optional<size_t> declare(Pass& pass, const Bindings& bindings) {
+  const GraphLock lock;
+  if (std::ranges::any_of(bindings.computed, [](const Bindings::Computed& each) {
+        return each.node->kind != Node::Kind::Pending;
+      })) {
+    return std::nullopt;
+  }
+  for (const auto [node, share] : bindings.computed) {
+    node->times_computed += share;
+  }
+  const size_t first = pass.read_count();
+  for (const Bindings::Read& read : bindings.reads) {
+    pass.declare({read.node->shared_from_this(), read.view});
+  }
+  return first;
+}
+
+void point(Operand& operand, const std::byte* first) {
+  operand.data = displaced(first, std::exchange(operand.start, 0) * size_of(operand.type));
+}
+
+/// Gives the operands their addresses, and returns the memory for the stored nodes.
+Buffers locate(Pass& pass, size_t first_read, const Bindings& bindings, Expression& expression) {
+  for (const Bindings::Read& read : bindings.reads) {
+    point(expression.operands[read.operand], pass.locate(first_read++, pass.backend()));
+  }
+  Buffers buffers;
+  for (const NodePtr& node : bindings.stored) {
+    buffers.push_back(pass.allocate(node->bytes()));
+  }
+  for (size_t i = 0; i < expression.stores.size(); ++i) {
+    point(expression.operands[expression.stores[i].operand], buffers[i]->data());
+  }
+  return buffers;
+}
+
+void publish_all(std::span<const NodePtr> nodes, Buffers& buffers) {
+  const GraphLock lock;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    nodes[i]->publish(std::move(buffers[i]));
+  }
+}
+
+/// Works through goals, each of which waits for the one that is an obstacle to it. With a listing
+/// it only lists the passes.
+class Scheduler {
+ public:
+  explicit Scheduler(trace::Listing* listing = nullptr) : listing_(listing) {
+    if (listing != nullptr) {
+      forecast_.emplace();
+    }
+  }
+
+  const Forecast* forecast() const { return forecast_ ? &*forecast_ : nullptr; }
+  int capacity() const { return capacity_; }
+
+  /// Stops once `enough`, if it isn't null, has memory.
+  void reach(std::span<const NodePtr> nodes, const char* reason, bool is_guess,
+             const Node* enough = nullptr) {
+    std::vector<Obstacles> waiting;
+    for (;;) {
+      Obstacles* top = waiting.empty() ? nullptr : &waiting.back();
+      const Roots roots =
+          top != nullptr ? unfinished(top->nodes, nullptr) : unfinished(nodes, enough);
+      if (roots.empty() && top == nullptr) {
+        return;
+      }
+      if (roots.empty()) {
+        waiting.pop_back();
+        continue;
+      }
+      Obstacles found = advance(roots, top != nullptr ? top->reason : reason);
+      if (found.empty()) {
+        continue;
+      }
+      if (found.is_guess && top != nullptr && top->is_guess) {
+        waiting.pop_back();
+      } else if (found.is_guess && top == nullptr && is_guess) {
+        nodes = {};
+      }
+      waiting.push_back(std::move(found));
+    }
+  }
+
+ private:
+  using Roots = SmallVector<Node*, 4>;
+
+  bool is_done(const Node& node) const {
+    return node.has_memory() || (forecast_ && forecast_->has_stored(node));
+  }
+
+  /// Newest first, and only those on the back end of the newest.
+  Roots unfinished(std::span<const NodePtr> nodes, const Node* enough) const {
+    Roots roots;
+    {
+      const GraphLock lock;
+      for (const NodePtr& node : nodes) {
+        if (!is_done(*node) && (enough == nullptr || !is_done(*enough))) {
+          roots.push_back(node.get());
+        }
+      }
+    }
+    if (roots.size() > 1) {
+      std::ranges::sort(roots, std::greater(),
+                        [](Node* node) { return std::pair(node->serial, node); });
+      Node** end = std::unique(roots.begin(), roots.end());
+      const Backend* backend = &roots[0]->backend;
+      end =
+          std::remove_if(roots.begin(), end, [&](Node* node) { return &node->backend != backend; });
+      roots.resize(static_cast<size_t>(end - roots.begin()));
+    }
+    return roots;
+  }
+
+  /// Runs a pass for the first root, unless something is in the way.
+  Obstacles advance(const Roots& roots, const char* reason) {
+    Node& lead = *roots[0];
+    if (lead.count == 0) {
+      store_nothing(lead);
+      return {};
+    }
+    std::optional<Subgraph> graph(std::in_place, lead.backend, roots, forecast());
+    if (std::ranges::any_of(graph->roots(), [&](int32_t item) {
+          return (*graph)[item].kind == Node::Kind::Data;
+        })) {
+      return {};  // another thread was first
+    }
+    Decision decision = decide(*graph);
+    if (!decision.obstacles.empty()) {
+      return std::move(decision.obstacles);
+    }
+    capacity_ = decision.capacity;
+    if (listing_ != nullptr) {
+      list(lead.backend, decision, reason);
+      return {};
+    }
+    Pass pass(lead.backend);
+    const std::optional<size_t> first_read = declare(pass, decision.bindings);
+    graph.reset();
+    if (first_read) {
+      Buffers buffers = locate(pass, *first_read, decision.bindings, expression_of(decision.plan));
+      if (auto* reduction = std::get_if<ReducePlan>(&decision.plan)) {
+        reduction->output = buffers.back()->data();
+      }
+      std::visit([&](const auto& plan) { pass.run(plan, reason); }, decision.plan);
+      publish_all(decision.bindings.stored, buffers);
+    }
+    return {};
+  }
+
+  void store_nothing(Node& node) {
+    if (forecast_) {
+      forecast_->stored.emplace(&node, node.shared_from_this());
+      return;
+    }
+    std::shared_ptr<Buffer> buffer = Pass(node.backend).allocate(0);
+    const GraphLock lock;
+    node.publish(std::move(buffer));
+  }
+
+  void list(Backend& backend, Decision& decision, const char* reason) {
+    // Only an address's alignment shows in the source, so any aligned one will do.
+    const auto* aligned = reinterpret_cast<const std::byte*>(uintptr_t{1} << 62);
+    Expression& expression = expression_of(decision.plan);
+    for (const auto& [node, view, operand] : decision.bindings.reads) {
+      point(expression.operands[operand], displaced(aligned, view.offset * size_of(node->type)));
+    }
+    for (const Store& store : expression.stores) {
+      point(expression.operands[store.operand], aligned);
+    }
+    Forecast& changes = forecast_.value();  // NOLINT(bugprone-unchecked-optional-access)
+    for (const auto [node, share] : decision.bindings.computed) {
+      changes.times_computed[node] += share;
+    }
+    for (const NodePtr& node : decision.bindings.stored) {
+      changes.stored.emplace(node.get(), node);
+    }
+    const auto describe = [](const auto& plan) { return summary(plan); };
+    listing_->add_pass(backend.device().name(), std::visit(describe, decision.plan), reason);
+    listing_->add_source(backend.source_of(decision.plan));
+  }
+
+  trace::Listing* const listing_;
+  std::optional<Forecast> forecast_;
+  int capacity_ = 0;
+};
+
+/// The node and its companions, or nothing if it has none.
+std::vector<NodePtr> company_of(const NodePtr& node) {
+  std::vector<NodePtr> nodes;
+  if (is_pending(*node)) {
+    nodes = companions_of(*node);
+  }
+  if (!nodes.empty()) {
+    nodes.push_back(node);
+  }
+  return nodes;
+}
+
+}  // namespace
+
+void evaluate(const NodePtr& node, const char* reason) {
+  Scheduler().reach({&node, 1}, reason, false);
+}
+
+bool try_to_evaluate(const NodePtr& node, const char* reason) noexcept {
   try {
-    evaluate(node);
+    evaluate(node, reason);
     return true;
   } catch (const std::exception&) {
     return false;
   }
 }
 
-void evaluate_together(std::span<const NodePtr> nodes) {
-  SmallVector<Source, 1> roots;
+void evaluate_in_company(const NodePtr& node) {
+  if (const std::vector<NodePtr> nodes = company_of(node); !nodes.empty()) {
+    try {
+      return Scheduler().reach(nodes, nullptr, false, node.get());
+    } catch (const Error&) {
+      return evaluate(node);  // a companion may need memory or a device that the node doesn't
+    }
+  }
+  evaluate(node);
+}
+
+int evaluate_all(Obstacles goal) {
+  Scheduler scheduler;
+  scheduler.reach(goal.nodes, goal.reason, goal.is_guess);
+  return scheduler.capacity();
+}
+
+std::string explain(const NodePtr& node) {
+  std::vector<NodePtr> nodes = company_of(node);
+  nodes.push_back(node);
+  trace::Listing listing;
+  Scheduler(&listing).reach(nodes, nullptr, false, node.get());
+  return listing.text();
+}
+
+std::byte* read(Pass& pass, const Source& source, Backend& where) {
+  evaluate_in_company(source.node);
+  size_t number = 0;
   {
     const GraphLock lock;
-    for (const NodePtr& node : nodes) {
-      if (!node->has_memory()) {
-        roots.push_back(whole(node));
-      }
+    number = pass.declare(source);
+  }
+  return pass.locate(number, where);
+}
+
+Source narrowed(const Source& source) {
+  constexpr int64_t fewest_worth_leaving = 1024;
+  Node& node = *source.node;
+  if (node.count <= fewest_worth_leaving || source.view.count() > node.count / 4) {
+    return source;
+  }
+  bool is_loop = false;
+  {
+    const GraphLock lock;
+    if (node.kind != Node::Kind::Pending) {
+      return source;
     }
+    is_loop = node.lineage.has_shifts && node.lineage.size > longest_cheap_graph;
   }
-  if (roots.empty()) {
-    return;
+  return is_loop && is_affordable(node.backend, node.bytes())
+             ? source
+             : whole(make_copy(node.backend, node.type, source));
+}
+
+Fused::Fused(Pass& pass, const Dims& shape, std::span<const Source> sources, Job::Role role,
+             bool takes_riders) {
+  SmallVector<Node*, 4> nodes;
+  for (const Source& source : sources) {
+    nodes.push_back(source.node.get());
   }
-  const Node& first = *roots[0].node;
-  Pass pass(first.backend);
-  Fused fused = first.count > 0 ? fuse(pass, first.shape, roots, true) : Fused();
-  SmallVector<std::shared_ptr<Buffer>, 1> buffers;
-  for (const Source& root : roots) {
-    buffers.push_back(pass.allocate(root.node->bytes()));
-  }
-  if (first.count > 0) {
-    MapPlan plan;
-    plan.expression = std::move(fused.expression);
-    std::vector<Operand>& operands = plan.expression.operands;
-    for (size_t i = 0; i < roots.size(); ++i) {
-      plan.stores.push_back({fused.values[i], static_cast<uint16_t>(operands.size())});
-      operands.push_back({buffers[i]->data(), roots[i].node->type, roots[i].view.strides});
+  for (;;) {
+    std::optional<Subgraph> graph(std::in_place, pass.backend(), nodes);
+    Job job{Job::Form::Map, shape, {}, takes_riders};
+    for (size_t i = 0; i < sources.size(); ++i) {
+      const Layout& view = sources[i].view;
+      job.roots.push_back({graph->roots()[i], {shape, view.strides_in(shape), view.offset}, role});
     }
-    plan.prepare();
-    pass.run(plan);
+    Draft draft = draft_within_limits(*graph, job);
+    const std::optional<size_t> first_read =
+        draft.obstacles.empty() ? declare(pass, draft.bindings) : std::nullopt;
+    graph.reset();
+    if (first_read) {
+      buffers_ = locate(pass, *first_read, draft.bindings, draft.expression);
+      riders_ = std::move(draft.bindings.stored);
+      expression = std::move(draft.expression);
+      values = draft.values;
+      return;
+    }
+    evaluate_all(std::move(draft.obstacles));
   }
-  const GraphLock lock;
-  for (size_t i = 0; i < roots.size(); ++i) {
-    roots[i].node->publish(std::move(buffers[i]));
+}
+
+void Fused::publish() {
+  if (!riders_.empty()) {
+    publish_all(riders_, buffers_);
   }
 }
 

@@ -1,152 +1,112 @@
 #include "schedule/growth.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "schedule/evaluate.hpp"
+#include "schedule/planner.hpp"
 
 namespace skr {
 namespace {
 
-constexpr int64_t max_nodes = 96;
-constexpr int64_t max_loads = 32;
-constexpr size_t max_stores = 8;
+constexpr int most_plain_nodes = 96;
 
-/// The exact contents of the graph under a pending node.
-struct Census {
-  explicit Census(Node& root) {
-    const uint64_t visit = Node::new_visit();
-    pending.reserve(max_nodes + 1);
-    pending.push_back(&root);
-    for (size_t next = 0; next < pending.size(); ++next) {
-      for (const Node::Input& input : pending[next]->inputs()) {
-        Node& node = *input.node;
-        const bool seen = std::exchange(node.visit, visit) == visit;
-        if (node.kind == Node::Kind::Pending && !seen) {
-          pending.push_back(&node);
-        } else if (node.kind == Node::Kind::Data || node.kind == Node::Kind::Counter) {
-          extent.loads += seen && is_whole(input) ? 0 : 1;
-          if (!seen && node.kind == Node::Kind::Data) {
-            extent.bytes += static_cast<int64_t>(node.bytes());
-          }
-        }
+/// A stencil's graph grows to twice what a pass holds, so that the newer half shows which values
+/// its loop carries.
+int size_limit(const Node& node) {
+  const Lineage& lineage = node.lineage;
+  if (!lineage.has_shifts) {
+    return most_plain_nodes;
+  }
+  if (node.count <= largest_unstaged && lineage.capacity == 0) {
+    return most_plain_nodes / 2;
+  }
+  return lineage.capacity == 0 ? 256 : std::clamp(2 * lineage.capacity, most_plain_nodes, 512);
+}
+
+/// Replaces the graph's estimates with counts, and returns what to evaluate if it is too large.
+Obstacles overdue(Node& node, int capacity) {
+  Node* const root = &node;
+  const Subgraph graph(node.backend, {&root, 1});
+  Obstacles elsewhere{{}, "another device reads it"};
+  int size = 0;
+  int limit = 0;
+  {
+    const GraphLock lock;
+    for (int32_t item = 0; item < graph.size(); ++item) {
+      if (Node& other = *graph[item].node;
+          !graph[item].is_open && other.kind == Node::Kind::Pending) {
+        size += other.lineage.size;
+        elsewhere.nodes.push_back(other.shared_from_this());
       }
     }
-    extent.nodes = static_cast<int64_t>(pending.size());
-  }
-
-  std::vector<Node*> pending;
-  Node::Extent extent;
-};
-
-bool too_large(const Node::Extent& extent) {
-  return extent.nodes > max_nodes || extent.loads > max_loads;
-}
-
-/// The values that a graph's older nodes pass to its newer ones, across the best cut.
-///
-/// The cut leaves the newest nodes pending: only they show which older values a loop still carries,
-/// since a garbage-collected handle looks alive long after its last use. It goes where the fewest
-/// values cross, with ties broken by the ops around it. That depends on the loop's body and not on
-/// where the last cut fell, so every trip is cut in the same place and reuses the same kernel.
-std::vector<NodePtr> frontier_of_best_cut(std::vector<Node*> nodes) {
-  std::ranges::sort(nodes, {}, &Node::serial);
-  const size_t count = nodes.size();
-  std::vector<size_t> last_reader(count, 0);
-  for (size_t i = 0; i < count; ++i) {
-    nodes[i]->visit_value = i;
-    for (const Node::Input& input : nodes[i]->inputs()) {
-      if (input.node->kind == Node::Kind::Pending) {
-        last_reader[input.node->visit_value] = i;
-      }
+    for (const int32_t item : graph.open()) {
+      Lineage& lineage = graph[item].node->lineage;
+      lineage.size = ++size;
+      lineage.has_shifts = graph[item].has_shifts;
+      lineage.capacity = capacity > 0 ? static_cast<int16_t>(capacity) : lineage.capacity;
     }
-  }
-  const auto rank_cut_after = [&](size_t cut) {
-    const auto crossing = std::count_if(last_reader.data(), last_reader.data() + cut + 1,
-                                        [&](size_t reader) { return reader > cut; });
-    uint64_t context = 0;
-    for (size_t i = cut - std::min<size_t>(cut, 4); i <= cut; ++i) {
-      context = mix(context, static_cast<uint64_t>(nodes[i]->op) + 1);
+    if (node.kind != Node::Kind::Pending || size <= size_limit(node)) {
+      return {};
     }
-    return std::tuple(crossing, context, count - cut);
-  };
-  auto best = rank_cut_after(count / 2 - 1);
-  for (size_t cut = count / 2; cut + 1 + count / 8 < count; ++cut) {
-    best = std::min(best, rank_cut_after(cut));
+    limit = node.lineage.has_shifts && node.lineage.capacity > 0 ? node.lineage.capacity : size;
   }
-  const size_t cut = count - std::get<2>(best);
-  std::vector<NodePtr> frontier;
-  for (size_t i = 0; i <= cut; ++i) {
-    if (last_reader[i] > cut) {
-      frontier.push_back(nodes[i]->shared_from_this());
-    }
-  }
-  return frontier;
-}
-
-void evaluate_in_groups(std::vector<NodePtr> nodes) {
-  while (!nodes.empty()) {
-    std::vector<NodePtr> group;
-    std::erase_if(nodes, [&](const NodePtr& node) {
-      const bool joins =
-          group.empty() || (group.size() < max_stores && &node->backend == &group[0]->backend &&
-                            node->shape == group[0]->shape);
-      if (joins) {
-        group.push_back(node);
-      }
-      return joins;
-    });
-    evaluate_together(group);
-  }
-}
-
-bool reads_borrowed_memory(Node& node) {
-  for (const Node::Input& input : node.inputs()) {
-    // A part cut out on another device is one step away from its source.
-    const auto cut_from = input.node->inputs();
-    if (input.node->borrows > 0 || (cut_from.size() == 1 && cut_from[0].node->borrows > 0)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-/// The nodes to evaluate next; none once the graph is within its limits.
-std::vector<NodePtr> overdue(const NodePtr& node) {
-  const GraphLock lock;
-  if (node->kind != Node::Kind::Pending || is_within_limits(*node)) {
-    return {};
-  }
-  if (reads_borrowed_memory(*node)) {
-    return {node};
-  }
-  Census census(*node);
-  node->bound = census.extent;
-  return too_large(census.extent) ? frontier_of_best_cut(std::move(census.pending))
-                                  : std::vector<NodePtr>();
+  return !elsewhere.empty() ? elsewhere : cut(graph, std::min(limit, size - size / 8 - 1));
 }
 
 }  // namespace
 
-bool is_within_limits(Node& node) { return !too_large(node.bound) && !reads_borrowed_memory(node); }
-
-int64_t largest_step(Node& node) {
-  const Census census(node);
-  return static_cast<int64_t>(std::ranges::max(census.pending, {}, &Node::bytes)->bytes());
-}
-
-bool reads_gpu(Node& node) {
-  return std::ranges::any_of(Census(node).pending, [](Node* step) {
-    return std::ranges::any_of(step->inputs(), [](const Node::Input& input) {
-      return input.node->kind != Node::Kind::Constant && !input.node->backend.device().is_host();
-    });
+bool reads_borrowed_memory(const Node& node) {
+  return std::ranges::any_of(node.inputs(), [](const Node::Input& input) {
+    // A part cut out on another device is one step away from its source.
+    const auto cut_from = input.node->inputs();
+    return input.node->borrows > 0 || (cut_from.size() == 1 && cut_from[0].node->borrows > 0);
   });
 }
 
+bool is_within_limits(const Node& node) {
+  return node.lineage.size <= size_limit(node) && !reads_borrowed_memory(node);
+}
+
+Census::Census(Node& root) {
+  const uint64_t visit = Node::new_visit();
+  for (std::vector<Node*> open{&root}; !open.empty();) {
+    const Node& node = *open.back();
+    open.pop_back();
+    largest_step = std::max(largest_step, static_cast<int64_t>(node.bytes()));
+    for (const Node::Input& input : node.inputs()) {
+      Node& read = *input.node;
+      if (read.kind == Node::Kind::Constant || std::exchange(read.visit, visit) == visit) {
+        continue;
+      }
+      reads_gpu = reads_gpu || !read.backend.device().is_host();
+      if (read.kind == Node::Kind::Pending) {
+        open.push_back(&read);
+      } else if (read.kind == Node::Kind::Data) {
+        data_bytes += static_cast<int64_t>(read.bytes());
+      }
+    }
+  }
+}
+
 void limit_growth(const NodePtr& node) {
-  for (std::vector<NodePtr> nodes; !(nodes = overdue(node)).empty();) {
-    evaluate_in_groups(std::move(nodes));
+  bool is_urgent = false;
+  {
+    const GraphLock lock;
+    if (node->kind != Node::Kind::Pending || is_within_limits(*node)) {
+      return;
+    }
+    is_urgent = reads_borrowed_memory(*node);
+  }
+  if (is_urgent) {
+    return evaluate(node, "it reads borrowed memory, which may change");
+  }
+  for (int capacity = 0;;) {
+    Obstacles older = overdue(*node, capacity);
+    if (older.empty()) {
+      return;
+    }
+    capacity = evaluate_all(std::move(older));
   }
 }
 

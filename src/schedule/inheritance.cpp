@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "graph/pass.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/growth.hpp"
-#include "schedule/pass.hpp"
 
 namespace skr {
 namespace {
@@ -16,7 +16,7 @@ bool needs_gpu(const Storage& storage) {
   const GraphLock lock;
   Node& node = storage.current();
   if (storage.backend().device().is_host()) {
-    return node.kind == Node::Kind::Pending && reads_gpu(node);
+    return node.kind == Node::Kind::Pending && Census(node).reads_gpu;
   }
   return !storage.by_hand() && node.kind != Node::Kind::Constant && node.borrows == 0 &&
          node.host_memory() == nullptr;

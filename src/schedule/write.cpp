@@ -1,10 +1,10 @@
-// A write has three ways to go, and takes the cheapest that keeps pending readers right:
+// A write has four ways to go, and takes the cheapest that keeps pending readers right:
 //
 // - One that covers the storage only names a new version, and runs nothing.
+// - So does one that covers most of it, or follows such a write: see patch.hpp.
 // - One in place runs the pending readers of that region first.
 // - One to new memory leaves the readers the old version, and carries the rest over. Many
-//   readers are dead temporaries that a garbage collector hasn't found yet, so this is what makes a
-//   stencil step one pass.
+//   readers are dead temporaries that a garbage collector hasn't found yet, and must not all run.
 //
 // A tiny write to a GPU's storage that prefers the host goes to the host's copy, in the same ways.
 #include "schedule/write.hpp"
@@ -14,14 +14,13 @@
 
 #include "base/error.hpp"
 #include "schedule/evaluate.hpp"
-#include "schedule/fusion.hpp"
 #include "schedule/growth.hpp"
+#include "schedule/patch.hpp"
 #include "schedule/placement.hpp"
 
 namespace skr {
 namespace {
 
-constexpr size_t most_readers_searched = 64;
 /// The fixed cost of a pass, in elements moved.
 constexpr int64_t pass_overhead = 2048;
 
@@ -49,6 +48,18 @@ bool interferes(const Operand& load, const Operand& target, const Dims& shape) {
   return may_overlap(in_bytes(load), in_bytes(target));
 }
 
+bool covers_storage(const Array& target) {
+  const GraphLock lock;
+  const Node& node = target.storage->current();
+  return target.view.count() == node.count && target.view.is_dense() && node.borrows == 0;
+}
+
+/// The elements that evaluating a pending node goes through.
+int64_t work_of(const Node& node) {
+  const bool reduces = node.recipe.primitive == Recipe::Primitive::Reduce;
+  return reduces ? node.inputs()[0].view.count() : node.count;
+}
+
 class Write {
  public:
   Write(const Array& target, NodePtr value, const Node* private_input)
@@ -59,12 +70,12 @@ class Write {
         private_input_(private_input) {}
 
   void run() {
-    if (at_home() && covers_storage() && rename()) {
+    if (at_home() && covers_storage(target_) && rename()) {
       return;
     }
     while (!attempt()) {
       for (const NodePtr& reader : std::exchange(readers_, {})) {
-        evaluate(reader);
+        evaluate(reader, "a write is about to change what it reads");
       }
       if (wants_memory_ && !fresh_) {
         fresh_ = Pass(*backend_).allocate(storage_.node()->bytes());
@@ -80,12 +91,6 @@ class Write {
     backend_ = &storage_.backend();
     wants_memory_ = false;
     fresh_.reset();
-  }
-
-  bool covers_storage() const {
-    const NodePtr node = storage_.node();
-    const GraphLock lock;
-    return target_.view.count() == node->count && target_.view.is_dense() && node->borrows == 0;
   }
 
   bool rename() {
@@ -104,7 +109,7 @@ class Write {
   /// False if readers must run or memory be allocated first, after which much may have changed.
   bool attempt() {
     const NodePtr old = storage_.node();
-    evaluate(old);
+    evaluate(old, "a small part of it is about to be written");
     const std::shared_ptr<Buffer> memory =
         at_home() ? resident(*old, old->backend) : host_copy_of(*old);
     if (!memory) {
@@ -115,6 +120,7 @@ class Write {
     MapPlan plan = plan_store(pass, *memory);
     const auto& operands = plan.expression.operands;
     const bool overlaps_itself =
+        (plan.expression.has(Step::Kind::Fetch) && pass.reads_from(*memory)) ||
         std::any_of(operands.begin(), operands.end() - 1, [&](const Operand& load) {
           return interferes(load, operands.back(), plan.expression.shape);
         });
@@ -148,12 +154,13 @@ class Write {
   }
 
   MapPlan plan_store(Pass& pass, const Buffer& memory) const {
-    Fused fused = fuse(pass, target_.shape(), {&value_, 1}, true);
-    MapPlan plan{.expression = std::move(fused.expression), .stores = {}, .surround = {}};
-    std::vector<Operand>& operands = plan.expression.operands;
-    plan.stores.push_back({fused.values[0], static_cast<uint16_t>(operands.size())});
-    operands.push_back({memory.data() + target_.view.offset * size_of(target_.type()),
-                        target_.type(), target_.view.strides_in(target_.shape())});
+    Fused fused(pass, target_.shape(), {&value_, 1}, Job::Role::Computed);
+    MapPlan plan{.expression = std::move(fused.expression), .surround = {}};
+    const Layout view{target_.shape(), target_.view.strides_in(target_.shape())};
+    const Dims& shape = plan.expression.shape;
+    plan.expression.add_store(
+        fused.values[0], memory.data() + target_.view.offset * size_of(target_.type()),
+        shape == view.shape ? view.strides : reshaped(view, shape).value_or(view).strides);
     return plan;
   }
 
@@ -169,7 +176,7 @@ class Write {
     }
     int64_t running_cost = 0;
     for (const NodePtr& reader : readers_) {
-      running_cost += std::min(reader->count + pass_overhead, old->count + 2 * pass_overhead);
+      running_cost += std::min(work_of(*reader) + pass_overhead, old->count + 2 * pass_overhead);
     }
     const bool being_read = pass.others_are_reading(region);
     wants_memory_ = false;
@@ -194,7 +201,7 @@ class Write {
 
   void store_in_fresh_memory(Pass& pass, MapPlan& plan, const NodePtr& old, const Buffer& memory) {
     const NodePtr next = make_data(old->backend, old->type, old->shape, fresh_);
-    pass.read(whole(old));
+    read(pass, whole(old));
     pass.write(fresh_);
     if (around_) {
       plan.surround = {memory.data(), fresh_->data(), size_of(old->type), std::move(*around_)};
@@ -259,50 +266,12 @@ void fit_for_writing(Layout& view, const Dims& shape) {
   }
 }
 
-std::vector<NodePtr> pending_readers(const Source& region) {
-  const Node& node = *region.node;
-  std::vector<NodePtr> readers;
-  if (node.readers.head == nullptr || region.view.highest() < node.lowest_read ||
-      region.view.lowest() > node.highest_read) {
-    return readers;
-  }
-  size_t count = 0;
-  for (const Node::Input* input = node.readers.head; input != nullptr; input = input->next) {
-    ++count;
-  }
-  for (const Node::Input* input = node.readers.head; input != nullptr; input = input->next) {
-    if (count > most_readers_searched || may_overlap(input->view, region.view)) {
-      // Null if another thread is destroying it.
-      if (NodePtr reader = input->reader->weak_from_this().lock()) {
-        readers.push_back(std::move(reader));
-      }
-    }
-  }
-  std::ranges::reverse(readers);  // oldest first, so that later ones find their inputs done
-  return readers;
-}
-
-WriteUnderWay::WriteUnderWay(const Pass& pass, const Source& region) : node_(*region.node) {
-  for (;; std::this_thread::yield()) {
-    const GraphLock lock;
-    if (!pass.others_are_reading(region)) {
-      ++node_.revision;
-      return;
-    }
-  }
-}
-
-WriteUnderWay::~WriteUnderWay() {
-  const GraphLock lock;
-  ++node_.revision;
-}
-
 void leave_costly_readers(const Array& target) {
   const GraphLock lock;
   const NodePtr old = target.storage->node();
   double cost = 0;
   for (const NodePtr& reader : pending_readers({old, target.view})) {
-    cost += static_cast<double>(reader->count);
+    cost += static_cast<double>(work_of(*reader));
   }
   if (old->borrows == 0 && cost > 2 * static_cast<double>(old->count + pass_overhead)) {
     target.storage->set_node(make_copy(old->backend, old->type, whole(old)));
@@ -318,6 +287,9 @@ void write(const Array& target, Source source) {
     return;
   }
   const std::scoped_lock writing(target.storage->write_mutex());
+  if (!covers_storage(target) && try_to_patch(target, source)) {
+    return;
+  }
   const bool is_tiny_use = note_tiny_use(target);
   const Node* before = nullptr;
   int64_t tiny_uses = 0;
@@ -335,7 +307,7 @@ void write(const Array& target, Source source) {
       private_input = source.node.get();
     }
   }
-  NodePtr value = make_pending(*backend, Op::copy, target.type(), target.shape(), {&source, 1});
+  NodePtr value = make_pending(*backend, {.working = target.type()}, target.shape(), {&source, 1});
   Write(target, std::move(value), private_input).run();
   if (is_tiny_use) {
     const GraphLock lock;

@@ -64,12 +64,16 @@ class CountingBackend final : public Backend {
       : Backend(device, &runtime().host()), traffic_(traffic) {}
 
   void run(const MapPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const StencilPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const RowsPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const ScatterPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const ReducePlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const ScanPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const SortPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const MatmulPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const CorrelationPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  double strain(const StencilPlan& plan) const override { return host().strain(plan); }
+  int64_t capacity() const override { return host().capacity(); }
   bool has_blas() override { return false; }
   bool fft_is_faster(const CorrelationPlan& /*plan*/) const override { return false; }
 

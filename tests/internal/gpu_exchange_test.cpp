@@ -5,11 +5,11 @@
 
 #include "base/immortal.hpp"
 #include "clients/process.hpp"
+#include "graph/pass.hpp"
 #include "internal/counting_gpu.hpp"
 #include "internal/simulated_device.hpp"
 #include "ops/exchange.hpp"
 #include "ops/io/npy.hpp"
-#include "schedule/pass.hpp"
 
 namespace skr {
 namespace {

@@ -104,6 +104,12 @@ inline void set_setting(const std::string& name, const std::string& value) {
 }
 
 inline skr_stats stats() { return detail::struct_of<skr_stats>(skr_stats_get); }
+inline int64_t live_bytes() {
+  int64_t bytes = 0;
+  check(skr_stats_live_bytes(&bytes));
+  return bytes;
+}
+
 inline void reset_peak_bytes() { check(skr_stats_reset_peak()); }
 
 }  // namespace skerry

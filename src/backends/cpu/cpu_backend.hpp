@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/resources.hpp"
 #include "plan/backend.hpp"
 
 namespace skr::cpu {
@@ -10,14 +11,21 @@ class CpuBackend final : public Backend {
   explicit CpuBackend(Device& device) : Backend(device, nullptr) {}
 
   void run(const MapPlan& plan, Stream& stream) override;
+  void run(const StencilPlan& plan, Stream& stream) override;
+  void run(const RowsPlan& plan, Stream& stream) override;
   void run(const ScatterPlan& plan, Stream& stream) override;
   void run(const ReducePlan& plan, Stream& stream) override;
   void run(const ScanPlan& plan, Stream& stream) override;
   void run(const SortPlan& plan, Stream& stream) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const CorrelationPlan& plan, Stream& stream) override;
+  double strain(const StencilPlan& plan) const override;
+  int64_t capacity() const override { return capacity_; }
   bool has_blas() override;
   bool fft_is_faster(const CorrelationPlan& plan) const override;
+
+ private:
+  const int64_t capacity_ = memory_capacity();
 };
 
 /// Enough tiles of the expression to be worth handing to another thread.

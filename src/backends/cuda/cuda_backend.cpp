@@ -6,7 +6,10 @@
 #include "backends/cuda/map/custom_launch.hpp"
 #include "backends/cuda/map/map_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
+#include "backends/cuda/reduce/rows_launch.hpp"
 #include "backends/cuda/sort/sort_launch.hpp"
+#include "backends/cuda/stencil/stencil_launch.hpp"
+#include "backends/cuda/stencil/stencil_tile.hpp"
 #include "backends/cuda/window/direct_launch.hpp"
 #include "backends/cuda/window/fft_launch.hpp"
 #include "backends/cuda/window/separable_launch.hpp"
@@ -34,8 +37,33 @@ void CudaBackend::run(const MapPlan& plan, Stream& stream) {
   launcher_.launch(plan_launch(plan), stream);
 }
 
-std::string CudaBackend::source_of(const MapPlan& plan) const {
-  return generated_source(plan_launch(plan));
+void CudaBackend::run(const StencilPlan& plan, Stream& stream) {
+  launcher_.launch(plan_launch(plan, gpu_.properties().multiprocessors), stream);
+}
+
+void CudaBackend::run(const RowsPlan& plan, Stream& stream) {
+  launcher_.launch(plan_launch(plan, gpu_.properties().shared_bytes), stream);
+}
+
+double CudaBackend::strain(const StencilPlan& plan) const {
+  return StencilTile(plan).strain(gpu_.properties().shared_bytes);
+}
+
+int64_t CudaBackend::capacity() const { return static_cast<int64_t>(gpu_.properties().memory); }
+
+std::string CudaBackend::source_of(const FusedPlan& plan) const {
+  const GpuProperties& gpu = gpu_.properties();
+  if (const auto* stencil = std::get_if<StencilPlan>(&plan)) {
+    return generated_source(plan_launch(*stencil, gpu.multiprocessors));
+  }
+  if (const auto* rows = std::get_if<RowsPlan>(&plan)) {
+    return generated_source(plan_launch(*rows, gpu.shared_bytes));
+  }
+  if (const auto* reduction = std::get_if<ReducePlan>(&plan)) {
+    const Scratch none = [](size_t) { return nullptr; };
+    return generated_source(plan_launches(*reduction, gpu.multiprocessors, none)[0]);
+  }
+  return generated_source(plan_launch(std::get<MapPlan>(plan)));
 }
 
 void CudaBackend::run(const ScatterPlan& plan, Stream& stream) {

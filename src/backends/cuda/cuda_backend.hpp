@@ -22,16 +22,20 @@ class CudaBackend final : public GpuBackend {
   CudaDevice& gpu() const { return gpu_; }
 
   void run(const MapPlan& plan, Stream& stream) override;
+  void run(const StencilPlan& plan, Stream& stream) override;
+  void run(const RowsPlan& plan, Stream& stream) override;
   void run(const ScatterPlan& plan, Stream& stream) override;
   void run(const ReducePlan& plan, Stream& stream) override;
   void run(const ScanPlan& plan, Stream& stream) override;
   void run(const SortPlan& plan, Stream& stream) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const CorrelationPlan& plan, Stream& stream) override;
+  double strain(const StencilPlan& plan) const override;
+  int64_t capacity() const override;
   bool has_blas() override;
   bool fft_is_faster(const CorrelationPlan& plan) const override;
   bool takes_masks_from_host(const CorrelationPlan& plan) const override;
-  std::string source_of(const MapPlan& plan) const override;
+  std::string source_of(const FusedPlan& plan) const override;
 
   std::unique_ptr<LoadedModule> compile(const ModuleSource& source) override;
   std::unique_ptr<LoadedModule> load(std::string image) override;

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/npy_header.hpp"
-#include "schedule/pass.hpp"
+#include "schedule/evaluate.hpp"
 
 namespace skr {
 namespace {
@@ -102,7 +102,7 @@ void save(const char* path, const Array& array) {
     }
     // One pass for all the pieces, so that they are of one version whatever other threads write.
     Pass pass(array.backend());
-    const std::byte* data = pass.read(source);
+    const std::byte* data = read(pass, source);
     const std::shared_ptr<Buffer> room = room_for_a_piece(pass, bytes);
     for (size_t done = 0; done < bytes; done += piece_bytes) {
       const size_t piece = std::min(bytes - done, piece_bytes);

@@ -12,7 +12,7 @@
 #include "ops/elementwise.hpp"
 #include "ops/reduce.hpp"
 #include "ops/view.hpp"
-#include "schedule/pass.hpp"
+#include "schedule/evaluate.hpp"
 
 namespace skr {
 namespace {
@@ -89,7 +89,7 @@ std::optional<Array> by_blas(const Place& place, const Array& left, const Array&
   const Source a = for_blas(place.backend, left, batch, type);
   const Source b = for_blas(place.backend, right, batch, type);
   multiply_runs(pass, type, {a.view, b.view, Layout::dense(output->shape)},
-                {pass.read(a), pass.read(b), output->home->data()});
+                {read(pass, a), read(pass, b), output->home->data()});
   return Array::of(output, place.by_hand);
 }
 

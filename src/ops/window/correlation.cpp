@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "schedule/pass.hpp"
+#include "schedule/evaluate.hpp"
 #include "schedule/write.hpp"
 
 namespace skr {
@@ -17,7 +17,7 @@ Planes read_image(Pass& pass, Source image, DType type) {
   if (image.node->type != type || !has_contiguous_rows(image.view)) {
     image = whole(make_copy(pass.backend(), type, image));
   }
-  return planes_at(image.view, pass.read(image));
+  return planes_at(image.view, read(pass, image));
 }
 
 bool is_constant(const Node& node) {
@@ -48,7 +48,7 @@ void read_masks(Pass& pass, std::span<const Array> masks, CorrelationPlan& plan)
     if (mask.node->type != plan.type || is_constant(*mask.node)) {
       mask = whole(make_copy(where, plan.type, mask));
     }
-    *planes[i] = planes_at(mask.view, pass.read(mask, where));
+    *planes[i] = planes_at(mask.view, read(pass, mask, where));
   }
 }
 

@@ -13,9 +13,9 @@ static int64_t bytes_until_poll = POLL_BYTES;
 static int64_t budget = LEAST_BUDGET;
 
 static int64_t live_bytes(void) {
-  skr_stats stats = {.size = sizeof stats};
-  check_status(skr_stats_get(&stats));
-  return stats.live_bytes;
+  int64_t bytes = 0;
+  check_status(skr_stats_live_bytes(&bytes));
+  return bytes;
 }
 
 static int64_t least_budget(void) {

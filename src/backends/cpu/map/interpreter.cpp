@@ -1,7 +1,9 @@
 #include "backends/cpu/map/interpreter.hpp"
 
 #include <algorithm>
+#include <cstring>
 
+#include "backends/cpu/map/slots.hpp"
 #include "base/arithmetic.hpp"
 
 namespace skr::cpu {
@@ -9,20 +11,17 @@ namespace {
 
 constexpr size_t cache_line = 64;
 
-bool is_computed(const Step& step) { return step.arity() > 0; }
-
-template <class T>
-void fetch_loop(void* out, const void* offsets, const void* first, const void* /*c*/, int64_t n) {
-  for (int64_t i = 0; i < n; ++i) {
-    static_cast<T*>(out)[i] = static_cast<const T*>(first)[static_cast<const int64_t*>(offsets)[i]];
-  }
+std::byte* tile_start(const Operand& operand, const Tile& tile) {
+  return displaced(operand.data, tile.offset(operand.strides) * size_of(operand.type));
 }
 
 }  // namespace
 
 Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t> results,
                          int64_t capacity)
-    : expression_(expression), states_(expression.steps.size()) {
+    : expression_(expression),
+      states_(expression.steps.size()),
+      overlaps_(expression.boxes.size() + 1) {
   const size_t register_bytes = round_up(static_cast<size_t>(capacity) * 8, cache_line);
   // Small registers aren't worth sharing.
   const bool shares = states_.size() * register_bytes + cache_line > near_.size();
@@ -32,20 +31,18 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
     far_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
   }
   std::byte* first = far_ ? far_.get() : near_.data();
+  if (!expression.boxes.empty()) {
+    std::memset(first, 0, bytes);  // what lies outside a box is computed with, though never used
+  }
   first += cache_line - address_of(first) % cache_line;
   for (size_t i = 0; i < states_.size(); ++i) {
     const Step& step = expression.steps[i];
     State& state = states_[i];
-    state.values = state.scratch = first + (shares ? state.slot : i) * register_bytes;
-    if (step.kind == Step::Kind::Fetch) {
-      state.loop = with_width(size_of(step.type), []<class T>(T) -> Loop { return fetch_loop<T>; });
-    } else if (is_computed(step)) {
+    state.values = state.out = state.scratch = first + (shares ? state.slot : i) * register_bytes;
+    if (step.kind == Step::Kind::Apply || step.kind == Step::Kind::Cast) {
       state.loop = find_loop(step);
     } else if (step.kind == Step::Kind::Scalar) {
-      with_width(size_of(step.type), [&]<class T>(T) {
-        std::fill_n(reinterpret_cast<T*>(state.scratch), capacity,
-                    static_cast<T>(expression.scalars[step.arguments[0]]));
-      });
+      fill(state.scratch, capacity, step.type, expression.scalars[step.arguments[0]]);
     }
   }
 }
@@ -53,40 +50,33 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
 /// Computed values share registers. Scalars and loads keep theirs from tile to tile.
 size_t Interpreter::assign_slots(std::span<const uint16_t> results) {
   const auto& steps = expression_.steps;
-  for (size_t i = 0; i < steps.size(); ++i) {
-    for (size_t argument = 0; argument < steps[i].arity(); ++argument) {
-      states_[steps[i].arguments[argument]].last_reader = i;
-    }
-  }
+  Slots slots(steps.size());
   for (const uint16_t result : results) {
-    states_[result].last_reader = steps.size();
+    slots.keep_to_end(result);
   }
-  size_t slots = 0;
-  SmallVector<size_t, 8> vacant;
+  for (const Store& each : expression_.stores) {
+    slots.keep_to_end(each.step);
+  }
+  for (size_t i = steps.size(); i-- > 0;) {
+    for (size_t k = steps[i].arity(); k-- > 0;) {
+      slots.read(steps[i].arguments[k], i, steps[i].kind == Step::Kind::Choose);
+    }
+  }
   for (size_t i = 0; i < steps.size(); ++i) {
-    if (is_computed(steps[i]) && !vacant.empty()) {
-      states_[i].slot = vacant.back();
-      vacant.pop_back();
-    } else {
-      states_[i].slot = slots++;
-    }
-    for (size_t argument = 0; argument < steps[i].arity(); ++argument) {
-      const uint16_t input = steps[i].arguments[argument];
-      if (is_computed(steps[input]) && states_[input].last_reader == i) {
-        states_[input].last_reader = 0;
-        vacant.push_back(states_[input].slot);
-      }
-    }
+    states_[i].slot =
+        slots.assign(i, steps[i].arity() > 0 ? Slots::Need::Shared : Slots::Need::Own);
   }
-  return slots;
+  return slots.count();
 }
 
 void Interpreter::load(const Step& step, State& state, const Tile& tile) const {
   const Operand& operand = expression_.operands[step.arguments[0]];
-  const int64_t offset = tile.offset(operand.strides);
   const std::byte* first = nullptr;
   if (step.kind == Step::Kind::Load) {
-    first = operand.data + offset * size_of(step.type);
+    if (!overlaps_[step.box].is_whole()) {
+      return load_part(step, state, tile);
+    }
+    first = tile_start(operand, tile);
     if (tile.is_contiguous_in(operand.strides)) {
       state.values = first;
       return;
@@ -99,7 +89,7 @@ void Interpreter::load(const Step& step, State& state, const Tile& tile) const {
   Gatherer& gatherer = *state.gatherer;
   state.values = state.scratch;
   if (step.kind == Step::Kind::Count) {
-    gatherer.mover.count(state.scratch, operand.start + offset, tile);
+    gatherer.mover.count(state.scratch, operand.start + tile.offset(operand.strides), tile);
   } else if (first != gatherer.first || tile.extent != gatherer.extent) {
     gatherer.mover.gather(state.scratch, first, tile);
     gatherer.first = first;
@@ -107,23 +97,107 @@ void Interpreter::load(const Step& step, State& state, const Tile& tile) const {
   }
 }
 
-void Interpreter::run(const Tile& tile, std::byte* destination) {
+void Interpreter::load_part(const Step& step, State& state, const Tile& tile) const {
+  const Operand& operand = expression_.operands[step.arguments[0]];
+  const std::byte* first = tile_start(operand, tile);
+  const int64_t bytes = size_of(step.type);
+  overlaps_[step.box].for_each_run(
+      tile, operand.strides, [&](int64_t at, int64_t length, int64_t offset) {
+        copy_run(state.scratch + at * bytes, displaced(first, offset * bytes), length,
+                 operand.strides.back(), bytes);
+      });
+  state.values = state.scratch;
+  if (state.gatherer) {
+    state.gatherer->first = nullptr;
+  }
+}
+
+void Interpreter::fetch(const Step& step, State& state, const Tile& tile) const {
+  const Operand& operand = expression_.operands[step.arguments[1]];
+  const auto* offsets = reinterpret_cast<const int64_t*>(values(step.arguments[0]));
+  with_width(size_of(step.type), [&]<class T>(T) {
+    T* to = reinterpret_cast<T*>(state.out);
+    const T* from = reinterpret_cast<const T*>(operand.data);
+    const auto run = [=](int64_t at, int64_t length, int64_t /*offset*/) {
+      for (int64_t i = at; i < at + length; ++i) {
+        to[i] = from[offsets[i]];
+      }
+    };
+    const Overlap& overlap = overlaps_[step.box];
+    overlap.is_whole() ? run(0, tile.count, 0) : overlap.for_each_run(tile, operand.strides, run);
+  });
+  state.values = state.out;
+}
+
+void Interpreter::choose(const Step& step, State& state, const Tile& tile) const {
+  const std::byte* inside = values(step.arguments[0]);
+  const std::byte* outside = values(step.arguments[1]);
+  const Overlap& overlap = overlaps_[step.arguments[2]];
+  if (overlap.is_whole() || overlap.is_empty()) {
+    state.values = overlap.is_whole() ? inside : outside;
+    return;
+  }
+  const int64_t bytes = size_of(step.type);
+  int64_t done = 0;
+  const auto take_until = [&](int64_t end, const std::byte* from) {
+    copy_run(state.out + done * bytes, from + done * bytes, end - done, 1, bytes);
+    done = end;
+  };
+  overlap.for_each_run(tile, tile.extent, [&](int64_t at, int64_t length, int64_t /*offset*/) {
+    take_until(at, outside);
+    take_until(at + length, inside);
+  });
+  take_until(tile.count, outside);
+  state.values = state.out;
+}
+
+void Interpreter::store(const Tile& tile) {
+  for (size_t i = 0; i < expression_.stores.size(); ++i) {
+    const Store& each = expression_.stores[i];
+    const Operand& target = expression_.operands[each.operand];
+    std::byte* first = tile_start(target, tile);
+    State& state = states_[each.step];
+    state.out = state.scratch;
+    if (!tile.is_contiguous_in(target.strides)) {
+      while (movers_.size() <= i) {
+        const Operand& operand = expression_.operands[expression_.stores[movers_.size()].operand];
+        movers_.emplace_back(operand.strides, size_of(operand.type));
+      }
+      movers_[i].scatter(first, state.values, tile);
+    } else if (state.values != first) {
+      std::memcpy(first, state.values, static_cast<size_t>(tile.count * size_of(target.type)));
+    }
+  }
+}
+
+void Interpreter::run(const Tile& tile) {
+  for (size_t i = 0; i < expression_.boxes.size(); ++i) {
+    overlaps_[i + 1].find(tile, expression_.boxes[i]);
+  }
+  for (const Store& each : expression_.stores) {
+    if (const Operand& target = expression_.operands[each.operand];
+        tile.is_contiguous_in(target.strides)) {
+      states_[each.step].out = tile_start(target, tile);
+    }
+  }
   for (size_t i = 0; i < states_.size(); ++i) {
     const Step& step = expression_.steps[i];
     State& state = states_[i];
-    if (state.loop != nullptr) {
-      std::byte* out =
-          destination != nullptr && i + 1 == states_.size() ? destination : state.scratch;
+    if (step.box != 0 && overlaps_[step.box].is_empty()) {
+      state.values = state.scratch;
+    } else if (state.loop != nullptr) {
       const auto [a, b, c] = step.arguments;
-      const std::byte* second = step.kind == Step::Kind::Fetch
-                                    ? reinterpret_cast<const std::byte*>(expression_.scalars[b])
-                                    : states_[b].values;
-      state.loop(out, states_[a].values, second, states_[c].values, tile.count);
-      state.values = out;
-    } else if (step.kind != Step::Kind::Scalar) {
+      state.loop(state.out, values(a), values(b), values(c), tile.count);
+      state.values = state.out;
+    } else if (step.reads_an_operand()) {
       load(step, state, tile);
+    } else if (step.kind == Step::Kind::Fetch) {
+      fetch(step, state, tile);
+    } else if (step.kind == Step::Kind::Choose) {
+      choose(step, state, tile);
     }
   }
+  store(tile);
 }
 
 }  // namespace skr::cpu

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "backends/cpu/map/loops.hpp"
-#include "backends/cpu/map/tiling.hpp"
+#include "backends/cpu/map/overlap.hpp"
 
 namespace skr::cpu {
 
@@ -20,8 +20,8 @@ class Interpreter {
   Interpreter& operator=(const Interpreter&) = delete;
   ~Interpreter() = default;
 
-  /// If `destination` isn't null, the last step may put its values there instead of in a register.
-  void run(const Tile& tile, std::byte* destination = nullptr);
+  /// Computes the tile, and writes it to the expression's stores.
+  void run(const Tile& tile);
 
   /// A result's values in the last tile.
   const std::byte* values(uint16_t step) const { return states_[step].values; }
@@ -39,16 +39,24 @@ class Interpreter {
     Loop loop = nullptr;
     const std::byte* values = nullptr;
     std::byte* scratch = nullptr;
-    size_t last_reader = 0;
+    /// The register, or else a store's memory where that lies as the tile does.
+    std::byte* out = nullptr;
     size_t slot = 0;
     std::unique_ptr<Gatherer> gatherer;
   };
 
   size_t assign_slots(std::span<const uint16_t> results);
   void load(const Step& step, State& state, const Tile& tile) const;
+  void load_part(const Step& step, State& state, const Tile& tile) const;
+  void fetch(const Step& step, State& state, const Tile& tile) const;
+  void choose(const Step& step, State& state, const Tile& tile) const;
+  void store(const Tile& tile);
 
   const Expression& expression_;
   SmallVector<State, 24> states_;
+  /// Of the tile with each box, by its number.
+  SmallVector<Overlap, 1> overlaps_;
+  std::vector<TileMover> movers_;
   /// The registers are in one or the other.
   std::array<std::byte, 8192> near_;
   std::unique_ptr<std::byte[]> far_;

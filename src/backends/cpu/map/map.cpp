@@ -23,39 +23,6 @@ void copy_surround(const Surround& surround) {
   }
 }
 
-void run_tiles(const MapPlan& plan, const Tiling& tiling, int64_t begin, int64_t end) {
-  const Expression& expression = plan.expression;
-  SmallVector<uint16_t, 2> results;
-  for (const MapPlan::Store& store : plan.stores) {
-    results.push_back(store.step);
-  }
-  Interpreter interpreter(expression, results, element_count(tiling.extent()));
-  std::vector<TileMover> movers;
-
-  for (Tile tile = tiling.at(begin); begin++ < end; tiling.advance(tile)) {
-    for (size_t i = 0; i < plan.stores.size(); ++i) {
-      const MapPlan::Store& store = plan.stores[i];
-      const Operand& target = expression.operands[store.operand];
-      std::byte* first = target.data + tile.offset(target.strides) * size_of(target.type);
-      const bool contiguous = tile.is_contiguous_in(target.strides);
-      if (i == 0) {
-        const bool is_last = store.step + size_t{1} == expression.steps.size();
-        interpreter.run(tile, contiguous && is_last ? first : nullptr);
-      }
-      const std::byte* values = interpreter.values(store.step);
-      if (!contiguous) {
-        while (movers.size() <= i) {
-          const Operand& operand = expression.operands[plan.stores[movers.size()].operand];
-          movers.emplace_back(operand.strides, size_of(operand.type));
-        }
-        movers[i].scatter(first, values, tile);
-      } else if (values != first) {
-        std::memcpy(first, values, static_cast<size_t>(tile.count * size_of(target.type)));
-      }
-    }
-  }
-}
-
 }  // namespace
 
 void CpuBackend::run(const MapPlan& plan, Stream& /*stream*/) {
@@ -64,8 +31,12 @@ void CpuBackend::run(const MapPlan& plan, Stream& /*stream*/) {
   }
   const Dims& shape = plan.expression.shape;
   const Tiling tiling(shape, Tiling::best_extent(shape, plan.transposed_axis(16)));
-  parallel_for(tiling.count(), tiles_per_task(plan.expression),
-               [&](int64_t begin, int64_t end) { run_tiles(plan, tiling, begin, end); });
+  parallel_for(tiling.count(), tiles_per_task(plan.expression), [&](int64_t begin, int64_t end) {
+    Interpreter interpreter(plan.expression, {}, element_count(tiling.extent()));
+    for (Tile tile = tiling.at(begin); begin++ < end; tiling.advance(tile)) {
+      interpreter.run(tile);
+    }
+  });
 }
 
 }  // namespace skr::cpu

@@ -13,7 +13,7 @@
 namespace skr::cpu {
 namespace {
 
-constexpr int64_t capacity = 1024;
+constexpr int64_t slab_capacity = 1024;
 constexpr int64_t fewest_lanes = 32;
 /// A smaller [length, inner] costs less to reduce than its lanes would to set up and merge.
 constexpr int64_t largest_without_lanes = 128;
@@ -36,10 +36,10 @@ class LaneMemory {
 struct Strip {
   Strip(const Accumulation& plan, int64_t number)
       : item(number / per_item(plan)),
-        first(number % per_item(plan) * capacity),
-        columns(std::min(capacity, plan.inner - first)) {}
+        first(number % per_item(plan) * slab_capacity),
+        columns(std::min(slab_capacity, plan.inner - first)) {}
 
-  static int64_t per_item(const Accumulation& plan) { return divide_up(plan.inner, capacity); }
+  static int64_t per_item(const Accumulation& plan) { return divide_up(plan.inner, slab_capacity); }
 
   int64_t item;
   int64_t first;
@@ -51,7 +51,7 @@ int64_t grain(const Accumulation& plan, int64_t elements_each) {
 }
 
 Sequence values_of(const Accumulation& plan) {
-  return {plan.expression, plan.value, std::min(capacity, plan.outer * plan.length * plan.inner)};
+  return {plan.expression, plan.value, std::min(slab_capacity, plan.outer * plan.length * plan.inner)};
 }
 
 /// Calls `use(the first item, slab)` on whole outer items, as many at a time as fit.
@@ -61,7 +61,7 @@ void for_each_slab(const Accumulation& plan, const Use& use) {
   parallel_for(plan.outer, grain(plan, item), [&](int64_t begin, int64_t end) {
     Sequence values = values_of(plan);
     for (int64_t count = 0; begin < end; begin += count) {
-      count = std::min(capacity / item, end - begin);
+      count = std::min(slab_capacity / item, end - begin);
       use(begin, Slab{values.read(begin * item, count * item), count, plan.length, plan.inner});
     }
   });
@@ -72,7 +72,7 @@ class Reducer {
   explicit Reducer(const ReducePlan& plan)
       : plan_(plan),
         loops_(find_accumulator_loops(plan.reduction, plan.type())),
-        columns_(std::min(plan.inner, capacity)),
+        columns_(std::min(plan.inner, slab_capacity)),
         abreast_(static_cast<int64_t>(
             std::bit_ceil(static_cast<uint64_t>(divide_up(fewest_lanes, plan.inner))))),
         part_length_(round_up(std::max<int64_t>(256, (1 << 15) / columns_), abreast_)),
@@ -120,7 +120,7 @@ class Reducer {
 
   void accumulate(Sequence& values, const Strip& strip, int64_t row, Lanes lanes) const {
     const int64_t width = abreast_ * strip.columns;
-    const int64_t at_once = strip.columns == plan_.inner ? capacity / width * abreast_ : 1;
+    const int64_t at_once = strip.columns == plan_.inner ? slab_capacity / width * abreast_ : 1;
     loops_.reset(lanes, width);
     for (const int64_t end = std::min(plan_.length, row + part_length_); row < end;
          row += at_once) {
@@ -179,7 +179,7 @@ void CpuBackend::run(const ScanPlan& plan, Stream& /*stream*/) {
     });
     return;
   }
-  const int64_t widest = std::min(plan.inner, capacity);
+  const int64_t widest = std::min(plan.inner, slab_capacity);
   const auto run_strips = [&](int64_t begin, int64_t end) {
     Sequence values = values_of(plan);
     const LaneMemory memory(widest);
@@ -187,7 +187,7 @@ void CpuBackend::run(const ScanPlan& plan, Stream& /*stream*/) {
       const Strip strip(plan, number);
       loops.reset(memory.from(0), strip.columns);
       for (int64_t row = 0, rows = 0; row < plan.length; row += rows) {
-        rows = std::min(capacity / widest, plan.length - row);
+        rows = std::min(slab_capacity / widest, plan.length - row);
         const int64_t first = (strip.item * plan.length + row) * plan.inner + strip.first;
         loops.scan(output_at(first), memory.from(0),
                    {values.read(first, rows * strip.columns), 1, rows, strip.columns});

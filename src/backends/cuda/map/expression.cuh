@@ -13,12 +13,35 @@ struct OperandOf {
   i64 strides[rank];
 };
 
-template <int rank, int operand_count, int scalar_count>
+template <int rank>
+struct BoxOf {
+  template <class Index>
+  bool has(int axis, Index index) const {
+    return Wrapping<Index>(index - Index(low[axis])) < Wrapping<Index>(extent[axis]);
+  }
+
+  /// Looks only along the axes whose bits are set.
+  template <u64 axes, class Position>
+  bool holds(const Position& at) const {
+    bool is_inside = true;
+#pragma unroll
+    for (int i = 0; i < rank; ++i) {
+      is_inside &= (axes >> i & 1) == 0 || has(i, at.axis[i]);
+    }
+    return is_inside;
+  }
+
+  i64 low[rank];
+  i64 extent[rank];
+};
+
+template <int rank, int operand_count, int scalar_count, int box_count>
 struct FrameOf {
   i64 last_extent;
   Divisor numbered[rank];
   OperandOf<rank> operands[operand_count + 1];
   u64 scalars[scalar_count + 1];
+  BoxOf<box_count == 0 ? 1 : rank> boxes[box_count == 0 ? 1 : box_count];
 };
 
 /// `width` neighbours along the last axis. With `ragged`, fewer of them may exist.
@@ -114,6 +137,11 @@ inline void put(const Lanes<T, width>& from, const OperandOf<rank>& operand, i64
       to[i] = from.lane[i];
     }
   }
+}
+
+inline u8* dynamic_shared() {
+  extern __shared__ __align__(16) u8 memory[];
+  return memory;
 }
 
 template <class T>

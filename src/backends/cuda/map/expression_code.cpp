@@ -18,10 +18,6 @@ namespace {
 /// Leaves room for the positions of a last, partly empty block.
 constexpr int64_t largest_narrow = (int64_t{1} << 31) - (int64_t{1} << 24);
 
-bool reads_an_operand(const Step& step) {
-  return step.kind == Step::Kind::Load || step.kind == Step::Kind::Count;
-}
-
 }  // namespace
 
 int most_copies(const Expression& expression) {
@@ -61,6 +57,8 @@ ExpressionCode::ExpressionCode(const Expression& expression, int widest, bool ra
     wide_ = wide_ || reach > largest_narrow;
     largest_element = std::max(largest_element, size_of(operand.type));
   }
+  // Lanes past a ragged end are computed too, and would fetch from anywhere.
+  ragged = ragged && !expression.has(Step::Kind::Fetch);
   width_ = std::min(widest, static_cast<int>(16 / largest_element));
   while (width_ > 1 && !allows_width(width_, ragged)) {
     width_ /= 2;
@@ -68,9 +66,46 @@ ExpressionCode::ExpressionCode(const Expression& expression, int widest, bool ra
   ragged_ = ragged && width_ > 1 && expression.shape.size() == 1;
 }
 
+void ExpressionCode::skip_holes() {
+  if (expression_.boxes.empty()) {
+    return;
+  }
+  const auto& steps = expression_.steps;
+  std::vector<int> readers(steps.size());
+  for (const Store& store : expression_.stores) {
+    ++readers[store.step];
+  }
+  for (const Step& step : steps) {
+    for (size_t k = step.arity(); k-- > 0;) {
+      ++readers[step.arguments[k]];
+    }
+  }
+  for (const Step& step : steps) {
+    const uint16_t outside = step.arguments[1];
+    if (step.kind == Step::Kind::Choose && steps[outside].kind == Step::Kind::Load &&
+        readers[outside] == 1) {
+      addressing_[steps[outside].arguments[0]].hole = step.arguments[2];
+    }
+  }
+}
+
+uint64_t ExpressionCode::limited_axes(uint16_t box) const {
+  uint64_t axes = 0;
+  for (size_t axis = 0; axis < expression_.shape.size(); ++axis) {
+    axes |= expression_.limits(box, axis) ? uint64_t{1} << axis : 0;
+  }
+  return axes;
+}
+
 bool ExpressionCode::allows_width(int width, bool ragged) const {
   const Dims& shape = expression_.shape;
   if (shape.back() % width != 0 && !(ragged && shape.size() == 1)) {
+    return false;
+  }
+  if (std::ranges::any_of(expression_.boxes, [&](const Box& box) {
+        const int64_t high = box.high(shape.size() - 1);
+        return box.low.back() % width != 0 || (high % width != 0 && high != shape.back());
+      })) {
     return false;
   }
   return std::ranges::all_of(expression_.operands, [&](const Operand& operand) {
@@ -87,7 +122,9 @@ bool ExpressionCode::allows_width(int width, bool ragged) const {
 int64_t ExpressionCode::bytes_loaded() const {
   int64_t bytes = 0;
   for (const Step& step : expression_.steps) {
-    bytes += step.kind == Step::Kind::Load ? size_of(step.type) : 0;
+    // Most of those in boxes are alternatives.
+    bytes +=
+        step.kind == Step::Kind::Load ? divide_up(size_of(step.type), step.box != 0 ? 2 : 1) : 0;
   }
   return bytes;
 }
@@ -108,6 +145,14 @@ void ExpressionCode::add_to_key(KernelKey& key) const {
   for (const Addressing& addressing : addressing_) {
     key.add(addressing.along, addressing.twin);
   }
+  key.add(static_cast<uint16_t>(expression_.stores.size()),
+          static_cast<uint16_t>(expression_.boxes.size()));
+  for (const Store& store : expression_.stores) {
+    key.add(store);
+  }
+  for (uint16_t box = 1; box <= expression_.boxes.size(); ++box) {
+    key.add(limited_axes(box));
+  }
 }
 
 void ExpressionCode::add_frame(Arguments& arguments, const Dims& numbered) const {
@@ -115,7 +160,7 @@ void ExpressionCode::add_frame(Arguments& arguments, const Dims& numbered) const
   for (const int64_t extent : numbered) {
     add_divisor(arguments, extent, wide_);
   }
-  // C++ has no empty arrays, so the last two each have a spare element.
+  // C++ has no empty arrays, so the last three may have a spare element.
   for (const Operand& operand : expression_.operands) {
     operand.data != nullptr ? arguments.add(operand.data) : arguments.add(operand.start);
     for (const int64_t stride : operand.strides) {
@@ -126,7 +171,14 @@ void ExpressionCode::add_frame(Arguments& arguments, const Dims& numbered) const
   for (const uint64_t scalar : expression_.scalars) {
     arguments.add(scalar);
   }
-  arguments.add_bytes(8);
+  arguments.add_bytes(expression_.boxes.empty() ? 24 : 8);
+  for (const Box& box : expression_.boxes) {
+    for (const Dims* numbers : {&box.low, &box.extent}) {
+      for (const int64_t number : *numbers) {
+        arguments.add(number);
+      }
+    }
+  }
 }
 
 std::string ExpressionCode::prelude() {
@@ -135,73 +187,127 @@ std::string ExpressionCode::prelude() {
 }
 
 std::string ExpressionCode::offset(size_t operand) const {
-  const auto [along, twin] = addressing_[operand];
+  const auto [along, twin, hole] = addressing_[operand];
   return fmt::format("offset<{}>(frame.operands[{}], at)", static_cast<int>(along), twin);
 }
 
-std::string ExpressionCode::load(size_t operand) const {
-  return fmt::format("    {}<{}>(in.x{}, frame.operands[{}], {}, at);\n",
-                     expression_.operands[operand].data != nullptr ? "fetch" : "count",
-                     static_cast<int>(addressing_[operand].along), operand, operand,
-                     offset(operand));
+std::string ExpressionCode::box_test(uint16_t box) const {
+  return fmt::format("frame.boxes[{}].holds<{}>(at)", box - 1, limited_axes(box));
 }
 
-SmallVector<uint16_t, 8> ExpressionCode::inputs() const {
-  SmallVector<uint16_t, 8> operands;
-  for (const Step& step : expression_.steps) {
-    if (reads_an_operand(step)) {
-      operands.push_back(step.arguments[0]);
-    }
+std::string ExpressionCode::box_tests() const {
+  std::string tests;
+  for (uint16_t box = 1; box <= expression_.boxes.size(); ++box) {
+    tests += fmt::format("    in.b{} = {};\n", box, box_test(box));
   }
-  return operands;
+  return tests;
+}
+
+std::string ExpressionCode::load(const Step& step) const {
+  const uint16_t operand = step.arguments[0];
+  const bool counts = step.kind == Step::Kind::Count;
+  std::string guard = step.box != 0 && !counts ? fmt::format("in.b{}", step.box) : "";
+  if (const uint16_t hole = hole_of(operand); hole != 0) {
+    guard += fmt::format("{}!in.b{}", guard.empty() ? "" : " && ", hole);
+  }
+  return fmt::format("    {}{}<{}>(in.x{}, frame.operands[{}], {}, at);\n",
+                     guard.empty() ? "" : fmt::format("in.x{} = {{}}; if ({}) ", operand, guard),
+                     counts ? "count" : "fetch", static_cast<int>(addressing_[operand].along),
+                     operand, operand, offset(operand));
+}
+
+std::string ExpressionCode::formula(const Step& step,
+                                    const std::function<std::string(size_t)>& argument) {
+  const std::string_view type = name_of(step.type);
+  if (step.kind == Step::Kind::Scalar) {
+    return fmt::format("from_bits<{}>(frame.scalars[{}])", type, step.arguments[0]);
+  }
+  std::string call = step.kind == Step::Kind::Cast ? fmt::format("cast<{}>", type)
+                                                   : fmt::format("op_{}", info_of(step.op).name);
+  for (size_t k = 0; k < step.arity(); ++k) {
+    call += (k == 0 ? "(" : ", ") + argument(k);
+  }
+  return call + ")";
 }
 
 std::string ExpressionCode::value(const Step& step) const {
-  const std::string_view type = name_of(step.type);
   const auto [a, b, c] = step.arguments;
-  switch (step.kind) {
-    case Step::Kind::Load:
-    case Step::Kind::Count: return fmt::format("in.x{}.lane[lane]", a);
-    case Step::Kind::Scalar: return fmt::format("from_bits<{}>(frame.scalars[{}])", type, a);
-    case Step::Kind::Cast: return fmt::format("cast<{}>(v{})", type, a);
-    case Step::Kind::Fetch: return fmt::format("*element<{}>(frame.scalars[{}], v{})", type, b, a);
-    case Step::Kind::Apply: break;
+  if (step.reads_an_operand()) {
+    return fmt::format("in.x{}.lane[lane]", a);
   }
-  return fmt::format("op_{}(v{}{}{})", info_of(step.op).name, a,
-                     step.arity() > 1 ? fmt::format(", v{}", b) : "",
-                     step.arity() > 2 ? fmt::format(", v{}", c) : "");
+  if (step.kind == Step::Kind::Choose) {
+    return fmt::format("in.b{} ? v{} : v{}", c, a, b);
+  }
+  const bool fetches = step.kind == Step::Kind::Fetch;
+  const std::string text =
+      fetches
+          ? fmt::format("*element<{}>(frame.operands[{}].origin, v{})", name_of(step.type), b, a)
+          : formula(step, [&](size_t k) { return fmt::format("v{}", step.arguments[k]); });
+  constexpr int dearest_unguarded = 2;
+  const bool is_guarded = step.box != 0 && (fetches || info_of(step.op).cost > dearest_unguarded);
+  return is_guarded ? fmt::format("in.b{} ? {} : {}()", step.box, text, name_of(step.type)) : text;
 }
 
-std::string ExpressionCode::members(std::span<const uint16_t> results) const {
+std::string ExpressionCode::definition(uint16_t step) const {
+  const Step& found = expression_.steps[step];
+  return fmt::format("    const {} v{} = {};\n", name_of(found.type), step, value(found));
+}
+
+std::string ExpressionCode::types() const {
+  return fmt::format(
+      "  static constexpr int rank = {};\n"
+      "  using Index = {};\n"
+      "  using Frame = FrameOf<rank, {}, {}, {}>;\n",
+      expression_.shape.size(), wide_ ? "i64" : "i32", expression_.operands.size(),
+      expression_.scalars.size(), expression_.boxes.size());
+}
+
+std::string ExpressionCode::positions_and_inputs() const {
   std::string inputs;
-  std::string loads;
-  std::string body;
-  for (size_t i = 0; i < expression_.steps.size(); ++i) {
-    const Step& step = expression_.steps[i];
-    if (reads_an_operand(step)) {
+  for (const Step& step : expression_.steps) {
+    if (step.reads_an_operand()) {
       inputs += fmt::format(" Lanes<{}, width> x{};", name_of(step.type), step.arguments[0]);
-      loads += load(step.arguments[0]);
     }
-    body += fmt::format("    const {} v{} = {};\n", name_of(step.type), i, value(step));
   }
-  std::string outputs;
-  for (size_t i = 0; i < results.size(); ++i) {
-    outputs +=
-        fmt::format(" Lanes<{}, width> y{};", name_of(expression_.steps[results[i]].type), i);
-    body += fmt::format("    out.y{}.lane[lane] = v{};\n", i, results[i]);
+  for (size_t box = 1; box <= expression_.boxes.size(); ++box) {
+    inputs += fmt::format(" bool b{};", box);
   }
   return fmt::format(
-      "  static constexpr int rank = {}, width = {};\n"
-      "  using Index = {};\n"
-      "  using Frame = FrameOf<rank, {}, {}>;\n"
+      "  static constexpr int width = {};\n"
       "  using Position = PositionOf<Index, rank, width, {}>;\n"
-      "  struct Inputs {{{} }};\n"
-      "  struct Outputs {{{} }};\n"
+      "  struct Inputs {{{} }};\n",
+      width_, ragged_, inputs);
+}
+
+std::string ExpressionCode::members(std::span<const uint16_t> results,
+                                    std::string_view more) const {
+  std::string loads = box_tests();
+  std::string body;
+  for (uint16_t i = 0; const Step& step : expression_.steps) {
+    loads += step.reads_an_operand() ? load(step) : "";
+    body += definition(i++);
+  }
+  std::string outputs;
+  size_t count = 0;
+  const auto add_output = [&](uint16_t step) {
+    outputs += fmt::format(" Lanes<{}, width> y{};", name_of(expression_.steps[step].type), count);
+    body += fmt::format("    out.y{}.lane[lane] = v{};\n", count, step);
+    return count++;
+  };
+  std::ranges::for_each(results, add_output);
+  std::string stores;
+  for (const Store& store : expression_.stores) {
+    stores += fmt::format("    put(out.y{}, frame.operands[{}], {}, at);\n", add_output(store.step),
+                          store.operand, offset(store.operand));
+  }
+  return fmt::format(
+      "{}{}  struct Outputs {{{} }};\n"
       "  static void load(Inputs& in, const Frame& frame, const Position& at) {{\n{}  }}\n"
       "  static void evaluate(Outputs& out, const Inputs& in, const Frame& frame, int lane) {{\n"
-      "{}  }}\n",
-      expression_.shape.size(), width_, wide_ ? "i64" : "i32", expression_.operands.size(),
-      expression_.scalars.size(), ragged_, inputs, outputs, loads, body);
+      "{}  }}\n"
+      "  static void store(const Outputs& out, const Frame& frame, const Position& at) {{\n"
+      "{}{}  }}\n",
+      types(), positions_and_inputs(), outputs, loads, body, stores, more);
 }
 
 }  // namespace skr::cuda

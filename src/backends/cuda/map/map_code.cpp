@@ -52,13 +52,8 @@ int64_t add_surround(Arguments& arguments, const std::optional<Surround>& surrou
   return divide_up(total, threads);
 }
 
-MapParts parts_of(const MapPlan& plan, const ExpressionCode& code) {
+MapParts parts_of(const MapPlan& plan) {
   MapParts parts;
-  for (const auto [step, operand] : plan.stores) {
-    parts.stores += fmt::format("    put(out.y{}, frame.operands[{}], {}, at);\n",
-                                parts.results.size(), operand, code.offset(operand));
-    parts.results.push_back(step);
-  }
   if (plan.surround) {
     parts.surrounding = fmt::format("u{}", plan.surround->element_bytes * 8);
   }
@@ -68,7 +63,6 @@ MapParts parts_of(const MapPlan& plan, const ExpressionCode& code) {
 std::string map_source(const ExpressionCode& code, int unroll, const MapParts& parts) {
   return fmt::format(
       "{}{}{}{}{}struct Program {{\n{}"
-      "  static void store(const Outputs& out, const Frame& frame, const Position& at) {{\n{}  }}\n"
       "  static constexpr int unroll = {};\n"
       "  using Surrounding = {};\n"
       "{}}};\n"
@@ -78,17 +72,14 @@ std::string map_source(const ExpressionCode& code, int unroll, const MapParts& p
       "}}\n",
       ExpressionCode::prelude(), embedded::map,
       parts.tiling.empty() ? "" : embedded::map_transposed, program_start, parts.declarations,
-      code.members(parts.results), parts.stores, unroll, parts.surrounding, parts.tiling,
+      code.members(parts.results, parts.stores), unroll, parts.surrounding, parts.tiling,
       parts.tiling.empty() ? "map" : "map_transposed");
 }
 
 Launch start_launch(char family, const MapPlan& plan, const ExpressionCode& code) {
   Launch launch(family);
   code.add_to_key(launch.key);
-  launch.key.add(plan.surround.has_value(), plan.stores.size());
-  for (const MapPlan::Store& store : plan.stores) {
-    launch.key.add(store);
-  }
+  launch.key.add(plan.surround.has_value());
   return launch;
 }
 

@@ -17,7 +17,7 @@ struct MapParts {
   std::string declarations;
 };
 
-MapParts parts_of(const MapPlan& plan, const ExpressionCode& code);
+MapParts parts_of(const MapPlan& plan);
 std::string map_source(const ExpressionCode& code, int unroll, const MapParts& parts);
 
 /// Enough groups to put 32 bytes in flight for each thread, within `positions`.

@@ -15,13 +15,12 @@ Launch plan_launch(const MapPlan& plan) {
       axis && plan.expression.shape[*axis] * plan.expression.shape.back() >= fewest_worth_tiling) {
     return plan_transposed(plan, *axis);
   }
-  // Lanes past a ragged end are computed too, and would fetch from anywhere.
-  const bool fetches = plan.expression.steps.back().kind == Step::Kind::Fetch;
   const int copies = most_copies(plan.expression);
-  const ExpressionCode code(plan.expression, copies, !fetches);
+  ExpressionCode code(plan.expression, copies, true);
+  code.skip_holes();
   const int unroll = unroll_for(code, copies);
   Launch launch = start_launch('m', plan, code);
-  launch.source = [&plan, code, unroll] { return map_source(code, unroll, parts_of(plan, code)); };
+  launch.source = [&plan, code, unroll] { return map_source(code, unroll, parts_of(plan)); };
   cover(launch, code, unroll, runs_for(plan.expression), plan.surround);
   return launch;
 }

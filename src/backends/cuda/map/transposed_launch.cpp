@@ -37,10 +37,14 @@ struct Transposition {
   std::string members(const Expression& expression, const ExpressionCode& code) const {
     std::string tiles;
     std::string stages;
-    std::string loads;
-    for (const uint16_t i : code.inputs()) {
+    std::string loads = code.box_tests();
+    for (const Step& step : expression.steps) {
+      if (!step.reads_an_operand()) {
+        continue;
+      }
+      const uint16_t i = step.arguments[0];
       if (i >= 32 || (staged >> i & 1) == 0) {
-        loads += code.load(i);
+        loads += code.load(step);
         continue;
       }
       // The padding spreads a column over the banks.
@@ -48,8 +52,9 @@ struct Transposition {
       tiles +=
           fmt::format(" {} x{}[tile_rows][tile_columns + {}];", type, i, std::max(32 / rows, 1));
       stages += fmt::format(
-          "    tiles.x{0}[row][column] = *element<{1}>(frame.operands[{0}].origin, {2});\n", i,
-          type, code.offset(i));
+          "    {3}tiles.x{0}[row][column] = *element<{1}>(frame.operands[{0}].origin, {2});\n", i,
+          type, code.offset(i),
+          step.box != 0 ? fmt::format("if ({}) ", code.box_test(step.box)) : "");
       loads += fmt::format("    in.x{0}.lane[0] = tiles.x{0}[row][column];\n", i);
     }
     return fmt::format(
@@ -75,7 +80,7 @@ Launch plan_transposed(const MapPlan& plan, size_t axis) {
   Launch launch = start_launch('t', plan, code);
   launch.key.add(tile);
   launch.source = [&plan, code, tile] {
-    MapParts parts = parts_of(plan, code);
+    MapParts parts = parts_of(plan);
     parts.tiling = tile.members(plan.expression, code);
     return map_source(code, std::min(most_copies(plan.expression), 4), parts);
   };

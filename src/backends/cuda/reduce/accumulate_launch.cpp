@@ -11,6 +11,7 @@
 #include "embedded/accumulators.inc"
 #include "embedded/reduce.inc"
 #include "embedded/scan.inc"
+#include "plan/rows_plan.hpp"
 
 namespace skr::cuda {
 namespace {
@@ -110,30 +111,47 @@ struct Kernel {
 /// Whole waves, however many blocks fit on a multiprocessor.
 int64_t wanted_blocks(int multiprocessors) { return int64_t{24} * multiprocessors; }
 
+/// The neighbours in memory that a thread takes at a time, along an axis of this extent.
+int group_for(int64_t extent, int64_t source_bytes, bool in_columns) {
+  int group = std::min(static_cast<int>(16 / source_bytes), in_columns ? 4 : 8);
+  while (extent % group != 0) {
+    group /= 2;
+  }
+  return group;
+}
+
+Split split_for(int64_t outer, int64_t length, int64_t inner, int64_t source_bytes,
+                int multiprocessors) {
+  const bool in_columns = inner > 1;
+  const int group = group_for(in_columns ? inner : length, source_bytes, in_columns);
+  // A short row goes to more threads, so that a warp's loads still cover whole cache lines.
+  const bool is_short = !in_columns && length * source_bytes < 1024;
+  const int64_t least_rows = is_short ? 4 : std::max<int64_t>(128 / (group * source_bytes), 8);
+  const bool stays_whole = !in_columns && length <= RowsPlan::longest_row;
+  return {{outer, in_columns ? length : length / group, in_columns ? inner / group : inner},
+          least_rows,
+          stays_whole ? 1 : wanted_blocks(multiprocessors)};
+}
+
 }  // namespace
+
+RowTeam row_team(int64_t length, int64_t source_bytes) {
+  return {group_for(length, source_bytes, false),
+          static_cast<int>(split_for(1, length, 1, source_bytes, 1).along)};
+}
 
 std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
                                   const Scratch& scratch) {
   const bool in_columns = plan.inner > 1;
-  int group = std::min(static_cast<int>(16 / plan.source_bytes), in_columns ? 4 : 8);
-  while ((in_columns ? plan.inner : plan.length) % group != 0) {
-    group /= 2;
-  }
+  const int group = group_for(in_columns ? plan.inner : plan.length, plan.source_bytes, in_columns);
   const ExpressionCode code(plan.expression, group, false);
   const int64_t group_bytes = group * std::max<int64_t>(code.bytes_loaded(), 4);
   const int unroll = std::clamp(static_cast<int>(64 / group_bytes), 1,
                                 std::max(most_copies(plan.expression) / group, 1));
   const Kernel kernel{plan, code, false, group, std::min(unroll, 8), plan.divisor};
 
-  const int totals = in_columns ? group : 1;
-  const int64_t length = plan.length * totals / group;
-  // A short row goes to more threads, so that a warp's loads still cover whole cache lines.
-  int64_t least_rows = std::max<int64_t>(128 / (group * plan.source_bytes), 8);
-  if (!in_columns && length * group * plan.source_bytes < 1024) {
-    least_rows = 4;
-  }
-  const Split split({plan.outer, length, plan.inner / totals}, least_rows,
-                    wanted_blocks(multiprocessors));
+  const Split split =
+      split_for(plan.outer, plan.length, plan.inner, plan.source_bytes, multiprocessors);
   if (split.parts == 1) {
     return {kernel.launch(split, {nullptr, nullptr, plan.output})};
   }

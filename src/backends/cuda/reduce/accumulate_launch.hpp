@@ -7,6 +7,13 @@
 
 namespace skr::cuda {
 
+/// How a reduction divides up a row of at most RowsPlan::longest_row, which decides its order.
+struct RowTeam {
+  int group;  ///< the neighbours that a thread takes at a time
+  int threads;
+};
+RowTeam row_team(int64_t length, int64_t source_bytes);
+
 /// The launches of reduce/reduce.cuh and reduce/scan.cuh that run a plan on a GPU of this size.
 std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
                                   const Scratch& scratch);

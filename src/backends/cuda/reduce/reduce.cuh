@@ -26,21 +26,24 @@ struct Reduction {
   template <int count>
   static void add_rows(Accumulator (&states)[totals], const Arguments& arguments,
                        const Share<Index>& share, Index row, Index step) {
+    typename Program::Position at[count * pieces];
     typename Program::Inputs in[count * pieces];
 #pragma unroll
     for (int i = 0; i < count * pieces; ++i) {
-      typename Program::Position at;
-      at.template locate<0, Program::rank>(
+      at[i].template locate<0, Program::rank>(
           arguments.frame,
           share.number(arguments.split, row + i / pieces * step) * pieces + i % pieces);
-      Program::load(in[i], arguments.frame, at);
+      Program::load(in[i], arguments.frame, at[i]);
     }
+    typename Program::Outputs out;
 #pragma unroll
     for (int i = 0; i < count * group; ++i) {
-      typename Program::Outputs out;
       Program::evaluate(out, in[i / width], arguments.frame, i % width);
       const Index own = row + i / group * step;
       states[i % totals].add(out.y0.lane[i % width], totals > 1 ? own : own * group + i % group);
+      if (i % width == width - 1) {
+        Program::store(out, arguments.frame, at[i / width]);
+      }
     }
   }
 

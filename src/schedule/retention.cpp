@@ -1,13 +1,13 @@
-#include "schedule/orphans.hpp"
+#include "schedule/retention.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "graph/pass.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/growth.hpp"
-#include "schedule/pass.hpp"
 
 namespace skr::orphans {
 namespace {
@@ -20,9 +20,7 @@ constexpr double most_excess = 128 * MiB;
 constexpr uint64_t grace = 3;
 
 // Under the GraphLock.
-IntrusiveList<Node> all;
-bool has_changed = false;  ///< since the last look that spared none
-uint64_t next_look = 0;    ///< in passes
+uint64_t next_look = 0;  ///< in passes
 int64_t bytes_at_last_look = 0;
 
 /// A named result, and the orphans' bytes that it answers for.
@@ -95,10 +93,13 @@ std::vector<NodePtr> overdue(Urgency urgency) {
   const double ratio = urgency == Urgency::Desperate || excess > most_excess ? 1.01 : far_larger;
   std::vector<NodePtr> nodes;
   for (const auto& [node, holder] : holdings.holders) {
-    // A corner of a broadcast product would store all of it first.
-    if (holder.held >= ratio * holder.size() &&
-        static_cast<double>(largest_step(*node)) <=
-            8 * std::max(holder.held, static_cast<double>(node->bound.bytes))) {
+    if (holder.held < ratio * holder.size()) {
+      continue;
+    }
+    // A corner of a broadcast product may have to store all of it first.
+    if (const Census census(*node);
+        static_cast<double>(census.largest_step) <=
+        8 * std::max(holder.held, static_cast<double>(census.data_bytes))) {
       // Null if another thread is destroying it.
       if (NodePtr owned = node->weak_from_this().lock()) {
         nodes.push_back(std::move(owned));
@@ -111,25 +112,6 @@ std::vector<NodePtr> overdue(Urgency urgency) {
 
 }  // namespace
 
-void adopt(Node& node) {
-  if (node.kind == Node::Kind::Data && !node.named && node.link == nullptr) {
-    all.push(node);
-    node.orphaned_at = Pass::count();
-    bytes.store(bytes + static_cast<int64_t>(node.bytes()), std::memory_order_relaxed);
-    node.was_orphaned = has_changed = true;
-  }
-}
-
-void forget(Node& node) {
-  if (node.link != nullptr) {
-    all.remove(node);
-    node.link = nullptr;
-    bytes.store(bytes - static_cast<int64_t>(node.bytes()), std::memory_order_relaxed);
-  }
-}
-
-void note_change() { has_changed = true; }
-
 void release(Urgency urgency) noexcept {
   thread_local bool running = false;  // evaluating may run out of memory too
   if (running || (urgency != Urgency::Desperate && bytes <= allowance)) {
@@ -138,11 +120,12 @@ void release(Urgency urgency) noexcept {
   running = true;
   try {
     for (NodePtr& node : overdue(urgency)) {
-      try_to_evaluate(std::exchange(node, nullptr));
+      try_to_evaluate(std::exchange(node, nullptr),
+                      "it kept far more data alive than its own size");
     }
   } catch (const std::bad_alloc&) {
     const GraphLock lock;
-    note_change();
+    has_changed = true;
   }
   running = false;
 }

@@ -1,23 +1,12 @@
 #pragma once
 
-#include <atomic>
+#include "graph/orphans.hpp"
 
-#include "graph/node.hpp"
-
-/// An orphan is data that no array names any more, and that only pending results keep alive.
-/// Evaluating those results frees it.
+/// Frees orphans, by evaluating the results that hold them.
 namespace skr::orphans {
 
 /// What they may hold without being looked at.
 constexpr int64_t allowance = 4 * MiB;
-inline std::atomic<int64_t> bytes = 0;
-
-/// These three are under the GraphLock. The first does nothing unless the node is data with no
-/// name.
-void adopt(Node& node);
-void forget(Node& node);
-/// A pending result has lost its name or ended, which may leave only smaller ones.
-void note_change();
 
 enum class Urgency : uint8_t {
   /// Now and then, and sparing the newest orphans, whose results may be about to fuse.

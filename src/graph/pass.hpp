@@ -4,7 +4,7 @@
 
 #include "base/counters.hpp"
 #include "base/trace.hpp"
-#include "graph/node.hpp"
+#include "graph/residency.hpp"
 #include "plan/summary.hpp"
 
 namespace skr {
@@ -24,13 +24,10 @@ class Pass {
   Stream& stream() const { return stream_; }
 
   /// Declares a read of a node that has memory. Under the GraphLock. Returns the read's number.
-  size_t declare(const Source& source);
+  size_t declare(Source source);
+  size_t read_count() const { return reads_.size(); }
   /// The address of a read's first element on `where`, copied there if need be.
   std::byte* locate(size_t read, Backend& where);
-
-  /// Evaluates, declares and locates.
-  std::byte* read(const Source& source, Backend& where);
-  std::byte* read(const Source& source) { return read(source, backend_); }
 
   /// New memory for the pass to fill.
   std::shared_ptr<Buffer> allocate(size_t bytes);
@@ -49,10 +46,11 @@ class Pass {
     end();
   }
 
+  /// `reason` is why the result is stored, if nobody asked for it.
   template <class Plan>
-  void run(const Plan& plan) {
+  void run(const Plan& plan, const char* reason = nullptr) {
     if (trace::active()) [[unlikely]] {
-      trace::add_pass(backend_.device().name(), summary(plan));
+      trace::add_pass(backend_.device().name(), summary(plan), reason);
     }
     order([&] { backend_.run(plan, stream_); });
     counters::kernels.fetch_add(1, std::memory_order_relaxed);
@@ -72,7 +70,7 @@ class Pass {
   friend struct IntrusiveList<Pass>;
 
   struct Read {
-    explicit Read(const Source& what) : source(what) {}
+    explicit Read(Source what) : source(std::move(what)) {}
 
     Source source;
     std::shared_ptr<Buffer> buffer;
@@ -93,16 +91,5 @@ class Pass {
 
 /// A node with new memory, for the pass to fill.
 NodePtr make_output(Pass& pass, DType type, const Dims& shape);
-
-/// The memory of a node that has some, on `backend`: copied there if it is elsewhere. The node
-/// doesn't keep a copy that a write on another thread may have overtaken.
-std::shared_ptr<Buffer> resident(Node& node, Backend& backend);
-
-/// The host's copy of a GPU's node that has memory: made now if the node prefers the host and there
-/// is room. Null if there is none.
-std::shared_ptr<Buffer> host_copy_of(Node& node);
-
-/// Arrays this small keep the host copy that they are uploaded from or downloaded to.
-constexpr size_t largest_host_copy = 64 * KiB;
 
 }  // namespace skr

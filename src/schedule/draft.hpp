@@ -1,0 +1,49 @@
+#pragma once
+
+#include "graph/node.hpp"
+
+namespace skr {
+
+/// Pending nodes that must be stored before a pass can run, and the reason, for `explain`.
+struct Obstacles {
+  bool empty() const { return nodes.empty(); }
+
+  std::vector<NodePtr> nodes;
+  const char* reason = nullptr;
+  /// They are only a guess at how much of a long graph fits one pass.
+  bool is_guess = false;
+};
+
+/// What an expression stands for in the graph. Its operands have no addresses yet.
+struct Bindings {
+  /// The operand's `start` is the offset of its position zero from the view's first element.
+  struct Read {
+    Node* node;
+    Layout view;
+    uint16_t operand;
+  };
+  struct Computed {
+    Node* node;
+    float share;
+  };
+
+  SmallVector<Read, 4> reads;
+  /// One for each of the expression's stores.
+  SmallVector<NodePtr, 2> stored;
+  SmallVector<Computed, 16> computed;
+};
+
+/// A subgraph as one expression. If there are obstacles, the rest means nothing.
+struct Draft {
+  Obstacles obstacles;
+  Expression expression;
+  /// The step of each value asked for.
+  SmallVector<uint16_t, 2> values;
+  Bindings bindings;
+  /// Of the Reduce steps over floats.
+  int64_t source_bytes = 0;
+  /// A computed value is shared among several places in a tile.
+  bool stages = false;
+};
+
+}  // namespace skr

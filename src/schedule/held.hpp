@@ -1,0 +1,15 @@
+#pragma once
+
+#include "graph/array.hpp"
+
+/// Work that its call would have enqueued, held back so that it can share a pass with what follows.
+namespace skr {
+
+/// Has send_held evaluate the array as it is now, on the stream that is current now.
+void hold_back(const Array& array, Hold hold);
+
+/// Enqueues what is held back: everything, or only what is for one stream. A result that can't be
+/// evaluated stays as it is, for its next use to report.
+void send_held(const Stream* only = nullptr) noexcept;
+
+}  // namespace skr

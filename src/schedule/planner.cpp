@@ -1,0 +1,237 @@
+#include "schedule/planner.hpp"
+
+#include <algorithm>
+
+namespace skr {
+namespace {
+
+using Form = Job::Form;
+using Item = Subgraph::Item;
+
+/// The most by which a node of a stencil may be longer than the result.
+constexpr int64_t widest_margin = 64;
+
+/// As Backend::strain, for the limits of every pass: the time of its compile, the registers of its
+/// loads, and the 4 KiB of a kernel's arguments.
+double strain_of(const Expression& expression, double most_operations) {
+  double operations = 0;
+  double loads = 0;
+  double sweeps = 0;
+  for (const Step& step : expression.steps) {
+    operations += step.kind == Step::Kind::Apply || step.kind == Step::Kind::Choose ? 1 : 0;
+    loads +=
+        step.reads_an_operand() || step.kind == Step::Kind::Fetch ? (step.box != 0 ? 0.5 : 1) : 0;
+    sweeps += step.kind == Step::Kind::Reduce ? 1 : 0;
+  }
+  const auto rank = static_cast<size_t>(
+      std::ranges::count_if(expression.shape, [](int64_t extent) { return extent > 1; }) + 1);
+  const size_t words = expression.operands.size() * (1 + rank) +
+                       expression.boxes.size() * 2 * rank + expression.scalars.size();
+  return std::max({operations / most_operations, loads / 32, sweeps / 8,
+                   static_cast<double>(words) / static_cast<double>(420 - 4 * rank)});
+}
+
+Obstacles cut_to_fit(const Subgraph& graph, double strain) {
+  return cut(graph, static_cast<int>(static_cast<double>(graph.open().size()) / strain + 0.5));
+}
+
+Job storing(Form form, Dims shape) { return {form, std::move(shape), {}, true}; }
+
+/// Adds each root for which `view_of` gives a view.
+template <class ViewOf>
+void add_roots(const Subgraph& graph, Job& job, const ViewOf& view_of) {
+  for (const int32_t item : graph.roots()) {
+    if (std::optional<Layout> view = view_of(*graph[item].node);
+        view && job.roots.size() < most_stores) {
+      job.roots.push_back({item, std::move(*view), Job::Role::Stored});
+    }
+  }
+}
+
+bool is_reduce(const Node& node) { return node.recipe.primitive == Recipe::Primitive::Reduce; }
+
+Job map_job(const Subgraph& graph, const Node& lead) {
+  Job job = storing(Form::Map, lead.shape);
+  add_roots(graph, job, [&](const Node& node) {
+    return node.shape == lead.shape && !is_reduce(node) ? std::optional(Layout::dense(node.shape))
+                                                        : std::nullopt;
+  });
+  return job;
+}
+
+std::optional<Job> rows_job(const Subgraph& graph, const Node& lead, const Node& reduce) {
+  Dims shape = reduce.inputs()[0].view.shape;
+  const int64_t length = shape.back();
+  if (lead.count != reduce.count) {
+    const bool has_rows = !lead.shape.empty() && lead.shape.back() == length;
+    if (!has_rows && (lead.count > reduce.count || lead.shape.size() == max_rank)) {
+      return std::nullopt;
+    }
+    shape = lead.shape;
+    if (!has_rows) {
+      shape.push_back(length);
+    }
+  }
+  Job job = storing(Form::Rows, shape);
+  Dims column = shape;
+  column.back() = 1;
+  Layout per_row{shape, dense_strides(column)};
+  per_row.strides.back() = 0;
+  add_roots(graph, job, [&](const Node& node) -> std::optional<Layout> {
+    if (node.count == element_count(column)) {
+      return per_row;
+    }
+    return node.shape == shape ? std::optional(Layout::dense(shape)) : std::nullopt;
+  });
+  return job;
+}
+
+/// The torus is as large as the largest node that is about the size of the result.
+Job stencil_job(const Subgraph& graph, const Node& lead) {
+  const auto is_near = [&](const Node& node) {
+    return std::ranges::equal(node.shape, lead.shape, [](int64_t extent, int64_t wanted) {
+      return std::abs(extent - wanted) <= widest_margin;
+    });
+  };
+  Job job = storing(Form::Stencil, lead.shape);
+  const auto widen = [&](const Node& node) {
+    std::ranges::transform(job.shape, node.shape, job.shape.begin(), std::ranges::max);
+  };
+  for (int32_t number = 0; number < graph.size(); ++number) {
+    const Item& item = graph[number];
+    // A padded copy is looked through, so that a periodic one finds the period.
+    const bool is_join = item.is_open && item.node->recipe.primitive == Recipe::Primitive::Join;
+    if (item.kind != Node::Kind::Constant && !is_join && is_near(*item.node)) {
+      widen(*item.node);
+    }
+  }
+  add_roots(graph, job, [&](const Node& node) -> std::optional<Layout> {
+    if (!is_near(node) || node.count < lead.count / 2 || is_reduce(node)) {
+      return std::nullopt;
+    }
+    widen(node);
+    return Layout::dense(node.shape);
+  });
+  return job;
+}
+
+/// Takes a draft's obstacles, or else makes a plan of its expression.
+template <class Make>
+void adopt(Draft&& draft, Decision& decision, const Make& make) {
+  decision.obstacles = std::move(draft.obstacles);
+  if (decision.obstacles.empty()) {
+    make(draft);
+    decision.bindings = std::move(draft.bindings);
+  }
+}
+
+void plan_reduce(const Subgraph& graph, const Item& lead, Decision& decision) {
+  const Node& node = *lead.node;
+  const Layout& view = node.inputs()[0].view;
+  const Job job{Form::Map, view.shape, {{lead.inputs[0], view, Job::Role::Read}}, true};
+  adopt(draft_within_limits(graph, job), decision, [&](Draft& draft) {
+    auto& plan = decision.plan.emplace<ReducePlan>();
+    plan.reduction = node.recipe.reduction;
+    plan.expression = std::move(draft.expression);
+    plan.value = plan.expression.cast(draft.values[0], node.recipe.working);
+    plan.expression.simplify();
+    plan.outer = node.count;
+    plan.length = view.shape.back();
+    plan.source_bytes = node.recipe.source_bytes;
+    plan.divisor = node.recipe.divisor;
+    draft.bindings.stored.push_back(lead.node->shared_from_this());
+  });
+}
+
+bool plan_rows(const Subgraph& graph, const Item& lead, Decision& decision) {
+  const std::optional<Job> job = rows_job(graph, *lead.node, *graph[lead.reduce].node);
+  if (!job) {
+    return false;
+  }
+  if (is_reduce(*lead.node) && job->roots.size() == 1 &&
+      graph[lead.inputs[0]].reduce == Subgraph::none) {
+    plan_reduce(graph, lead, decision);
+    return true;
+  }
+  Draft draft = draft_within_limits(graph, *job);
+  if (draft.obstacles.empty() && !draft.expression.has(Step::Kind::Reduce)) {
+    return false;
+  }
+  adopt(std::move(draft), decision, [&](Draft& made) {
+    const int64_t bytes =
+        made.source_bytes != 0 ? made.source_bytes : graph[lead.reduce].node->recipe.source_bytes;
+    decision.plan.emplace<RowsPlan>(std::move(made.expression), bytes);
+  });
+  return true;
+}
+
+/// Returns the strain if it is too much, and 0 if a stencil is of no use. Otherwise it has decided.
+std::optional<double> plan_stencil(const Subgraph& graph, const Node& lead, Decision& decision) {
+  Draft draft = draft_of(graph, stencil_job(graph, lead));
+  const bool has_obstacles = !draft.obstacles.empty();
+  if (!draft.stages && (has_obstacles || !draft.expression.has(Step::Kind::Shift))) {
+    return 0;
+  }
+  if (has_obstacles) {
+    decision.obstacles = std::move(draft.obstacles);
+    return std::nullopt;
+  }
+  std::optional<StencilPlan> plan = StencilPlan::of(std::move(draft.expression));
+  if (!plan) {
+    return 0;
+  }
+  const double strain = std::max(graph.backend().strain(*plan), strain_of(plan->expression, 192));
+  if (strain > 1) {
+    return strain;
+  }
+  decision.plan = std::move(*plan);
+  decision.bindings = std::move(draft.bindings);
+  decision.capacity =
+      static_cast<int>(std::min(static_cast<double>(graph.open().size()) / strain + 0.5, 1024.0));
+  return std::nullopt;
+}
+
+}  // namespace
+
+Expression& expression_of(FusedPlan& plan) {
+  return std::visit([](auto& each) -> Expression& { return each.expression; }, plan);
+}
+
+Draft draft_within_limits(const Subgraph& graph, const Job& job) {
+  Draft draft = draft_of(graph, job);
+  if (draft.obstacles.empty() && graph.open().size() > 1) {
+    if (const double strain = strain_of(draft.expression, 128); strain > 1) {
+      draft.obstacles = cut_to_fit(graph, strain);
+    }
+  }
+  return draft;
+}
+
+Decision decide(const Subgraph& graph) {
+  Decision decision;
+  const Item& lead = graph[graph.roots()[0]];
+  if (lead.reduce != Subgraph::none && plan_rows(graph, lead, decision)) {
+    return decision;
+  }
+  double strain = 0;
+  if (lead.node->count > largest_unstaged && lead.is_open &&
+      std::ranges::any_of(graph.roots(), [&](int32_t item) { return graph[item].has_shifts; })) {
+    const std::optional<double> failure = plan_stencil(graph, *lead.node, decision);
+    if (!failure) {
+      return decision;
+    }
+    strain = *failure;
+  }
+  Draft draft = draft_within_limits(graph, map_job(graph, *lead.node));
+  if (strain > 1 && !draft.obstacles.empty() && graph.open().size() > 1) {
+    draft.obstacles = cut_to_fit(graph, strain);
+  }
+  adopt(std::move(draft), decision, [&](Draft& made) {
+    auto& plan = std::get<MapPlan>(decision.plan);
+    plan.expression = std::move(made.expression);
+    plan.prepare();
+  });
+  return decision;
+}
+
+}  // namespace skr

@@ -1,0 +1,207 @@
+#include "schedule/subgraph.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/settings.hpp"
+
+namespace skr {
+namespace {
+
+// In the units of the op table's costs.
+constexpr int load_cost = 2;
+constexpr int gather_cost = 8;
+constexpr int reduce_cost = 24;
+constexpr int highest_cost = 1000;
+
+/// Readers are listed newest first, and long lists are of temporaries that await a collector.
+constexpr int most_readers_searched = 16;
+constexpr size_t most_companions = 11;
+
+int own_cost(const Recipe& recipe) {
+  switch (recipe.primitive) {
+    case Recipe::Primitive::Map: return info_of(recipe.op).cost;
+    case Recipe::Primitive::Join:
+    case Recipe::Primitive::Patch: return 1;
+    case Recipe::Primitive::Gather: return gather_cost;
+    case Recipe::Primitive::Reduce: return reduce_cost;
+  }
+  return 0;
+}
+
+/// Calls `use` on the node's newest readers that no pass has computed.
+template <class Use>
+void for_each_fresh_reader(const Node& node, const Use& use) {
+  int left = most_readers_searched;
+  for (const Node::Input* edge = node.readers.head; edge != nullptr && left > 0;
+       edge = edge->next) {
+    if (edge->reader->times_computed > 0) {
+      left -= 4;
+    } else {
+      --left;
+      use(*edge->reader);
+    }
+  }
+}
+
+bool can_share_a_pass(const Node& node, const Node& other) {
+  const bool is_alike = node.lineage.has_shifts && other.lineage.has_shifts &&
+                        node.shape.size() == other.shape.size() && other.count < 2 * node.count &&
+                        node.count < 2 * other.count;
+  return &other.backend == &node.backend && (other.shape == node.shape || is_alike);
+}
+
+}  // namespace
+
+Subgraph::Subgraph(Backend& backend, std::span<Node* const> roots, const Forecast* forecast)
+    : backend_(backend) {
+  copy(roots, forecast);
+  std::ranges::sort(open_, {}, [&](int32_t item) { return (*this)[item].node->serial; });
+  for (const int32_t item : open_) {
+    summarise(item);
+  }
+}
+
+Subgraph::~Subgraph() {
+  if (open_.empty()) {
+    return;
+  }
+  // Oldest first, since a node's inputs may end with its last pin.
+  const GraphLock lock;
+  for (const int32_t item : open_) {
+    (*this)[item].node->unpin();
+  }
+}
+
+int32_t Subgraph::add(Node& node, uint64_t visit, const Forecast* forecast) {
+  if (node.visit == visit) {
+    return static_cast<int32_t>(node.visit_value);
+  }
+  Item& item = items_.emplace_back();
+  node.visit = visit;
+  node.visit_value = items_.size() - 1;
+  item.node = &node;
+  item.kind = node.kind;
+  item.times_computed = node.times_computed;
+  if (forecast != nullptr && node.kind == Node::Kind::Pending) {
+    item.kind = forecast->has_stored(node) ? Node::Kind::Data : node.kind;
+    const auto more = forecast->times_computed.find(&node);
+    item.times_computed += more != forecast->times_computed.end() ? more->second : 0;
+  }
+  item.is_open = item.kind == Node::Kind::Pending && &node.backend == &backend_;
+  if (item.is_open) {
+    item.is_named = node.named.load(std::memory_order_relaxed);
+    item.is_variable = item.is_named && node.hold == Hold::Variable;
+    open_.push_back(size() - 1);
+  }
+  return size() - 1;
+}
+
+void Subgraph::copy(std::span<Node* const> roots, const Forecast* forecast) {
+  const GraphLock lock;
+  const uint64_t visit = Node::new_visit();
+  for (Node* root : roots) {
+    roots_.push_back(add(*root, visit, forecast));
+  }
+  for (size_t next = 0; next < open_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+    const auto item = static_cast<size_t>(open_[next]);
+    for (size_t k = 0; const Node::Input& input : items_[item].node->inputs()) {
+      const int32_t read = add(*input.node, visit, forecast);
+      items_[item].inputs[k++] = read;
+    }
+  }
+  for (const int32_t number : open_) {
+    Item& item = items_[static_cast<size_t>(number)];
+    item.node->pin();
+    for_each_fresh_reader(*item.node, [&](const Node& reader) {
+      item.read_until = std::max(item.read_until, reader.visit != visit ? reader.serial : 0);
+    });
+  }
+}
+
+void Subgraph::summarise(int32_t number) {
+  Item& item = items_[static_cast<size_t>(number)];
+  const Node& node = *item.node;
+  int cost = 0;
+  item.has_shifts = node.recipe.assembles();
+  for (size_t k = 0; k < node.inputs().size(); ++k) {
+    const Item& input = (*this)[item.inputs[k]];
+    const Layout& view = node.inputs()[k].view;
+    if (k > 0 && item.inputs[k] == item.inputs[k - 1] && view == node.inputs()[k - 1].view) {
+      continue;
+    }
+    const bool is_data =
+        !input.is_open && input.kind != Node::Kind::Constant && input.kind != Node::Kind::Counter;
+    const int each = is_data ? load_cost : input.cost;
+    cost = node.recipe.assembles() ? std::max(cost, each) : cost + each;
+    item.data_bytes += is_data ? static_cast<double>(input.node->bytes()) : input.data_bytes;
+    if (input.is_open) {
+      item.has_shifts = item.has_shifts || input.has_shifts || view.count() < input.node->count;
+      if (input.reduce != none && (item.reduce == none || (*this)[input.reduce].node->serial >
+                                                              (*this)[item.reduce].node->serial)) {
+        item.reduce = input.reduce;
+      }
+    }
+  }
+  item.cost = std::clamp(cost + own_cost(node.recipe), 1, highest_cost);
+  if (node.recipe.primitive == Recipe::Primitive::Reduce) {
+    item.reduce = number;
+  }
+}
+
+std::vector<NodePtr> companions_of(Node& node, const Forecast* forecast) {
+  constexpr size_t most_nodes_searched = 1024;
+  std::vector<NodePtr> found;
+  {
+    const GraphLock lock;
+    const uint64_t visit = Node::new_visit();
+    SmallVector<Node*, 32> seen;
+    const auto see = [&](Node& other) {
+      if (other.kind != Node::Kind::Constant && seen.size() < most_nodes_searched &&
+          std::exchange(other.visit, visit) != visit) {
+        seen.push_back(&other);
+      }
+    };
+    see(node);
+    // NOLINTBEGIN(modernize-loop-convert): the list grows
+    for (size_t next = 0; next < seen.size(); ++next) {
+      if (const Node& each = *seen[next]; each.kind == Node::Kind::Pending) {
+        for (const Node::Input& input : each.inputs()) {
+          see(*input.node);
+        }
+      }
+    }
+    const size_t under = seen.size();
+    for (size_t next = 0; next < seen.size(); ++next) {
+      for_each_fresh_reader(*seen[next], see);
+    }
+    // NOLINTEND(modernize-loop-convert)
+    for (Node* other : std::span(seen).subspan(under)) {
+      const bool is_result = other->named.load(std::memory_order_relaxed) &&
+                             (other->readers.head == nullptr || other->hold == Hold::Variable);
+      if (is_result && other->maker == node.maker && can_share_a_pass(node, *other) &&
+          found.size() < most_companions &&
+          (forecast == nullptr || !forecast->has_stored(*other))) {
+        // Null if another thread is destroying it.
+        if (NodePtr owned = other->weak_from_this().lock()) {
+          found.push_back(std::move(owned));
+        }
+      }
+    }
+  }
+  while (!found.empty() && !is_affordable(node.backend, (found.size() + 1) * node.bytes())) {
+    found.pop_back();
+  }
+  return found;
+}
+
+bool is_affordable(Backend& backend, size_t bytes) {
+  const size_t capacity =
+      std::min(static_cast<size_t>(backend.capacity()), settings::memory_limit());
+  const bool is_worth_asking = bytes > capacity / 1024;
+  const auto live = static_cast<size_t>(
+      is_worth_asking ? backend.memory().pool(MemoryKind::Device).usage().live : 0);
+  return live < capacity && bytes <= (capacity - live) / 4;
+}
+
+}  // namespace skr
