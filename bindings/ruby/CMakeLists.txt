@@ -27,8 +27,9 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # It doesn't link libruby: the interpreter that loads it has those symbols, wherever it is installed.
-file(GLOB sources CONFIGURE_DEPENDS ext/skerry/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ext/skerry/*.c)
 add_library(skerry_ruby MODULE ${sources} ${copied_scripts})
+target_include_directories(skerry_ruby PRIVATE ext/skerry)
 target_include_directories(skerry_ruby SYSTEM PRIVATE ${ruby_headers})
 target_link_libraries(skerry_ruby PRIVATE Skerry::skerry)
 set_target_properties(

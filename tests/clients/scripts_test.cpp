@@ -65,6 +65,53 @@ TEST(IncludeCheck, FailsOnAViolationAndNamesItsLine) {
   }
 }
 
+constexpr const char* extension = "bindings/ruby/ext/skerry/";
+
+/// Each file, and each name without its quotes, is a path in the Ruby extension.
+Outcome check_extension_with(const std::vector<Include>& includes) {
+  const ScratchFolder tree;
+  for (const Include& include : includes) {
+    write_file(tree / (extension + include.name), "");
+  }
+  for (const Include& include : includes) {
+    write_file(tree / (extension + include.file), "#include \"" + include.name + "\"\n");
+  }
+  return run({SKERRY_SCRIPTS "/check-includes", tree.path()});
+}
+
+TEST(IncludeCheck, PassesAnExtensionWhoseIncludesPointOneWay) {
+  const Outcome outcome = check_extension_with({{"native.c", "arrays/a.h"},
+                                                {"arrays/a.c", "arrays/a.h"},
+                                                {"arrays/a.h", "arrays/b.h"},
+                                                {"arrays/b.c", "calls/c.h"}});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(outcome.out, HasSubstr("4 includes checked"));
+}
+
+TEST(IncludeCheck, FailsWhenAFolderOfTheExtensionSeesAHigherOrUnlistedOne) {
+  for (const Include& include : {Include{"calls/a.c", "arrays/b.h"},
+                                 {"base/a.h", "calls/b.h"},
+                                 {"unlisted/a.c", "base/b.h"},
+                                 {"process/a.c", "unlisted/b.h"},
+                                 {"loose.c", "base/b.h"}}) {
+    const Outcome outcome = check_extension_with({include});
+    EXPECT_EQ(outcome.status, 1) << include.file << " includes " << include.name;
+    EXPECT_THAT(outcome.err, HasSubstr(include.file + ":1: must not include"));
+  }
+}
+
+TEST(IncludeCheck, FailsOnACycleInOneFolderOfTheExtensionAndNamesItsFiles) {
+  const Outcome outcome = check_extension_with({{"calls/first.c", "calls/second.h"},
+                                                {"calls/second.c", "calls/third.h"},
+                                                {"calls/third.c", "calls/first.h"},
+                                                {"calls/bystander.c", "calls/first.h"}});
+  EXPECT_EQ(outcome.status, 1);
+  for (const char* word : {"cycle", "calls/first", "calls/second", "calls/third"}) {
+    EXPECT_THAT(outcome.err, HasSubstr(word));
+  }
+  EXPECT_THAT(outcome.err, Not(HasSubstr("bystander")));
+}
+
 TEST(IncludeCheck, FailsWhenItFindsNothingToCheck) {
   const ScratchFolder empty;
   EXPECT_EQ(run({SKERRY_SCRIPTS "/check-includes", empty.path()}).status, 1);

@@ -10,6 +10,12 @@ require "tmpdir"
 headers, libraries = dir_config("skerry")
 append_cflags("-fvisibility=hidden")
 
+# By itself mkmf looks only in this folder. It puts all the objects in one, so names must be unique.
+# rubocop:disable Style/GlobalVars
+$srcs = Dir.glob("**/*.c", base: __dir__)
+$VPATH.concat(Dir.glob("*/", base: __dir__).map { |folder| "$(srcdir)/#{folder.chop}" })
+# rubocop:enable Style/GlobalVars
+
 if headers || libraries
   unless have_header("skerry/skerry.h") && have_library("skerry", "skr_version")
     abort "Skerry's header or library isn't in #{headers} and #{libraries}. " \

@@ -2,34 +2,34 @@
  *
  * What programs call in their inner loops is defined here. The rest is written in Ruby, over the
  * functions of the private module Skerry::Native, which follow the C ABI and not Numo. */
-#include "convolution.h"
-#include "creation.h"
-#include "custom.h"
-#include "device_symbol.h"
-#include "elementwise.h"
-#include "errors.h"
-#include "event.h"
-#include "exclusion.h"
-#include "explanation.h"
-#include "forking.h"
-#include "gathering.h"
-#include "indexing.h"
-#include "launch.h"
-#include "mutation.h"
-#include "naming.h"
-#include "narray.h"
-#include "npy.h"
-#include "padding.h"
-#include "promotion.h"
-#include "properties.h"
-#include "reading.h"
-#include "reduction.h"
-#include "rules.h"
-#include "runtime.h"
-#include "stream.h"
-#include "tally.h"
-#include "user_module.h"
-#include "views.h"
+#include "arrays/exclusion.h"
+#include "arrays/explanation.h"
+#include "arrays/mutation.h"
+#include "arrays/narray.h"
+#include "arrays/properties.h"
+#include "arrays/views.h"
+#include "base/errors.h"
+#include "conversion/creation.h"
+#include "conversion/npy.h"
+#include "conversion/padding.h"
+#include "conversion/promotion.h"
+#include "conversion/reading.h"
+#include "indexing/gathering.h"
+#include "indexing/indexing.h"
+#include "kernels/custom.h"
+#include "kernels/device_symbol.h"
+#include "kernels/launch.h"
+#include "kernels/user_module.h"
+#include "operations/convolution.h"
+#include "operations/elementwise.h"
+#include "operations/reduction.h"
+#include "operations/sequences.h"
+#include "operations/tally.h"
+#include "process/forking.h"
+#include "process/naming.h"
+#include "process/runtime.h"
+#include "streams/event.h"
+#include "streams/stream.h"
 
 RUBY_FUNC_EXPORTED void Init_native(void) {
   const VALUE skerry = rb_define_module("Skerry");
@@ -41,7 +41,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_properties(narray, native);
   define_promotion(native);
   define_creation(narray);
-  define_rules(native);
+  define_sequences(native);
   define_reading(narray);
   define_npy(narray);
   define_views(native);

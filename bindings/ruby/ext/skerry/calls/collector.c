@@ -1,0 +1,103 @@
+#include "calls/collector.h"
+
+#include "base/errors.h"
+
+enum { POLL_BYTES = 32 << 20, LEAST_BUDGET = 384 << 20, CAPACITY_PER_BUDGET = 8 };
+enum { LEAST_BATCH = 2048, SLOTS_PER_ARRAY = 32 };
+
+static size_t arrays_until_minor = LEAST_BATCH;
+static bool has_new_arrays;
+
+/* Only an estimate, since most results are fused away: it says when to look at the real figure. */
+static int64_t bytes_until_poll = POLL_BYTES;
+static int64_t budget = LEAST_BUDGET;
+
+static int64_t live_bytes(void) {
+  int64_t bytes = 0;
+  check_status(skr_stats_live_bytes(&bytes));
+  return bytes;
+}
+
+static int64_t least_budget(void) {
+  int64_t capacity = 0;
+  check_status(skr_memory_host_capacity(&capacity));
+  const int64_t share = capacity / CAPACITY_PER_BUDGET;
+  return share < LEAST_BUDGET ? share : LEAST_BUDGET;
+}
+
+static int64_t budget_for(int64_t live) {
+  const int64_t least = least_budget();
+  return 2 * live > least ? 2 * live : least;
+}
+
+/* Ruby has no way to ask but to disable it. */
+static bool gc_is_disabled(void) {
+  if (RTEST(rb_gc_disable())) {
+    return true;
+  }
+  rb_gc_enable();
+  return false;
+}
+
+/* A minor collection takes time in proportion to the heap, so the batch grows with it. */
+static void start_batch(void) {
+  const size_t batch = rb_gc_stat(ID2SYM(rb_intern("heap_available_slots"))) / SLOTS_PER_ARRAY;
+  arrays_until_minor = batch > LEAST_BATCH ? batch : LEAST_BATCH;
+}
+
+static void run_minor(bool sweep_now) {
+  start_batch();
+  VALUE options = rb_hash_new();
+  rb_hash_aset(options, ID2SYM(rb_intern("full_mark")), Qfalse);
+  rb_hash_aset(options, ID2SYM(rb_intern("immediate_sweep")), sweep_now ? Qtrue : Qfalse);
+  rb_funcallv_kw(rb_mGC, rb_intern("start"), 1, &options, RB_PASS_KEYWORDS);
+}
+
+void collector_run_full(void) {
+  if (!gc_is_disabled()) {
+    rb_gc();
+    budget = budget_for(live_bytes());
+  }
+}
+
+void collector_run_before_fork(void) {
+  if (has_new_arrays && !gc_is_disabled()) {
+    has_new_arrays = false;
+    rb_gc();
+  }
+}
+
+void collector_count_array(void) {
+  has_new_arrays = true;
+  if (--arrays_until_minor > 0) {
+    return;
+  }
+  gc_is_disabled() ? start_batch() : run_minor(false);
+}
+
+void collector_expect(int64_t bytes) {
+  if (bytes < bytes_until_poll) {
+    bytes_until_poll -= bytes;
+    return;
+  }
+  bytes_until_poll = POLL_BYTES;
+
+  int64_t live = live_bytes();
+  if (live > budget && !gc_is_disabled()) {
+    run_minor(true);
+    live = live_bytes();
+    if (live > budget / 4 * 3) {
+      collector_run_full();
+      return;
+    }
+  }
+  /* Only a full collection may raise the budget, or old garbage would push it up without end. */
+  if (budget_for(live) < budget) {
+    budget = budget_for(live);
+  }
+  /* No need to look again until the calls could have filled half of the room that is left. */
+  const int64_t room = (budget - live) / 2;
+  if (room > bytes && room - bytes > POLL_BYTES) {
+    bytes_until_poll = room - bytes;
+  }
+}

@@ -1,0 +1,18 @@
+/* Reads nested Ruby Arrays. A Range or an arithmetic sequence in one stands for its values, and an
+ * NArray for its `to_a`. */
+#pragma once
+
+#include "base/dtype.h"
+#include "base/shape.h"
+
+/* Whether `value` is a Range or an arithmetic sequence. */
+bool is_sequence(VALUE value);
+
+/* Whether `value` is an Array, a Range or an arithmetic sequence. */
+bool is_list(VALUE value);
+
+/* Finds the list's shape, and returns a String of its elements in row-major order. Raises unless
+ * it is rectangular and holds only numbers. */
+VALUE pack_rectangular(VALUE list, const DType* dtype, Shape* shape);
+
+void prepare_nested(void);

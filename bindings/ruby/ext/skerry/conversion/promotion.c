@@ -1,0 +1,65 @@
+#include "conversion/promotion.h"
+
+#include "arrays/narray.h"
+
+/* Unlike NumPy's, the result may be too narrow for the unsigned operand's values. */
+static const DType* promote_mixed_signs(const DType* with_sign, const DType* without) {
+  if (without->bytes <= with_sign->bytes) {
+    return with_sign;
+  }
+  const int64_t bytes = with_sign->bytes == 1 ? 2 * without->bytes : without->bytes;
+  return dtype_of_code(bytes == 4 ? SKR_I32 : SKR_I64);
+}
+
+static const DType* promote_pair(const DType* left, const DType* right) {
+  if (left->kind == right->kind) {
+    return right->bytes > left->bytes ? right : left;
+  }
+  if (left->kind == KIND_FLOAT || right->kind == KIND_BIT) {
+    return left;
+  }
+  if (right->kind == KIND_FLOAT || left->kind == KIND_BIT) {
+    return right;
+  }
+  return left->kind == KIND_SIGNED ? promote_mixed_signs(left, right)
+                                   : promote_mixed_signs(right, left);
+}
+
+/* Ruby's own values take the type of the arrays beside them, except that a number with a fraction
+ * makes integers DFloat. Without an array, Integers are Int32 and anything else is DFloat. */
+const DType* promote(int count, const VALUE* values) {
+  const DType* result = NULL;
+  bool has_fraction = false;
+  bool only_integers = true;
+  for (int i = 0; i < count; ++i) {
+    if (is_narray(values[i])) {
+      const DType* dtype = narray_of(values[i])->dtype;
+      result = result == NULL ? dtype : promote_pair(result, dtype);
+    } else if (!RB_INTEGER_TYPE_P(values[i])) {
+      has_fraction |= is_number(values[i]);
+      only_integers = false;
+    }
+  }
+  if (result == NULL) {
+    return dtype_of_code(only_integers ? SKR_I32 : SKR_F64);
+  }
+  return has_fraction && result->kind != KIND_FLOAT ? dtype_of_code(SKR_F64) : result;
+}
+
+static VALUE native_promote(VALUE native, VALUE values) {
+  (void)native;
+  Check_Type(values, T_ARRAY);
+  const DType* dtype = promote(RARRAY_LENINT(values), RARRAY_CONST_PTR(values));
+  RB_GC_GUARD(values);
+  return dtype->ruby_class;
+}
+
+static VALUE native_promote_types(VALUE native, VALUE left, VALUE right) {
+  (void)native;
+  return promote_pair(dtype_of_class(left), dtype_of_class(right))->ruby_class;
+}
+
+void define_promotion(VALUE native) {
+  rb_define_singleton_method(native, "promote_types", native_promote_types, 2);
+  rb_define_singleton_method(native, "promote", native_promote, 1);
+}

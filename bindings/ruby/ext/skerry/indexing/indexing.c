@@ -1,0 +1,157 @@
+#include "indexing/indexing.h"
+
+#include "arrays/element.h"
+#include "arrays/exclusion.h"
+#include "arrays/explanation.h"
+#include "arrays/views.h"
+#include "base/errors.h"
+#include "conversion/creation.h"
+#include "conversion/nested.h"
+#include "conversion/padding.h"
+#include "indexing/subscript.h"
+
+/* The most elements that the library may write on the host, though the array is on a GPU. */
+enum { TINY_COUNT = 1024 };
+
+static VALUE skerry_module;
+
+static VALUE selection_class(void) { return rb_const_get(skerry_module, rb_intern("Selection")); }
+
+typedef struct Assignment {
+  NArray* target;
+  skr_array source;
+} Assignment;
+
+static skr_status assign(void* context) {
+  const Assignment* assignment = context;
+  const skr_status status = skr_assign(assignment->target->handle, assignment->source);
+  atomic_fetch_add(&narray_owner(assignment->target)->writes, 1);
+  return status;
+}
+
+static VALUE narray_store(VALUE self, VALUE value) {
+  narray_check_writable(self);
+  NArray* target = narray_of(self);
+  if (RB_TYPE_P(value, T_ARRAY)) {
+    value = fit_list(value, self);
+  }
+  if (RTEST(target->selection)) {
+    rb_funcall(target->selection, rb_intern("write"), 1, value);
+    return self;
+  }
+  VALUE source = to_operand(target->dtype, value);
+  Assignment assignment = {target, narray_of(source)->handle};
+  call_to_write(target, assign, &assignment, evaluation_cost(target));
+  /* A write that covers the storage stays lazy. */
+  NArray* owner = narray_owner(target);
+  owner->computed = target->count < owner->count;
+  if (target->count <= TINY_COUNT) {
+    skip_wait_for_write(target);
+  }
+  RB_GC_GUARD(source);
+  return RB_GC_GUARD(self);
+}
+
+static bool is_flat_list(int argc, const VALUE* argv) {
+  return argc == 1 && is_index_list(argv[0]);
+}
+
+/* The array that the arguments index: a lone range counts through all the elements. */
+static VALUE indexed_array(VALUE self, int argc, const VALUE* argv) {
+  const bool flattens =
+      argc == 1 && narray_of(self)->rank != 1 && !is_number(argv[0]) && !is_rest(argv[0]);
+  return flattens ? rb_funcall(self, rb_intern("flatten"), 0) : self;
+}
+
+/* The view or selection that a subscript names. Its index arrays haven't been checked yet. */
+static VALUE part_of(VALUE array, const Subscript* subscript) {
+  const VALUE view = slice_view(array, subscript->count, subscript->slices);
+  return NIL_P(subscript->lists)
+             ? view
+             : rb_funcall(selection_class(), rb_intern("by_axes"), 2, view, subscript->lists);
+}
+
+static VALUE narray_aref(int argc, VALUE* argv, VALUE self) {
+  self = is_flat_list(argc, argv) ? self : indexed_array(self, argc, argv);
+  NArray* array = narray_of(self);
+  if (array->count == 0 && argc == 1 && (argv[0] == Qtrue || is_sequence(argv[0]))) {
+    rb_raise(shape_error, "can't take a range of an empty array's elements");
+  }
+  if (RTEST(array->selection)) {
+    return selection_narrow(self, narray_aref(argc, argv, selection_positions(self)));
+  }
+  VALUE result = Qnil;
+  if (is_flat_list(argc, argv)) {
+    result = rb_funcall(selection_class(), rb_intern("flat"), 2, self, argv[0]);
+  } else {
+    Subscript subscript;
+    parse_subscript(array, argc, argv, &subscript);
+    result = subscript.is_element ? read_element(array, element_position(array, &subscript))
+                                  : part_of(self, &subscript);
+    if (NIL_P(subscript.lists)) {
+      RB_GC_GUARD(self);
+      return result;
+    }
+  }
+  /* Gathering now checks the indices, and reads the caller's index array while it is unchanged. */
+  return rb_funcall(narray_of(result)->selection, rb_intern("settle"), 1, result);
+}
+
+static VALUE narray_aset(int argc, VALUE* argv, VALUE self) {
+  rb_check_arity(argc, 1, UNLIMITED_ARGUMENTS);
+  const VALUE value = argv[--argc];
+  if (is_narray(value)) {
+    explanation_note_assignment(self, value);
+  }
+  if (argc == 0) {
+    narray_store(self, value);
+    return value;
+  }
+  narray_check_writable(self);
+  self = is_flat_list(argc, argv) ? self : indexed_array(self, argc, argv);
+  NArray* array = narray_of(self);
+  if (RTEST(array->selection)) {
+    const VALUE positions = narray_aref(argc, argv, selection_positions(self));
+    rb_funcall(array->selection, rb_intern("write_at"), 2, positions, value);
+  } else if (is_flat_list(argc, argv)) {
+    rb_funcall(selection_class(), rb_intern("assign_flat"), 3, self, argv[0], value);
+  } else {
+    Subscript subscript;
+    parse_subscript(array, argc, argv, &subscript);
+    if (subscript.is_element && is_element(array->dtype, value)) {
+      write_element(array, element_position(array, &subscript), value);
+    } else {
+      narray_store(part_of(self, &subscript), value);
+    }
+  }
+  RB_GC_GUARD(self);
+  return value;
+}
+
+static VALUE narray_get(int argc, VALUE* argv, VALUE self) {
+  NArray* array = narray_of(self);
+  const int64_t position = RTEST(array->selection) ? -1 : plain_position(array, argc, argv);
+  return position < 0 ? narray_aref(argc, argv, self) : read_element(array, position);
+}
+
+static VALUE narray_set(int argc, VALUE* argv, VALUE self) {
+  NArray* array = narray_of(self);
+  const int64_t position = RTEST(array->selection) ? -1 : plain_position(array, argc - 1, argv);
+  if (position < 0 || !is_element(array->dtype, argv[argc - 1])) {
+    return narray_aset(argc, argv, self);
+  }
+  narray_check_writable(self);
+  write_element(array, position, argv[argc - 1]);
+  return argv[argc - 1];
+}
+
+static VALUE narray_view(VALUE self) { return slice_view(self, 0, NULL); }
+
+void define_indexing(VALUE skerry, VALUE narray) {
+  skerry_module = skerry;
+  rb_define_method(narray, "[]", narray_get, -1);
+  rb_define_method(narray, "[]=", narray_set, -1);
+  rb_define_method(narray, "store", narray_store, 1);
+  rb_define_method(narray, "view", narray_view, 0);
+  rb_define_method(narray, "extract", extract, 0);
+}
