@@ -117,6 +117,30 @@ TEST(CppArrays, AreMadeFromRules) {
   EXPECT_LT(*std::min_element(normal.begin(), normal.end()), 0);
 }
 
+TEST(CppArrays, RollAndPad) {
+  EXPECT_EQ(ints(roll(grid(), 1, -1)), (Ints{2, 0, 1, 5, 3, 4}));
+  EXPECT_EQ(ints(pad(grid(), {0, 1}, {1, 0})), (Ints{0, 0, 1, 2, 0, 3, 4, 5, 0, 0, 0, 0}));
+  const Array row = upload(Ints{1, 2, 3});
+  EXPECT_EQ(ints(pad(row, {2}, {1}, Boundary::mirror)), (Ints{3, 2, 1, 2, 3, 2}));
+  EXPECT_EQ(ints(pad(row, 1, Boundary::fill, 7.5)), (Ints{7, 1, 2, 3, 7}));
+  EXPECT_EQ(ints(pad(row, 1, Boundary::fill, sum(row))), (Ints{6, 1, 2, 3, 6}));
+  EXPECT_EQ(pad(grid(), 2).shape(), (Shape{6, 7}));
+  EXPECT_EQ(pad(full({}, 4), 2).item<int>(), 4);
+
+  EXPECT_TRUE(raises([&] { roll(row, 1, 1); }, SKR_ERROR_INDEX));
+  EXPECT_TRUE(raises([] { pad(grid(), {1, 1}, {1}); }, SKR_ERROR_SHAPE, "2 widths"));
+  EXPECT_TRUE(raises([&] { pad(row.astype(DType::u8), 1, Boundary::fill, 256); },
+                     SKR_ERROR_ARGUMENT, "256 doesn't fit"));
+}
+
+TEST(CppArrays, HeldBackWorkIsDoneByTheNextWait) {
+  const Array doubled = (grid() * 2).eval_later();
+  synchronize();
+  EXPECT_EQ(test::passes([&] { doubled.eval(); }), 0);
+  EXPECT_EQ(ints(doubled), (Ints{0, 2, 4, 6, 8, 10}));
+  EXPECT_TRUE(raises([] { Array().eval_later(); }, SKR_ERROR_HANDLE));
+}
+
 TEST(CppReductions, TakeAxesAndWidenTotals) {
   const Array array = grid();
   EXPECT_EQ(sum(array).item<int64_t>(), 15);

@@ -144,6 +144,13 @@ void RandomProgram::add_creation_calls() {
   CALL(skr_array_random, constant(2), dtype(), rank(), shape(), bits(),
        static_cast<uint64_t>(number(0, 9)), device(), new_array());
   CALL(skr_concatenate, length(3), arrays(3, true), axis(), dtype(), new_array());
+  CALL(skr_roll, any_array(), number(-5, 5), axis(), new_array());
+  CALL_BY(skr_pad, [&] {
+    const skr_boundary boundary = constant(5);
+    // The other boundaries ignore the fill, so they wouldn't refuse a bad handle.
+    const skr_array fill = boundary == SKR_BOUNDARY_FILL && one_in(2) ? array() : 0;
+    return skr_pad(any_array(), rank(), numbers(0, 2), numbers(0, 7), boundary, fill, new_array());
+  });
 }
 
 void RandomProgram::add_access_calls() {
@@ -166,6 +173,8 @@ void RandomProgram::add_access_calls() {
   CALL(skr_array_describe, any_array(), or_null(sized<skr_array_info>()));
   CALL(skr_assign, any_array(), any_array());
   CALL(skr_eval, any_array());
+  // Not a vast one, whose failure would come from whichever call waits next.
+  CALL(skr_eval_later, array());
   CALL(skr_array_get_stream, any_array(), result(streams_));
   CALL(skr_array_set_stream, any_array(), stream());
   CALL(skr_array_borrow, any_array(), constant(2), or_null(room<void*>()), result(borrows_));

@@ -112,6 +112,12 @@ class Array {
     return *this;
   }
 
+  /// The same, but the work may be held back to fuse with what follows: see skr_eval_later.
+  Array eval_later() const {
+    check(skr_eval_later(handle()));
+    return *this;
+  }
+
   Stream stream() const { return Stream::made_by(skr_array_get_stream, handle()); }
   void set_stream(const Stream& target) { check(skr_array_set_stream(handle(), target.handle())); }
 
