@@ -22,6 +22,7 @@
 #include "kernels/user_module.h"
 #include "operations/convolution.h"
 #include "operations/elementwise.h"
+#include "operations/joining.h"
 #include "operations/reduction.h"
 #include "operations/sequences.h"
 #include "operations/tally.h"
@@ -47,6 +48,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_views(native);
   define_indexing(skerry, narray);
   define_gathering(native);
+  define_joining(native);
   define_elementwise(skerry, narray, native);
   define_exclusion(native);
   define_mutation(narray, native);

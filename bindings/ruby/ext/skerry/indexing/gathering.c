@@ -76,44 +76,8 @@ static VALUE native_where(VALUE native, VALUE mask) {
   return result;
 }
 
-typedef struct Joining {
-  int32_t count;
-  const skr_array* handles;
-  int64_t axis;
-  skr_dtype dtype;
-} Joining;
-
-static skr_status make_concatenation(const void* context, skr_array* result) {
-  const Joining* joining = context;
-  return skr_concatenate(joining->count, joining->handles, joining->axis, joining->dtype, result);
-}
-
-static VALUE native_concatenate(VALUE native, VALUE type, VALUE list, VALUE axis) {
-  (void)native;
-  Check_Type(list, T_ARRAY);
-  const DType* dtype = dtype_of_class(type);
-  const int32_t count = RARRAY_LENINT(list);
-  VALUE parts = rb_ary_tmp_new(count);
-  VALUE buffer = 0;
-  skr_array* handles = ALLOCV_N(skr_array, buffer, count);
-  Cost cost = {0};
-  for (int32_t i = 0; i < count; ++i) {
-    VALUE part = rb_ary_entry(list, i);
-    NArray* array = narray_contents(&part);
-    rb_ary_push(parts, part);
-    handles[i] = array->handle;
-    cost = cost_of_both(cost, evaluation_cost(array));
-  }
-  const Joining joining = {count, handles, NUM2LL(axis), dtype->code};
-  const VALUE result = narray_make(type, make_concatenation, &joining, cost);
-  ALLOCV_END(buffer);
-  RB_GC_GUARD(parts);
-  return result;
-}
-
 void define_gathering(VALUE native) {
   rb_define_singleton_method(native, "gather", native_gather, 3);
   rb_define_singleton_method(native, "scatter", native_scatter, 4);
   rb_define_singleton_method(native, "where", native_where, 1);
-  rb_define_singleton_method(native, "concatenate", native_concatenate, 3);
 }
