@@ -25,7 +25,8 @@ module skerry
                              skr_error_not_supported, skr_error_null_pointer, &
                              skr_error_out_of_memory, skr_error_shape, skr_error_type, &
                              skr_error_unknown_pointer
-  use skerry_rearrangements, only: cshift, eoshift, pack, reshape, spread, transpose
+  use skerry_padding, only: pad
+  use skerry_rearrangements, only: cshift, eoshift, pack, reshape, roll, spread, transpose
   use skerry_reductions, only: all, any, count, dot_product, matmul, maxloc, maxval, minloc, &
                                minval, norm2, product, sum
   use skerry_runtime, only: skr_get_stats, skr_set, skr_stats
