@@ -21,6 +21,10 @@ program bench
       implicit none(type, external)
     end subroutine twin_correlation
 
+    subroutine twin_step() bind(c)
+      implicit none(type, external)
+    end subroutine twin_step
+
     real(c_double) function twin_total() bind(c)
       import :: c_double
       implicit none(type, external)
@@ -28,18 +32,20 @@ program bench
   end interface
 
   character, parameter :: tab = achar(9)
+  integer, parameter :: expression = 1, correlation = 2, diffusion = 3
   character(8) :: compiler
-  type(skr_array) :: a, b, mask, c
+  type(skr_array) :: a, b, mask, c, flow
   integer :: large
 
   compiler = merge("gfortran", "flang   ", index(compiler_version(), "GCC") > 0)
   call skr_allocate(a, skr_real64, 1, device="default")
   large = merge(2048, 8192, skr_device(a) == "cpu")
   call skr_deallocate(a)
-  call compare(8, 0, repeats=1000)
-  call compare(large, 0, repeats=4)
-  call compare(large, 3, repeats=4)
-  call compare(large, 15, repeats=4)
+  call compare(expression, 8, 0, repeats=1000)
+  call compare(expression, large, 0, repeats=4)
+  call compare(correlation, large, 3, repeats=4)
+  call compare(correlation, large, 15, repeats=4)
+  call compare(diffusion, large, 0, repeats=4)
   call time_allocation()
 
 contains
@@ -57,9 +63,9 @@ contains
     print "(6a, es10.4)", table, tab, trim(name), tab, trim(contestant), tab, figure
   end subroutine report
 
-  !> A correlation with a mask of `taps` a side, or for 0 an expression: the best of 25 rounds.
-  subroutine compare(side, taps, repeats)
-    integer, intent(in) :: side, taps, repeats
+  !> The best of 25 rounds. A correlation's mask has `taps` a side.
+  subroutine compare(work, side, taps, repeats)
+    integer, intent(in) :: work, side, taps, repeats
     real(real64), allocatable :: values(:, :), weights(:, :)
     real(real64) :: best(2), start, total
     character(60) :: name
@@ -70,6 +76,7 @@ contains
     values = values + 1
     a = values
     b = values
+    c = values
     mask = weights
     call twin_set(side, values, taps, weights)
     best = huge(best)
@@ -77,31 +84,55 @@ contains
       do language = 1, 2
         start = now()
         do i = 1, repeats
-          call run_once(language == 1, taps > 0)
+          if (language == 1) call run_in_fortran(work)
+          if (language == 2) call run_in_c(work)
         end do
         best(language) = min(best(language), (now() - start)/repeats)
       end do
     end do
     total = sum(c)
     if (total /= twin_total()) error stop "Fortran and C disagree"
-    write (name, "(i0, a, i0, a)") side, "x", side, " f64, six operations"
-    if (taps > 0) write (name, "(3(i0, a), i0)") side, "x", side, " f64 by ", taps, "x", taps
+    select case (work)
+    case (expression)
+      write (name, "(i0, a, i0, a)") side, "x", side, " f64, six operations"
+    case (correlation)
+      write (name, "(3(i0, a), i0)") side, "x", side, " f64 by ", taps, "x", taps
+    case default
+      write (name, "(i0, a, i0, a)") side, "x", side, " f64, a step of diffusion"
+    end select
     call report("from Fortran and from C (us)", name, compiler, 1e6*best(1))
     call report("from Fortran and from C (us)", name, "C beside "//compiler, 1e6*best(2))
   end subroutine compare
 
-  subroutine run_once(in_fortran, correlating)
-    logical, intent(in) :: in_fortran, correlating
-    if (in_fortran .and. correlating) then
+  !> A plain assignment that nothing reads would never be computed. So one statement has `stat`, a
+  !> correlation is enqueued by its call, and each step of diffusion reads the last.
+  subroutine run_in_fortran(work)
+    integer, intent(in) :: work
+    character(200) :: message
+    integer :: stat
+    select case (work)
+    case (expression)
+      call skr_assign(c, sqrt(a*a + b*b) - b/a, stat, message)
+      if (stat /= 0) error stop message
+    case (correlation)
       c = correlate2d(a, mask, mode="same")
-    else if (in_fortran) then
-      c = sqrt(a*a + b*b) - b/a
-    else if (correlating) then
-      call twin_correlation()
-    else
+    case default
+      flow = cshift(c, 1, 1) + cshift(c, -1, 1) + cshift(c, 1, 2) + cshift(c, -1, 2) - 4*c
+      c = c + flow/8
+    end select
+  end subroutine run_in_fortran
+
+  subroutine run_in_c(work)
+    integer, intent(in) :: work
+    select case (work)
+    case (expression)
       call twin_expression()
-    end if
-  end subroutine run_once
+    case (correlation)
+      call twin_correlation()
+    case default
+      call twin_step()
+    end select
+  end subroutine run_in_c
 
   subroutine time_allocation()
     integer, parameter :: counts(*) = [10, 1000, 100000], repeats = 2000

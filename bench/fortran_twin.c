@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static skr_array a, b, mask, result;
+static skr_array a, b, mask, result, flow;
 
 static void ok(skr_status status) {
   if (status != SKR_OK) {
@@ -34,6 +34,7 @@ static void apply_to(skr_array* variable, skr_op op, int32_t count, skr_array x,
 void twin_set(int32_t side, const double* values, int32_t mask_side, const double* weights) {
   upload(&a, side, values);
   upload(&b, side, values);
+  upload(&result, side, values);
   upload(&mask, mask_side, weights);
 }
 
@@ -57,6 +58,38 @@ void twin_correlation(void) {
   skr_array made = 0;
   ok(skr_correlate2d(a, mask, &options, &made));
   replace(&result, made);
+}
+
+static void roll_to(skr_array* variable, int64_t shift, int64_t axis) {
+  skr_array made = 0;
+  ok(skr_roll(result, shift, axis, &made));
+  replace(variable, made);
+}
+
+static void scale_to(skr_array* variable, skr_op op, skr_array x, double number) {
+  skr_array scalar = 0;
+  ok(skr_scalar(SKR_F64, &number, &scalar));
+  apply_to(variable, op, 2, x, scalar);
+  ok(skr_array_release(scalar));
+}
+
+/* flow = the four neighbours - 4*result; result = result + flow/8 */
+void twin_step(void) {
+  skr_array total = 0;
+  skr_array term = 0;
+  roll_to(&total, -1, 1);
+  for (int i = 1; i < 4; ++i) {
+    roll_to(&term, i % 2 == 0 ? -1 : 1, 1 - i / 2);
+    apply_to(&total, SKR_OP_ADD, 2, total, term);
+  }
+  scale_to(&term, SKR_OP_MULTIPLY, result, 4);
+  apply_to(&flow, SKR_OP_SUBTRACT, 2, total, term);
+  ok(skr_array_release(total));
+  ok(skr_eval_later(flow));
+  scale_to(&term, SKR_OP_DIVIDE, flow, 8);
+  apply_to(&result, SKR_OP_ADD, 2, result, term);
+  ok(skr_array_release(term));
+  ok(skr_eval_later(result));
 }
 
 double twin_total(void) {

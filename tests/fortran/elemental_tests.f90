@@ -155,16 +155,20 @@ contains
     u = pattern(300, 300)
     a = u
     b = u/16
+    call skr_synchronize()
     before = skr_get_stats()
     c = merge(sqrt(abs(a))*b, modulo(a, 3) - transpose(b)**2, a > 0 .and. b < 0.5)
+    call skr_synchronize()
     after = skr_get_stats()
     call expect(after%kernels - before%kernels == 1, "an expression")
     call same(c, merge(sqrt(abs(u))*(u/16), modulo(u, 3.0_real64) - transpose(u/16)**2, &
                        u > 0 .and. u/16 < 0.5))
+    call skr_synchronize()
     before = skr_get_stats()
     c = correlate2d(a, pattern(3, 3), mode="valid")
     a = u
     b = skr_array(u)
+    call skr_synchronize()
     after = skr_get_stats()
     call expect(after%kernels - before%kernels == 1, "a convolution and uploads, with no copies")
     call same(b, u)

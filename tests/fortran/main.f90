@@ -9,6 +9,7 @@ program tests
   use program_tests, only: go_wrong, test_programs
   use reduction_tests, only: test_reductions
   use shape_tests, only: test_shapes
+  use statement_tests, only: test_statements
   use stream_tests, only: test_streams
   implicit none(type, external)
   character(20) :: argument
@@ -25,6 +26,7 @@ program tests
   call test_reductions()
   call test_convolution()
   call test_lifetimes()
+  call test_statements()
   call test_streams()
   call test_kernels()
   call test_npy()

@@ -51,6 +51,7 @@ contains
     call write_file("|i1", "True", "(2, 3)", nint(six))
     before = skr_get_stats()
     call skr_load_npy(a, path)
+    call skr_synchronize()
     after = skr_get_stats()
     call expect(after%kernels == before%kernels, "Fortran order takes no pass")
     call same(a, reshape(six, [2, 3]), skr_int8)

@@ -1,8 +1,11 @@
 !> Gives a variable a new value. On failure it keeps the old one.
+!>
+!> The work goes on the stream that is current at the statement. The library may hold it back to
+!> fuse it with later statements, unless the caller wants it `at_once` so as to see its errors.
 module skerry_assignments
   use, intrinsic :: iso_fortran_env, only: int64
   use skerry_c, only: c_array_full, c_array_share, c_array_to_device, c_assign, c_eval, &
-                      device_default
+                      c_eval_later, device_default
   use skerry_holders, only: copy_of, hold, holder, is_owner, release, usable_handle
   use skerry_outcomes, only: check, ok, outcome
   use skerry_transfers, only: require_assignable, reversed
@@ -23,33 +26,35 @@ contains
     call check(o, c_array_full(dtype, size(extents), reversed(extents), [0_int64], device, handle))
   end function zeros
 
-  subroutine assign(o, variable, value)
+  subroutine assign(o, variable, value, at_once)
     type(outcome), intent(inout) :: o
     type(holder), allocatable, intent(inout) :: variable
     type(holder), intent(in) :: value
+    logical, intent(in) :: at_once
     if (.not. allocated(variable)) then
-      call replace(o, variable, value, value%dtype, device_default)
+      call replace(o, variable, value, value%dtype, device_default, at_once)
     else if (.not. is_owner(variable) .and. value%named) then
       ! gfortran assigns a component of a derived type through a copy of its old value, which
       ! should count for as little as it does where the old value is finalized first.
-      call replace(o, variable, value, value%dtype, device_default)
+      call replace(o, variable, value, value%dtype, device_default, at_once)
       if (ok(o)) variable%declared = .false.
       if (ok(o)) variable%placement = device_default
     else if (is_owner(variable) .and. variable%fixed) then
       call overwrite(o, variable, value)
     else if (variable%rank > 0 .and. value%rank == 0) then
-      call fill(o, variable, value)
+      call fill(o, variable, value, at_once)
     else
       call replace(o, variable, value, merge(variable%dtype, value%dtype, variable%declared), &
-                   (variable%placement))
+                   (variable%placement), at_once)
     end if
   end subroutine assign
 
-  subroutine replace(o, variable, value, dtype, placement)
+  subroutine replace(o, variable, value, dtype, placement, at_once)
     type(outcome), intent(inout) :: o
     type(holder), allocatable, intent(inout) :: variable
     type(holder), intent(in) :: value
     integer, intent(in) :: dtype, placement
+    logical, intent(in) :: at_once
     integer(int64) :: source, made, converted
     source = usable_handle(o, value)
     call require_convertible(o, value%dtype, dtype)
@@ -66,32 +71,36 @@ contains
       if (ok(o)) call check(o, c_array_to_device(converted, placement, made))
       call release(converted)
     end if
-    call settle(o, variable, made)
+    call settle(o, variable, made, at_once)
   end subroutine replace
 
-  subroutine fill(o, variable, value)
+  subroutine fill(o, variable, value, at_once)
     type(outcome), intent(inout) :: o
     type(holder), allocatable, intent(inout) :: variable
     type(holder), intent(in) :: value
+    logical, intent(in) :: at_once
     integer(int64) :: source, made
     source = usable_handle(o, value)
     call require_convertible(o, value%dtype, variable%dtype)
     made = zeros(o, variable%dtype, variable%extents(:variable%rank), variable%placement)
     if (ok(o)) call check(o, c_assign(made, source))
-    call settle(o, variable, made)
+    call settle(o, variable, made, at_once)
   end subroutine fill
 
-  !> Evaluates, so that the work goes on the stream that is current at the assignment.
-  subroutine settle(o, variable, made)
+  !> The old value goes last if it must survive an error. Otherwise it goes first, so that it isn't
+  !> computed should the library choose this moment to send what it holds.
+  subroutine settle(o, variable, made, at_once)
     type(outcome), intent(inout) :: o
     type(holder), allocatable, intent(inout) :: variable
     integer(int64), intent(in) :: made
-    if (ok(o)) call check(o, c_eval(made))
+    logical, intent(in) :: at_once
+    if (ok(o) .and. at_once) call check(o, c_eval(made))
     call hold(o, variable, made)
     if (.not. ok(o)) return
     variable%named = .true.
     variable%fixed = .false.
     variable%modest = .false.
+    if (.not. at_once) call check(o, c_eval_later(made))
   end subroutine settle
 
   subroutine overwrite(o, variable, value)
@@ -103,7 +112,7 @@ contains
     call require_convertible(o, value%dtype, variable%dtype)
     call require_assignable(o, value%extents(:value%rank), variable%extents(:variable%rank))
     if (ok(o)) call check(o, c_assign(variable%handle, source))
-    call note_change(o, variable)
+    call note_change(o, variable, at_once=.true.)
   end subroutine overwrite
 
   !> Before a write in place: a copy or an expression first gets memory of its own.
@@ -114,13 +123,15 @@ contains
     if (is_owner(variable) .and. variable%named) return
     made = usable_handle(o, variable)
     made = copy_of(o, made, variable%dtype)
-    call settle(o, variable, made)
+    call settle(o, variable, made, at_once=.true.)
   end subroutine make_writable
 
   !> After a write in place: enqueues it, and cuts off copies of the holder, which would show it.
-  subroutine note_change(o, variable)
+  !> A write to memory that something else sees is never held back.
+  subroutine note_change(o, variable, at_once)
     type(outcome), intent(inout) :: o
     type(holder), allocatable, intent(inout) :: variable
+    logical, intent(in) :: at_once
     type(outcome) :: renewal
     integer(int64) :: renewed
     if (.not. ok(o)) return
@@ -128,6 +139,11 @@ contains
     call check(renewal, c_array_share(variable%handle, renewed))
     call hold(renewal, variable, renewed)
     o = renewal
-    if (ok(o)) call check(o, c_eval(variable%handle))
+    if (.not. ok(o)) return
+    if (at_once .or. variable%fixed) then
+      call check(o, c_eval(variable%handle))
+    else
+      call check(o, c_eval_later(variable%handle))
+    end if
   end subroutine note_change
 end module skerry_assignments

@@ -21,8 +21,8 @@ module skerry_holders
 
   type :: holder
     integer(int64) :: handle = 0
-    !> In a result that is already computed, its memory, of which `handle` is a lazy copy. The first
-    !> assignment takes this and saves a pass. Any later use finds it released and reads the copy.
+    !> In a result that may already be computed, that array, of which `handle` is a lazy copy. The
+    !> first assignment takes it and saves a pass. Later uses find it released and read the copy.
     integer(int64) :: original = 0
     integer(c_intptr_t) :: owner = 0
     integer(int64) :: assignments = 0

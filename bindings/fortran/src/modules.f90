@@ -117,7 +117,7 @@ contains
     if (present(read_only)) writable = merge(0, 1, read_only)
     handle = begin_write(o, array)
     if (ok(o)) call check(o, c_symbol_bind(module%handle, to_c(name), handle, writable))
-    call end_write(o, array, fix=.true.)
+    call end_write(o, array, at_once=.true., fix=.true.)
     call report(o, stat, errmsg)
   end subroutine skr_bind
 
