@@ -76,11 +76,20 @@ module Skerry
     # Indexes one axis.
     def pick(array, axis, index) = array[*[true] * axis, index, *[true] * (array.ndim - axis - 1)]
 
+    # A view of a range along one axis. Unlike +pick+, it takes an empty array.
+    def part(array, axis, range) = array[*[true] * axis, range, false]
+
     # A view with at least +rank+ axes, the new ones in front.
     def lifted(array, rank) = array[*[:new] * [rank - array.ndim, 0].max, false]
 
     # A view in which each axis has a new one beside it, as +pair+ says.
     def interleaved(array, *pair) = array[*pair * array.ndim, false]
+
+    # For reading only: an array with strides, whose views needn't work out positions and gather.
+    def strided(array)
+      selection = Native.selection_of(array)
+      selection ? array.class.cast(selection.read) : array
+    end
 
     # For reading only: it may or may not be a view.
     def reshaped(array, shape)

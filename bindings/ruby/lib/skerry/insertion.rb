@@ -13,6 +13,9 @@ module Skerry
 
     def delete(indices, axis = nil)
       along(axis) do |array, index|
+        gap = run_of(indices, array.shape[index])
+        next array.spliced(index, gap) if gap
+
         kept = Bit.ones(array.shape[index])
         kept[indices] = 0
         Axes.pick(array, index, kept).dup
@@ -34,12 +37,40 @@ module Skerry
       extents = shape
       values = insertion_block(axis, indices, values)
       places = insertion_places(indices, extents[axis], values.shape[axis])
-      order = merging_order(extents[axis], places)
       extents[axis] = places.size
-      Axes.pick(concatenate(values.broadcast_to(extents), axis:), axis, order).dup
+      values = values.broadcast_to(extents)
+      places.uniq.one? ? spliced(axis, places[0]...places[0], values) : merged(axis, places, values)
+    end
+
+    # A copy with +parts+ in place of +gap+, a range of positions that excludes its end.
+    def spliced(axis, gap, *parts)
+      head = Axes.part(self, axis, 0...gap.begin)
+      tail = Axes.part(self, axis, gap.end...shape[axis])
+      Native.concatenate(self.class, [head, *parts, tail], axis)
     end
 
     private
+
+    # The positions of an Integer or a Range that plainly lies inside the axis; otherwise nil.
+    def run_of(indices, extent)
+      return run_of(indices..indices, extent) if indices.is_a?(Integer)
+      return unless indices.is_a?(Range)
+
+      first = position_of(indices.begin || 0, extent)
+      stop = stop_of(indices, extent)
+      first...stop if first && stop && first < stop
+    end
+
+    def stop_of(range, extent)
+      return extent unless range.end
+
+      last = position_of(range.end, extent)
+      range.exclude_end? ? last : last&.succ
+    end
+
+    def position_of(index, extent)
+      index % extent if index.is_a?(Integer) && index >= -extent && index < extent
+    end
 
     # At a single index, values with fewer axes than the array make one layer across +axis+.
     def insertion_block(axis, indices, values)
@@ -58,8 +89,9 @@ module Skerry
     end
 
     # The sort is stable, so values for one place keep their order.
-    def merging_order(extent, places)
-      Native.sort_indices(Int64.new(extent).seq(1, 2).concatenate(Int64.cast(places) * 2), 0)
+    def merged(axis, places, values)
+      keys = Int64.new(shape[axis]).seq(1, 2).concatenate(Int64.cast(places) * 2)
+      Axes.pick(concatenate(values, axis:), axis, Native.sort_indices(keys, 0)).dup
     end
   end
 end

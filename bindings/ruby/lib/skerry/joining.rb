@@ -34,13 +34,13 @@ module Skerry
         raise TypeError, "expected an Array of arrays, not #{arrays.class}" unless arrays in Array
         raise ArgumentError, "there are no arrays to join" if arrays.empty?
 
-        arrays.map { |part| part.is_a?(NArray) ? part : cast(part) }
+        arrays.map { |part| part.is_a?(NArray) ? Axes.strided(part) : cast(part) }
       end
 
       def parts_of(arrays, least_rank)
         parts = as_arrays(arrays)
         rank = [least_rank, *parts.map(&:ndim)].max
-        parts.map { |part| Axes.lifted(part, rank) }
+        parts.map { |part| part.ndim < rank ? Axes.lifted(part, rank) : part }
       end
     end
 

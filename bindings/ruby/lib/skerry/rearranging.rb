@@ -18,7 +18,7 @@ module Skerry
       axis = Axes.one(self, axis)
       extent = shape[axis]
       [0, *cuts(parts, extent), extent].each_cons(2).map do |first, last|
-        self[*[true] * axis, [first, extent].min...[last, extent].min, false]
+        Axes.part(self, axis, [first, extent].min...[last, extent].min)
       end
     end
 
@@ -29,7 +29,7 @@ module Skerry
     # Repeats the whole array along its last axes.
     def tile(*counts)
       check_counts(counts, 1)
-      source = Axes.lifted(self, counts.size)
+      source = Axes.lifted(Axes.strided(self), counts.size)
       pairs = (([1] * (source.ndim - counts.size)) + counts).zip(source.shape)
       copies = Axes.interleaved(source, :new, true).broadcast_to(pairs)
       copies.reshape(pairs.map { |count, extent| count * extent })
@@ -38,7 +38,9 @@ module Skerry
     # Repeats each element, all alike or each by its own count.
     def repeat(counts, axis: nil)
       along(axis) do |array, index|
-        Axes.pick(array, index, repeats(counts, array.shape[index])).dup
+        next repeat_evenly(array, index, counts) if counts.is_a?(Numeric)
+
+        Axes.pick(array, index, repeats(counts.to_a, array.shape[index])).dup
       end
     end
 
@@ -48,13 +50,19 @@ module Skerry
       raise ShapeError, "axis #{axis} of shape #{shape} has no difference #{order}" unless
         (0...shape[axis]).cover?(order)
 
-      order.times.inject(dup) { |a, _| Axes.pick(a, axis, 1..) - Axes.pick(a, axis, ...-1) }
+      order.zero? ? dup : order.times.inject(Axes.strided(self)) { |a, _| steps_along(a, axis) }
     end
 
     private
 
     # Without an axis, these methods work on all the elements in a row.
-    def along(axis) = axis ? yield(self, Axes.one(self, axis)) : yield(flatten, 0)
+    def along(axis)
+      return yield(Axes.reshaped(self, [size]), 0) unless axis
+
+      yield(Axes.strided(self), Axes.one(self, axis))
+    end
+
+    def steps_along(array, axis) = Axes.pick(array, axis, 1..) - Axes.pick(array, axis, ...-1)
 
     def cuts(parts, extent)
       case parts
@@ -72,11 +80,16 @@ module Skerry
       raise ArgumentError, "counts are Integers from #{least} up, unlike #{bad}" unless bad.empty?
     end
 
-    def repeats(counts, extent)
-      check_counts([counts], 1) if counts.is_a?(Numeric)
-      return Int64.new(extent * counts).seq / counts if counts.is_a?(Numeric)
+    def repeat_evenly(array, axis, count)
+      check_counts([count], 1)
+      extents = array.shape
+      copies = array.expand_dims(axis + 1).broadcast_to(extents.dup.insert(axis + 1, count))
+      extents[axis] *= count
+      copies.reshape(extents)
+    end
 
-      check_counts(counts = counts.to_a, 0)
+    def repeats(counts, extent)
+      check_counts(counts, 0)
       raise ArgumentError, "#{counts.size} counts were given for #{extent} elements" unless
         counts.size == extent
 

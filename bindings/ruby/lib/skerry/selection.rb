@@ -16,6 +16,14 @@ module Skerry
         new(base, integers(list), nil).to_narray(base)
       end
 
+      # All the elements of +array+, in a row.
+      def whole(array)
+        positions = Native.sequence(Int64, [array.size], 0, 1)
+        return array[positions] if Native.selection_of(array)
+
+        Whole.new(array, positions, nil).to_narray(array)
+      end
+
       # One value is stored through a mask without finding its positions, and so without waiting.
       def assign_flat(base, list, value)
         return flat(base, list).store(value) unless list.is_a?(Bit) && value.is_a?(Numeric)
@@ -90,7 +98,7 @@ module Skerry
     def read
       writes = Native.writes(@base)
       kept = @kept
-      kept = @kept = [writes, Native.gather(@base, @indices, @axis)] unless kept&.first == writes
+      kept = @kept = [writes, gather] unless kept&.first == writes
       kept.last
     end
 
@@ -113,6 +121,17 @@ module Skerry
 
     def write_at(picked, value)
       @base[picked] = value
+    end
+
+    private
+
+    def gather = Native.gather(@base, @indices, @axis)
+
+    # Every element in order, which a lazy copy reads without looking at the positions.
+    class Whole < Selection
+      private
+
+      def gather = Native.reshape(@base.dup, [@base.size])
     end
   end
   private_constant :Selection

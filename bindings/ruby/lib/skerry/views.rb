@@ -44,7 +44,7 @@ module Skerry
 
     # Where strides can't step through the elements in order, it is a selection.
     def flatten
-      Native.reshape(self, [size]) || self[Native.sequence(Int64, [size], 0, 1)]
+      Native.reshape(self, [size]) || Selection.whole(self)
     end
 
     def broadcast_to(*shape) = Native.broadcast(self, shape.flatten)

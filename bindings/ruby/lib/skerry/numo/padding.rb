@@ -35,13 +35,12 @@ module Skerry
       source = target.class.cast(list)
       return source if source.shape == target.shape || source.ndim > target.ndim
 
-      source = source[false, *[:new] * (target.ndim - source.ndim)]
-      target.new_zeros.tap { |result| copy_corner(source, result) }
+      resized(source[false, *[:new] * (target.ndim - source.ndim)], target.shape)
     end
 
-    def copy_corner(source, result)
-      corner = source.shape.zip(result.shape).map { |extents| 0...extents.min }
-      result[*corner] = source[*corner] unless source.empty? || result.empty?
+    def resized(source, shape)
+      corner = source[*source.shape.zip(shape).map { |extents| 0...extents.min }, false]
+      corner.pad(shape.zip(corner.shape).map { |wanted, extent| [0, wanted - extent] })
     end
 
     # Widens +extents+ to hold +item+, and returns it as plain Arrays and numbers.
