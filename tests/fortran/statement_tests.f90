@@ -15,6 +15,7 @@ contains
   subroutine test_statements()
     call run("a time loop over shifted arrays keeps each step's values", time_loop)
     call run("an interior and then its boundaries can be assigned in a loop", interior_and_edges)
+    call run("statements fuse, and a value that nothing reads isn't computed", fusing)
     call run("a wait leaves no assignment to be computed", waiting)
     call run("an assignment with stat is computed by that call", with_stat)
     call run("wrapped memory is read and written at the statement", wrapped_memory)
@@ -72,6 +73,21 @@ contains
     call same(u, x)
     call same(un, x)
   end subroutine interior_and_edges
+
+  subroutine fusing()
+    type(skr_array) :: a, b
+    integer(int64) :: before
+    a = pattern(n, n)
+    call skr_synchronize()
+    before = passes()
+    b = exp(a)
+    b = a + 1
+    b = b*b
+    call skr_assign_section(b, b - a)
+    call skr_synchronize()
+    call expect(passes() == before + 1, "four statements take one pass")
+    call same(b, (pattern(n, n) + 1)**2 - pattern(n, n))
+  end subroutine fusing
 
   subroutine waiting()
     type(skr_array) :: a, b, c
