@@ -43,7 +43,7 @@ function(skerry_test_program name)
 endfunction()
 
 # Through the C ABI, on whichever device SKERRY_DEVICE names.
-file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp api/random_programs/*.cpp)
 skerry_test_program(api_tests ${sources})
 target_link_libraries(api_tests PRIVATE skerry)
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "support/array_calls.hpp"
-#include "support/op_table.hpp"
+#include "api/random_programs/choices.hpp"
 
 namespace test {
 namespace {
@@ -67,11 +66,11 @@ Grid apply_alone(const OpCase& row, skr_dtype dtype, const std::vector<Variable>
   return result;
 }
 
-class Program {
+class ModelledProgram : Choices {
  public:
-  explicit Program(uint64_t seed) : random_(seed) {
+  explicit ModelledProgram(uint64_t seed) : Choices(seed) {
     const std::vector<Shape> shapes{{13}, {6, 7}, {8, 8}, {4, 3, 5}, {3, 2, 4, 2}, {1031}};
-    shape_ = seed % 16 == 15 ? Shape{130, 270} : one_of(shapes);
+    shape_ = seed % 320 == 15 ? Shape{130, 270} : one_of(shapes);
     dtypes_ = {chance(2) ? SKR_F32 : SKR_F64, any_dtype(), any_dtype()};
     create();
     create();
@@ -80,23 +79,18 @@ class Program {
   void run(int steps) {
     for (int i = 0; i < steps && !testing::Test::HasFailure(); ++i) {
       if (chance(3)) {
-        streams_.at(random_() % streams_.size()).use([&] { step(); });
+        one_of(streams_).use([&] { step(); });
       } else {
         step();
       }
     }
-    std::ranges::shuffle(variables_, random_);
+    shuffle(variables_);
     for (; !variables_.empty() && !testing::Test::HasFailure(); variables_.pop_back()) {
       check(variables_.back());
     }
   }
 
  private:
-  bool chance(uint64_t one_in) { return random_() % one_in == 0; }
-  template <class List>
-  const List::value_type& one_of(const List& list) {
-    return list[random_() % list.size()];
-  }
   skr_dtype any_dtype() { return one_of(all_dtypes); }
   /// Recent results are likelier, so that chains grow.
   Variable any_variable() { return chance(2) ? variables_.back() : one_of(variables_); }
@@ -117,7 +111,7 @@ class Program {
   }
 
   void step() {
-    const uint64_t roll = random_() % 100;
+    const uint64_t roll = bits() % 100;
     if (roll < 42) {
       compute(std::nullopt);
     } else if (roll < 56) {
@@ -141,7 +135,7 @@ class Program {
 
   void drop() {
     if (variables_.size() > 4) {
-      variables_.erase(variables_.begin() + between(0, std::ssize(variables_) - 2, random_));
+      variables_.erase(variables_.begin() + between(0, std::ssize(variables_) - 2));
     }
   }
 
@@ -153,49 +147,21 @@ class Program {
     } else if (chance(5) && dtype != SKR_BOOL) {
       keep("sequence", Variable::holding(sequence(dtype, shape_), Grid::counting(shape_, dtype)));
     } else {
-      const Grid grid = chance(3) || !is_float(dtype) ? Grid::varied(dtype, shape_, random_())
+      const Grid grid = chance(3) || !is_float(dtype) ? Grid::varied(dtype, shape_, bits())
                                                       : Grid::real(dtype, shape_, -1, 3);
       keep("upload", Variable::holding(grid.upload(), grid));
     }
   }
 
-  /// `count` of an axis's elements, anywhere and either way round.
-  skr_slice any_range(int64_t extent, int64_t count) {
-    const int64_t step =
-        count > 1 && chance(3) ? between(1, (extent - 1) / (count - 1), random_) : 1;
-    const int64_t reach = std::max<int64_t>(count - 1, 0) * step;
-    const int64_t start = between(0, std::max<int64_t>(extent - 1 - reach, 0), random_);
-    return chance(4) ? range(start + reach, count, -step) : range(start, count, step);
-  }
-
-  Slices any_slices(const Shape& shape) {
-    Slices slices;
-    for (const int64_t extent : shape) {
-      if (shape.size() < 4 && chance(12)) {
-        slices.push_back(new_axis);
-      }
-      if (extent > 0 && chance(8)) {
-        slices.push_back(at(between(0, extent - 1, random_)));
-      } else if (chance(3)) {
-        slices.push_back(whole_axis);
-      } else {
-        slices.push_back(
-            any_range(extent, chance(60) ? 0 : between((extent + 1) / 2, extent, random_)));
-      }
-    }
-    return slices;
-  }
-
   Variable view_of(const Variable& base) {
     Shape shape = base.shape();
-    const uint64_t roll = random_() % 10;
+    const uint64_t roll = bits() % 10;
     if (roll < 2 && shape.size() > 1) {
-      Shape axes = all_axes(shape.size());
-      std::ranges::shuffle(axes, random_);
+      const Shape axes = any_order(shape.size());
       return {transpose(base.array, axes), base.storage, transpose(base.positions, axes)};
     }
     if (roll == 2 && shape.size() > 1) {
-      const int64_t offset = between(-1, 1, random_);
+      const int64_t offset = between(-1, 1);
       return {diagonal(base.array, 0, -1, offset), base.storage,
               diagonal(base.positions, 0, shape.size() - 1, offset)};
     }
@@ -229,20 +195,10 @@ class Program {
     for (const int64_t extent : base.shape()) {
       const int64_t wanted = axis < 0 ? 1 : shape[static_cast<size_t>(axis)];
       slices.push_back(axis++ < 0
-                           ? at(between(0, extent - 1, random_))
+                           ? at(between(0, extent - 1))
                            : any_range(extent, wanted <= extent && !chance(12) ? wanted : 1));
     }
     return base.sliced(slices);
-  }
-
-  const OpCase& any_operation(skr_dtype dtype) {
-    while (true) {
-      const OpCase& row = chance(2) ? op_cases()[random_() % 4] : one_of(op_cases());
-      // These two would show the sign of a NaN, which is unspecified.
-      if (row.accepts(dtype) && row.op != SKR_OP_SIGNBIT && row.op != SKR_OP_COPYSIGN) {
-        return row;
-      }
-    }
   }
 
   /// Applies an operation, giving a new variable or updating `target` in place.
@@ -314,7 +270,6 @@ class Program {
     }
   }
 
-  Random random_;
   Shape shape_;
   std::array<skr_dtype, 3> dtypes_{};
   std::array<Stream, 2> streams_;
@@ -322,20 +277,21 @@ class Program {
   std::string log_;
 };
 
-class RandomPrograms : public testing::TestWithParam<int> {};
+constexpr Batches batches{16, 900};
 
-// Nearly every pass of a random program is a new kernel, so a GPU gets fewer and shorter ones.
-TEST_P(RandomPrograms, GiveWhatOneOperationAtATimeGives) {
-  const bool on_cpu = default_device() == SKR_DEVICE_CPU;
-  const int programs = !on_cpu ? 1 : GetParam() == 15 ? 3 : 60;
-  for (int i = 0; i < programs && !HasFailure(); ++i) {
-    const int seed = GetParam() + 16 * i;
-    SCOPED_TRACE("program " + std::to_string(seed));
-    Program(static_cast<uint64_t>(seed)).run(on_cpu ? 80 : 25);
+class RandomModelledProgram : public testing::TestWithParam<int> {};
+
+TEST_P(RandomModelledProgram, GivesWhatTheModelGives) {
+  for (const uint64_t seed : batches.seeds(GetParam())) {
+    SCOPED_TRACE(how_to_repeat(seed));
+    ModelledProgram(seed).run(default_device() == SKR_DEVICE_CPU ? 80 : 25);
+    if (HasFailure()) {
+      return;
+    }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Batches, RandomPrograms, testing::Range(0, 16));
+INSTANTIATE_TEST_SUITE_P(Batches, RandomModelledProgram, testing::Range(0, batches.count));
 
 }  // namespace
 }  // namespace test
