@@ -47,7 +47,7 @@ Name Mixer::bounded(const Name& total) {
                                              {compute(SKR_OP_MULTIPLY, total, 3),
                                               compute(SKR_OP_SHIFT_RIGHT, total, 2)});
   }
-  const Name scaled = compute(SKR_OP_MULTIPLY, total, nonlinear_ ? 1.7 : 0.6);
+  Name scaled = compute(SKR_OP_MULTIPLY, total, nonlinear_ ? 1.7 : 0.6);
   if (!nonlinear_) {
     return scaled;
   }
