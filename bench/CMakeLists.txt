@@ -4,6 +4,9 @@ target_link_libraries(allocator_bench PRIVATE skerry ${CMAKE_DL_LIBS})
 add_executable(transfer_bench transfer.cpp)
 target_link_libraries(transfer_bench PRIVATE skerry ${CMAKE_DL_LIBS})
 
+add_executable(threads_bench threads.cpp)
+target_link_libraries(threads_bench PRIVATE skerry)
+
 if(TARGET skerry_cuf)
   skerry_cuf_program(cuf_bench cuf_allocate.cuf)
 endif()
@@ -14,5 +17,6 @@ if(SKERRY_FORTRAN AND SKERRY_FORTRAN_COMPILERS)
   foreach(compiler IN LISTS SKERRY_FORTRAN_COMPILERS)
     skerry_fortran_program(${compiler}_bench ${compiler} SOURCES fortran.f90 FLAGS -O2
                            LIBRARIES fortran_twin)
+    skerry_fortran_program(${compiler}_reaction_bench ${compiler} SOURCES reaction.f90 FLAGS -O3)
   endforeach()
 endif()
