@@ -165,7 +165,7 @@ void Fuser::settle(int32_t item) {
     float& inherited = demand(found.inputs[k]).inherited;
     inherited = std::max(inherited, found.times_computed);
   }
-  for (int32_t use = demand(item).first; use != Subgraph::none; use = use_at(use).next) {
+  for (int32_t use = demand(item).first; use != Subgraph::none && !finer_; use = use_at(use).next) {
     expand(item, use_at(use));
   }
 }

@@ -5,11 +5,11 @@
 
 #include "base/immortal.hpp"
 #include "clients/process.hpp"
-#include "graph/pass.hpp"
 #include "internal/counting_gpu.hpp"
 #include "internal/simulated_device.hpp"
 #include "ops/exchange.hpp"
 #include "ops/io/npy.hpp"
+#include "schedule/evaluate.hpp"
 
 namespace skr {
 namespace {
@@ -64,7 +64,7 @@ std::vector<std::string> lend_and_use_again(bool writable, bool keeps_array, boo
 
   if (keeps_array) {
     Pass pass(backend);
-    const std::byte* data = pass.read(array.source());
+    const std::byte* data = read(pass, array.source());
     if (!writable) {
       pass.write(materialize(array));
     }

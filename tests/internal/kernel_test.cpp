@@ -93,33 +93,25 @@ TEST_F(KernelFamilies, TheirStaticSharedMemoryIsReadFromTheCubin) {
 
 alignas(16) std::array<std::byte, 16384> memory;
 
-uint16_t append(Expression& expression, const Step& step) {
-  expression.steps.push_back(step);
-  return static_cast<uint16_t>(expression.steps.size() - 1);
-}
-
 void store(MapPlan& plan, uint16_t step) {
-  Expression& expression = plan.expression;
-  plan.stores.push_back({step, static_cast<uint16_t>(expression.operands.size())});
-  expression.operands.push_back(
-      {memory.data(), expression.steps[step].type, dense_strides(expression.shape)});
+  plan.expression.add_store(step, memory.data(), dense_strides(plan.expression.shape));
 }
 
 /// A load, plus a scalar, plus a counter.
 Expression sum_of_three(DType type, const Dims& shape, const Dims& strides) {
-  Expression expression{shape, {}, {{memory.data(), type, strides}}, {0}};
-  append(expression, {Step::Kind::Load, Op::copy, type, type, {0}});
-  append(expression, {Step::Kind::Scalar, Op::copy, type, type, {0}});
-  append(expression, {Step::Kind::Apply, Op::maximum, type, type, {0, 1}});
+  Expression expression{shape, {}, {{memory.data(), type, strides}}, {0}, {}, {}};
+  expression.append({Step::Kind::Load, Op::copy, type, type, {0}});
+  expression.append({Step::Kind::Scalar, Op::copy, type, type, {0}});
+  expression.append({Step::Kind::Apply, Op::maximum, type, type, {0, 1}});
   expression.operands.push_back({nullptr, DType::I64, dense_strides(shape)});
-  append(expression, {Step::Kind::Count, Op::copy, DType::I64, DType::I64, {1}});
-  append(expression, {Step::Kind::Cast, Op::copy, type, DType::I64, {3}});
-  append(expression, {Step::Kind::Apply, Op::minimum, type, type, {2, 4}});
+  expression.append({Step::Kind::Count, Op::copy, DType::I64, DType::I64, {1}});
+  expression.append({Step::Kind::Cast, Op::copy, type, DType::I64, {3}});
+  expression.append({Step::Kind::Apply, Op::minimum, type, type, {2, 4}});
   return expression;
 }
 
 MapPlan map_of(Expression expression) {
-  MapPlan plan{std::move(expression), {}, {}};
+  MapPlan plan{std::move(expression), {}};
   store(plan, static_cast<uint16_t>(plan.expression.steps.size() - 1));
   return plan;
 }
@@ -131,13 +123,13 @@ TEST_F(KernelFamilies, EveryOpAndCastCompilesForEveryType) {
     for (size_t op = 0; op < op_table.size(); ++op) {
       if (contains(op_table[op].types, type)) {
         const auto name = static_cast<Op>(op);
-        store(plan, append(plan.expression,
-                           {Step::Kind::Apply, name, result_type(name, type), type, {0, 2, 5}}));
+        store(plan, plan.expression.append(
+                        {Step::Kind::Apply, name, result_type(name, type), type, {0, 2, 5}}));
       }
     }
     for (size_t to = 0; to < dtype_count; ++to) {
-      store(plan, append(plan.expression,
-                         {Step::Kind::Cast, Op::copy, static_cast<DType>(to), type, {0}}));
+      store(plan, plan.expression.append(
+                      {Step::Kind::Cast, Op::copy, static_cast<DType>(to), type, {0}}));
     }
     expect_compiles(plan_launch(plan));
   }
@@ -164,7 +156,7 @@ TEST_F(KernelFamilies, EveryWayOfAddressingCompiles) {
 TEST_F(KernelFamilies, GathersAndScattersCompile) {
   Expression expression = sum_of_three(DType::I64, {1001}, {1});
   const uint16_t value =
-      append(expression, {Step::Kind::Fetch, Op::copy, DType::U8, DType::U8, {5, 0}});
+      expression.append({Step::Kind::Fetch, Op::copy, DType::U8, DType::U8, {5, 0}});
   expect_compiles(plan_launch(map_of(expression)));
   const uint16_t wanted = expression.cast(0, DType::Bool);
   expect_compiles(plan_launch(ScatterPlan{expression, value, 5, wanted, memory.data()}));

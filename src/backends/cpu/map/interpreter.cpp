@@ -22,6 +22,10 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
     : expression_(expression),
       states_(expression.steps.size()),
       overlaps_(expression.boxes.size() + 1) {
+  constexpr int64_t fewest_worth_chains = 4096;
+  if (expression.steps.size() > 4 && element_count(expression.shape) >= fewest_worth_chains) {
+    chains_.emplace(expression, results);
+  }
   const size_t register_bytes = round_up(static_cast<size_t>(capacity) * 8, cache_line);
   // Small registers aren't worth sharing.
   const bool shares = states_.size() * register_bytes + cache_line > near_.size();
@@ -39,7 +43,9 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
     const Step& step = expression.steps[i];
     State& state = states_[i];
     state.values = state.out = state.scratch = first + (shares ? state.slot : i) * register_bytes;
-    if (step.kind == Step::Kind::Apply || step.kind == Step::Kind::Cast) {
+    if (chains_ && (chains_->is_absorbed(i) || !chains_->links_of(i).empty())) {
+      state.chain = chains_->is_absorbed(i) ? nullptr : find_chain_loop(step.type);
+    } else if (step.kind == Step::Kind::Apply || step.kind == Step::Kind::Cast) {
       state.loop = find_loop(step);
     } else if (step.kind == Step::Kind::Scalar) {
       fill(state.scratch, capacity, step.type, expression.scalars[step.arguments[0]]);
@@ -59,12 +65,14 @@ size_t Interpreter::assign_slots(std::span<const uint16_t> results) {
   }
   for (size_t i = steps.size(); i-- > 0;) {
     for (size_t k = steps[i].arity(); k-- > 0;) {
-      slots.read(steps[i].arguments[k], i, steps[i].kind == Step::Kind::Choose);
+      slots.read(steps[i].arguments[k], chains_ ? chains_->end_of(i) : i,
+                 steps[i].kind == Step::Kind::Choose);
     }
   }
   for (size_t i = 0; i < steps.size(); ++i) {
+    const Slots::Need need = steps[i].arity() > 0 ? Slots::Need::Shared : Slots::Need::Own;
     states_[i].slot =
-        slots.assign(i, steps[i].arity() > 0 ? Slots::Need::Shared : Slots::Need::Own);
+        slots.assign(i, chains_ && chains_->is_absorbed(i) ? Slots::Need::None : need);
   }
   return slots.count();
 }
@@ -188,6 +196,13 @@ void Interpreter::run(const Tile& tile) {
     } else if (state.loop != nullptr) {
       const auto [a, b, c] = step.arguments;
       state.loop(state.out, values(a), values(b), values(c), tile.count);
+      state.values = state.out;
+    } else if (state.chain != nullptr && chains_) {
+      const std::span<Link> links = chains_->links_of(i);
+      for (Link& link : links) {
+        link.values = values(expression_.steps[link.step].arguments[link.argument]);
+      }
+      state.chain(state.out, links, tile.count);
       state.values = state.out;
     } else if (step.reads_an_operand()) {
       load(step, state, tile);

@@ -2,8 +2,10 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 
+#include "backends/cpu/map/chains.hpp"
 #include "backends/cpu/map/loops.hpp"
 #include "backends/cpu/map/overlap.hpp"
 
@@ -37,6 +39,7 @@ class Interpreter {
 
   struct State {
     Loop loop = nullptr;
+    ChainLoop chain = nullptr;
     const std::byte* values = nullptr;
     std::byte* scratch = nullptr;
     /// The register, or else a store's memory where that lies as the tile does.
@@ -54,6 +57,8 @@ class Interpreter {
 
   const Expression& expression_;
   SmallVector<State, 24> states_;
+  /// Only where tiles are large enough to repay finding them.
+  std::optional<Chains> chains_;
   /// Of the tile with each box, by its number.
   SmallVector<Overlap, 1> overlaps_;
   std::vector<TileMover> movers_;

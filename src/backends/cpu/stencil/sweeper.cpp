@@ -6,6 +6,7 @@
 #include "backends/cpu/map/overlap.hpp"
 #include "backends/cpu/map/slots.hpp"
 #include "base/arithmetic.hpp"
+#include "plan/readers.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -34,6 +35,7 @@ Sweeper::Sweeper(const StencilPlan& plan, int64_t rows, int64_t columns)
       expression_(plan.expression),
       most_rows_(with_halo(plan, 1, rows)),
       most_columns_(with_halo(plan, 2, columns)),
+      chains_(expression_, {}),
       stages_(plan.timings.size()),
       targets_(plan.outputs.size()) {
   for (size_t i = 0; i < stages_.size(); ++i) {
@@ -44,8 +46,13 @@ Sweeper::Sweeper(const StencilPlan& plan, int64_t rows, int64_t columns)
     if (!timing.is_live || step.kind == Step::Kind::Scalar) {
       continue;
     }
-    order_.push_back(&stage);
-    if (step.kind == Step::Kind::Apply || step.kind == Step::Kind::Cast) {
+    stage.host = &stage;
+    if (!chains_.is_absorbed(i)) {
+      order_.push_back(&stage);
+    }
+    if (stage.links = chains_.links_of(i); !stage.links.empty()) {
+      stage.chain = find_chain_loop(step.type);
+    } else if (step.kind == Step::Kind::Apply || step.kind == Step::Kind::Cast) {
       stage.loop = find_loop(step);
     }
     const auto distance = [&](size_t axis) {
@@ -59,7 +66,20 @@ Sweeper::Sweeper(const StencilPlan& plan, int64_t rows, int64_t columns)
       stage.arguments[k] = {&read, age, distance(1), is_scalar ? 0 : columns_in * read.bytes};
     }
   }
+  find_hosts();
   lay_out();
+}
+
+/// Spares the copy of an interior into the plane that also has its boundary.
+void Sweeper::find_hosts() {
+  const std::vector<int> readers = count_readers(expression_);
+  for (const Stage* stage : order_) {
+    const uint16_t inside = stage->step->arguments[0];
+    if (stage->step->kind == Step::Kind::Choose && stage->timing->depth > 0 &&
+        readers[inside] == 1 && expression_.steps[inside].kind == Step::Kind::Apply) {
+      stages_[inside].host = stage;
+    }
+  }
 }
 
 void Sweeper::lay_out() {
@@ -70,7 +90,9 @@ void Sweeper::lay_out() {
   for (size_t i = stages_.size(); i-- > 0;) {
     const Stage& stage = stages_[i];
     for (size_t k = 0; stage.timing->is_live && k < stage.step->arity(); ++k) {
-      slots.read(stage.timing->taps[k].step, i, stage.loop == nullptr);
+      const Step::Kind kind = stage.step->kind;
+      slots.read(stage.timing->taps[k].step, chains_.end_of(i),
+                 kind == Step::Kind::Shift || kind == Step::Kind::Choose);
     }
   }
   // Offsets first, from the start of each of three areas: scalars, registers and kept planes.
@@ -83,8 +105,7 @@ void Sweeper::lay_out() {
     Stage& stage = stages_[i];
     const Step& step = *stage.step;
     const int depth = stage.timing->depth;
-    const bool has_register =
-        stage.timing->is_live && step.kind != Step::Kind::Scalar && depth == 0;
+    const bool has_register = stage.host == &stage && depth == 0 && !chains_.is_absorbed(i);
     const Slots::Need need = step.arity() > 0 ? Slots::Need::Shared : Slots::Need::Own;
     offsets[i] =
         widest * static_cast<int64_t>(slots.assign(i, has_register ? need : Slots::Need::None));
@@ -216,7 +237,9 @@ const std::byte* Sweeper::choose(const Stage& stage, std::byte* out, int64_t row
   const std::byte* outside = find(stage.arguments[1], row);
   int64_t done = 0;
   const auto take_until = [&](int64_t end, const std::byte* from) {
-    copy_run(out + done * stage.bytes, from + done * stage.bytes, end - done, 1, stage.bytes);
+    if (from != out) {
+      copy_run(out + done * stage.bytes, from + done * stage.bytes, end - done, 1, stage.bytes);
+    }
     done = end;
   };
   for (const Run& run : stage.chosen.runs) {
@@ -232,12 +255,19 @@ void Sweeper::take_row(int64_t row, int64_t wrapped, int64_t rows_wanted) {
   for (Stage* each : order_) {
     Stage& stage = *each;
     const StencilPlan::Timing& timing = *stage.timing;
-    const int64_t place = stage.rows != nullptr ? stage.newest * most_rows_ + row : 0;
-    std::byte* out = stage.memory + place * stage.pitch;
+    const Stage& host = *stage.host;
+    const int64_t place = host.rows != nullptr ? host.newest * most_rows_ + row : 0;
+    std::byte* out = host.memory + place * host.pitch;
     const auto& [a, b, c] = stage.arguments;
     if (!stage.is_due || in_tile < -timing.before[1] || in_tile >= rows_wanted + timing.after[1] ||
         !stage.needed.rows.has(wrapped)) {
       stage.values = zeros_;
+    } else if (stage.chain != nullptr) {
+      for (Link& link : stage.links) {
+        link.values = find(stages_[link.step].arguments[link.argument], row);
+      }
+      stage.chain(out, stage.links, stage.count);
+      stage.values = out;
     } else if (stage.loop != nullptr) {
       stage.loop(out, find(a, row), find(b, row), find(c, row), stage.count);
       stage.values = out;

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "backends/cpu/map/chains.hpp"
 #include "backends/cpu/map/loops.hpp"
 #include "plan/stencil_plan.hpp"
 
@@ -58,6 +59,10 @@ class Sweeper {
     const Step* step = nullptr;
     const StencilPlan::Timing* timing = nullptr;
     Loop loop = nullptr;
+    ChainLoop chain = nullptr;
+    std::span<Link> links;
+    /// Whose memory it writes: its own, or that of the kept Choose that alone reads it.
+    const Stage* host = nullptr;
     int64_t bytes = 0;
     std::array<Argument, 3> arguments;
     /// Its register, or with a depth the rows of depth + 1 planes, one after another.
@@ -75,6 +80,7 @@ class Sweeper {
     const std::byte* values = nullptr;
   };
 
+  void find_hosts();
   void lay_out();
   Region region_of(uint16_t box, int64_t first, int64_t count) const;
   void enter(const Box& tile);
@@ -88,6 +94,7 @@ class Sweeper {
   const Expression& expression_;
   const int64_t most_rows_;  ///< with the halo
   const int64_t most_columns_;
+  Chains chains_;
   std::vector<Stage> stages_;  ///< by step
   std::vector<Stage*> order_;  ///< those that have work to do
   std::vector<Region> targets_;

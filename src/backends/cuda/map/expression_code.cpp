@@ -11,6 +11,7 @@
 #include "embedded/numbers.inc"
 #include "embedded/op_bodies.inc"
 #include "embedded/power.inc"
+#include "plan/readers.hpp"
 
 namespace skr::cuda {
 namespace {
@@ -71,15 +72,7 @@ void ExpressionCode::skip_holes() {
     return;
   }
   const auto& steps = expression_.steps;
-  std::vector<int> readers(steps.size());
-  for (const Store& store : expression_.stores) {
-    ++readers[store.step];
-  }
-  for (const Step& step : steps) {
-    for (size_t k = step.arity(); k-- > 0;) {
-      ++readers[step.arguments[k]];
-    }
-  }
+  const std::vector<int> readers = count_readers(expression_);
   for (const Step& step : steps) {
     const uint16_t outside = step.arguments[1];
     if (step.kind == Step::Kind::Choose && steps[outside].kind == Step::Kind::Load &&
