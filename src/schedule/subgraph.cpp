@@ -16,7 +16,9 @@ constexpr int highest_cost = 1000;
 
 /// Readers are listed newest first, and long lists are of temporaries that await a collector.
 constexpr int most_readers_searched = 16;
-constexpr size_t most_companions = 11;
+/// More results than these are a batch, which a program may be going through one at a time.
+constexpr size_t most_sharing_work = 11;
+constexpr size_t most_sharing_data = 3;
 
 int own_cost(const Recipe& recipe) {
   switch (recipe.primitive) {
@@ -50,6 +52,62 @@ bool can_share_a_pass(const Node& node, const Node& other) {
                         node.count < 2 * other.count;
   return &other.backend == &node.backend && (other.shape == node.shape || is_alike);
 }
+
+/// Finds what else reads the graph under a node. Under the GraphLock.
+class Search {
+ public:
+  explicit Search(Node& node) : node_(node) {
+    see(node);
+    for (; under_ < seen_.size(); ++under_) {
+      if (const Node& each = *seen_[under_]; each.kind == Node::Kind::Pending) {
+        for (const Node::Input& input : each.inputs()) {
+          see(*input.node);
+        }
+      }
+    }
+  }
+
+  /// Adds the results that follow from its nodes of one kind, unless there are more than `most`.
+  void add_results_over(Node::Kind kind, size_t most, std::vector<NodePtr>& found) {
+    const auto see_reader = [&](Node& reader) { see(reader); };
+    size_t next = seen_.size();
+    for (size_t i = 0; i < under_; ++i) {
+      if (seen_[i]->kind == kind) {
+        for_each_fresh_reader(*seen_[i], see_reader);
+      }
+    }
+    const size_t before = found.size();
+    for (; next < seen_.size(); ++next) {
+      Node& other = *seen_[next];
+      for_each_fresh_reader(other, see_reader);
+      const bool is_result = other.named.load(std::memory_order_relaxed) &&
+                             (other.readers.head == nullptr || other.hold == Hold::Variable);
+      if (is_result && other.maker == node_.maker && can_share_a_pass(node_, other)) {
+        // Null if another thread is destroying it.
+        if (NodePtr owned = other.weak_from_this().lock()) {
+          found.push_back(std::move(owned));
+        }
+      }
+    }
+    if (found.size() - before > most) {
+      found.resize(before);
+    }
+  }
+
+ private:
+  void see(Node& other) {
+    constexpr size_t most_searched = 1024;
+    if (other.kind != Node::Kind::Constant && seen_.size() < most_searched &&
+        std::exchange(other.visit, visit_) != visit_) {
+      seen_.push_back(&other);
+    }
+  }
+
+  Node& node_;
+  const uint64_t visit_ = Node::new_visit();
+  SmallVector<Node*, 32> seen_;
+  size_t under_ = 0;  ///< how many of those are the node and what it reads
+};
 
 }  // namespace
 
@@ -149,45 +207,13 @@ void Subgraph::summarise(int32_t number) {
   }
 }
 
-std::vector<NodePtr> companions_of(Node& node, const Forecast* forecast) {
-  constexpr size_t most_nodes_searched = 1024;
+std::vector<NodePtr> companions_of(Node& node) {
   std::vector<NodePtr> found;
   {
     const GraphLock lock;
-    const uint64_t visit = Node::new_visit();
-    SmallVector<Node*, 32> seen;
-    const auto see = [&](Node& other) {
-      if (other.kind != Node::Kind::Constant && seen.size() < most_nodes_searched &&
-          std::exchange(other.visit, visit) != visit) {
-        seen.push_back(&other);
-      }
-    };
-    see(node);
-    // NOLINTBEGIN(modernize-loop-convert): the list grows
-    for (size_t next = 0; next < seen.size(); ++next) {
-      if (const Node& each = *seen[next]; each.kind == Node::Kind::Pending) {
-        for (const Node::Input& input : each.inputs()) {
-          see(*input.node);
-        }
-      }
-    }
-    const size_t under = seen.size();
-    for (size_t next = 0; next < seen.size(); ++next) {
-      for_each_fresh_reader(*seen[next], see);
-    }
-    // NOLINTEND(modernize-loop-convert)
-    for (Node* other : std::span(seen).subspan(under)) {
-      const bool is_result = other->named.load(std::memory_order_relaxed) &&
-                             (other->readers.head == nullptr || other->hold == Hold::Variable);
-      if (is_result && other->maker == node.maker && can_share_a_pass(node, *other) &&
-          found.size() < most_companions &&
-          (forecast == nullptr || !forecast->has_stored(*other))) {
-        // Null if another thread is destroying it.
-        if (NodePtr owned = other->weak_from_this().lock()) {
-          found.push_back(std::move(owned));
-        }
-      }
-    }
+    Search search(node);
+    search.add_results_over(Node::Kind::Pending, most_sharing_work, found);
+    search.add_results_over(Node::Kind::Data, most_sharing_data, found);
   }
   while (!found.empty() && !is_affordable(node.backend, (found.size() + 1) * node.bytes())) {
     found.pop_back();

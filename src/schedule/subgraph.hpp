@@ -67,7 +67,7 @@ class Subgraph {
 
 /// Other results that this thread has made from the same data and not used yet, which are worth
 /// computing in the node's pass. A temporary isn't one, since something has read it.
-std::vector<NodePtr> companions_of(Node& node, const Forecast* forecast = nullptr);
+std::vector<NodePtr> companions_of(Node& node);
 
 /// Whether the device has room to spare for a result that nobody has asked it to store.
 bool is_affordable(Backend& backend, size_t bytes);

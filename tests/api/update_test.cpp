@@ -4,7 +4,7 @@
 namespace test {
 namespace {
 
-TEST(Updates, AStencilStepIntoAViewIsOnePass) {
+TEST(Updates, StencilStepsIntoAViewSharePasses) {
   constexpr size_t side = 200;
   constexpr int steps = 10;
   Doubles expected = noise(side * side, 1);
@@ -13,7 +13,7 @@ TEST(Updates, AStencilStepIntoAViewIsOnePass) {
     return slice(u, {range(top, side - 2), range(left, side - 2)});
   };
   std::vector<Value> uncollected;  // as under a garbage collector
-  EXPECT_EQ(passes([&] {
+  EXPECT_LE(passes([&] {
               for (int step = 0; step < steps; ++step) {
                 uncollected.push_back(part(0, 1) + part(2, 1));
                 uncollected.push_back((uncollected.back() + part(1, 0) + part(1, 2)) * 0.25);
@@ -21,7 +21,7 @@ TEST(Updates, AStencilStepIntoAViewIsOnePass) {
               }
               u.eval();
             }),
-            steps);
+            steps / 4);
 
   for (int step = 0; step < steps; ++step) {
     const Doubles old = expected;

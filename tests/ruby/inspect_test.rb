@@ -44,9 +44,13 @@ class InspectTest < SkerryTest
     GC.enable
   end
 
-  def test_an_array_too_large_for_memory_says_so
-    array = DFloat.ones(2**50) + 1
-    assert_match(/\ASkerry::DFloat#shape=\[#{2**50}\]\(.*memory.*\)\z/, array.inspect)
+  def test_a_lazy_array_too_large_for_memory_shows_its_first_elements
+    assert_match(/\ASkerry::DFloat#shape=\[#{2**50}\]\n\[2, 2, /, (DFloat.ones(2**50) + 1).inspect)
+  end
+
+  def test_an_array_that_needs_too_much_memory_says_so
+    picked = DFloat.new(2**50).seq.roll(1)[[7, 0, 2]]
+    assert_match(/shape=\[3\]\(.*memory.*\)\z/, picked.inspect)
   end
 
   def test_integers_bits_views_and_selections

@@ -10,14 +10,14 @@
 
 namespace skr::portable {
 
-/// Tiles cover the box from `low` to `high`. Each has `planes` planes to store.
+/// Each block has a tile, and they cover the box from `low` to `high`. Each has `planes` planes to
+/// store.
 struct Sweep {
   i64 extent[3];
   i64 low[3];
   i64 high[3];
   Divisor strips;
   Divisor bands;
-  i64 tiles;
   i64 planes;
 };
 
@@ -224,11 +224,7 @@ class Stencil {
   }
 
   static void run(const StencilArguments<Program>& arguments) {
-    const i32 tile =
-        Program::is_coupled ? i32(blockIdx.x) : i32(blockIdx.x * Program::warps + threadIdx.x / 32);
-    if (tile < arguments.sweep.tiles) {
-      Stencil(arguments, tile).sweep();
-    }
+    Stencil(arguments, i32(blockIdx.x)).sweep();
   }
 
   const Frame& frame;

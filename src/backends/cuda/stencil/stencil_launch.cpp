@@ -237,7 +237,7 @@ Launch plan_launch(const StencilPlan& plan, int multiprocessors) {
   const int64_t bands = divide_up(written.extent[1], tile.stored_rows());
   const int64_t planes = planes_for(tile, written.extent[0], strips * bands, multiprocessors);
   const int64_t tiles = strips * bands * divide_up(written.extent[0], planes);
-  launch.blocks = tile.is_coupled ? tiles : divide_up(tiles, tile.warps);
+  launch.blocks = tiles;
   launch.threads = tile.warps * 32;
   launch.shared_bytes = tile.shared_bytes;
 
@@ -248,7 +248,7 @@ Launch plan_launch(const StencilPlan& plan, int multiprocessors) {
                 written.high(0), written.high(1), written.high(2));
   add_divisor(arguments, strips, false);
   add_divisor(arguments, bands, false);
-  arguments.add(tiles, planes);
+  arguments.add(planes);
   code->add_leads(arguments);
   return launch;
 }

@@ -17,7 +17,7 @@ int tune(const char* name, int usual) {
 
 StencilTile::StencilTile(const StencilPlan& plan)
     : is_coupled(plan.shifts_along(1)),
-      warps(is_coupled ? tune("T_WARPS", 16) : 4),
+      warps(is_coupled ? tune("T_WARPS", 16) : 1),
       rows(is_coupled ? tune("T_ROWS", 2) : 1),
       width(4),
       above(plan.halo(1).first),

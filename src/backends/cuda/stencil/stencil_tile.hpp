@@ -14,7 +14,8 @@ struct StencilTile {
   int stored_rows() const { return is_coupled ? warps * rows - above - below : 1; }
   int stored_columns() const { return 32 * width - left - right; }
 
-  /// Rows depend on each other, so a tile is a block and not a warp.
+  /// Rows depend on each other. If not, a block is one warp, so that the compiler can see that its
+  /// threads never part.
   bool is_coupled;
   int warps;
   /// A thread's positions in a plane.

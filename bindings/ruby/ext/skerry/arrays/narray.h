@@ -24,10 +24,11 @@ typedef struct NArray {
   VALUE owner; /* for a view or a selection, the array whose storage it shows; otherwise false */
   VALUE selection; /* the Skerry::Selection that picks its elements, or false */
   /* Every write must add to this when it is done, which tells selections to gather again. It and
-   * the next two are kept in the owner. */
+   * the next three are kept in the owner. */
   atomic_uint_fast64_t writes;
-  uint32_t awaited; /* one more than `writes` while the GPU is thought to have caught up */
-  bool computed;    /* a guess that no work on the storage is pending */
+  uint32_t awaited;    /* one more than `writes` while the GPU is thought to have caught up */
+  bool computed;       /* a guess that no work on the storage is pending */
+  uint8_t lazy_writes; /* how many more small writes may leave it pending */
 
   bool inplace; /* it takes the results of operations on it */
   bool repeats; /* it is a broadcast, or was taken from one */

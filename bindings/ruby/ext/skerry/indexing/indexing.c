@@ -42,9 +42,17 @@ static VALUE narray_store(VALUE self, VALUE value) {
   VALUE source = to_operand(target->dtype, value);
   Assignment assignment = {target, narray_of(source)->handle};
   call_to_write(target, assign, &assignment, evaluation_cost(target));
-  /* A write that covers the storage stays lazy. */
+  /* A write that covers most of the storage stays lazy, and so may a few small ones after it. */
+  enum { MOST_LAZY_WRITES = 16 };
   NArray* owner = narray_owner(target);
-  owner->computed = target->count < owner->count;
+  if (target->count >= owner->count - target->count) {
+    owner->computed = false;
+    owner->lazy_writes = MOST_LAZY_WRITES;
+  } else if (owner->lazy_writes == 0) {
+    owner->computed = true;
+  } else {
+    --owner->lazy_writes;
+  }
   if (target->count <= TINY_COUNT) {
     skip_wait_for_write(target);
   }
