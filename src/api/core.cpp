@@ -55,7 +55,7 @@ skr_status skr_stats_get(skr_stats* stats) {
 skr_status skr_stats_live_bytes(int64_t* bytes) {
   return guarded([&] {
     int64_t& result = required(bytes, "bytes");
-    orphans::release(orphans::Urgency::Prompt);
+    orphans::release_if_due();
     result = total_usage().live;
     global_ledger().observe(result);
   });

@@ -13,7 +13,7 @@ namespace {
 /// For each open item, in order, the place in that order of the last node that reads it.
 std::vector<size_t> last_readers(const Subgraph& graph) {
   const std::span<const int32_t> open = graph.open();
-  const auto serial_of = [&](int32_t item) { return graph[item].node->serial; };
+  const auto serial_of = [&](int32_t item) { return graph[item].serial; };
   std::vector<size_t> places(static_cast<size_t>(graph.size()));
   std::vector<size_t> last(open.size());
   for (size_t i = 0; i < open.size(); ++i) {

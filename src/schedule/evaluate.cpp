@@ -55,6 +55,22 @@ void publish_all(std::span<const NodePtr> nodes, Buffers& buffers) {
   }
 }
 
+/// A stencil that has to be stored takes along other results that read the same data.
+Obstacles with_company(Obstacles obstacles) {
+  if (obstacles.nodes.size() == 1 && !obstacles.is_guess) {
+    Node& node = *obstacles.nodes[0];
+    const bool is_worthwhile = [&] {
+      const GraphLock lock;
+      return node.kind == Node::Kind::Pending && node.lineage.has_shifts &&
+             node.count > largest_unstaged;
+    }();
+    if (is_worthwhile) {
+      std::ranges::move(companions_of(node, false), std::back_inserter(obstacles.nodes));
+    }
+  }
+  return obstacles;
+}
+
 /// Works through goals, each of which waits for the one that is an obstacle to it. With a listing
 /// it only lists the passes.
 class Scheduler {
@@ -92,7 +108,7 @@ class Scheduler {
       } else if (found.is_guess && top == nullptr && is_guess) {
         nodes = {};
       }
-      waiting.push_back(std::move(found));
+      waiting.push_back(with_company(std::move(found)));
     }
   }
 
@@ -203,7 +219,7 @@ class Scheduler {
 std::vector<NodePtr> company_of(const NodePtr& node) {
   std::vector<NodePtr> nodes;
   if (is_pending(*node)) {
-    nodes = companions_of(*node);
+    nodes = companions_of(*node, true);
   }
   if (!nodes.empty()) {
     nodes.push_back(node);
@@ -304,7 +320,7 @@ Fused::Fused(Pass& pass, const Dims& shape, std::span<const Source> sources, Job
       values = draft.values;
       return;
     }
-    evaluate_all(std::move(draft.obstacles));
+    evaluate_all(with_company(std::move(draft.obstacles)));
   }
 }
 

@@ -167,9 +167,13 @@ bool plan_rows(const Subgraph& graph, const Item& lead, Decision& decision) {
 
 /// Returns the strain if it is too much, and 0 if a stencil is of no use. Otherwise it has decided.
 std::optional<double> plan_stencil(const Subgraph& graph, const Node& lead, Decision& decision) {
-  Draft draft = draft_of(graph, stencil_job(graph, lead));
+  const Job job = stencil_job(graph, lead);
+  Draft draft = draft_of(graph, job);
+  const bool mixes_shapes = std::ranges::any_of(
+      job.roots, [&](const Job::Root& root) { return root.view.shape != lead.shape; });
   const bool has_obstacles = !draft.obstacles.empty();
-  if (!draft.stages && (has_obstacles || !draft.expression.has(Step::Kind::Shift))) {
+  if (!draft.stages &&
+      (has_obstacles || !(mixes_shapes || draft.expression.has(Step::Kind::Shift)))) {
     return 0;
   }
   if (has_obstacles) {

@@ -14,7 +14,8 @@ namespace {
 
 /// A result is far smaller than this many times its size.
 constexpr double far_larger = 4;
-/// The most that all pending results may hold beyond their own size.
+/// The most that all pending results may hold beyond their own size, unless one of them is so large
+/// that a few like it are more.
 constexpr double most_excess = 128 * MiB;
 /// The passes for which a routine look spares a new orphan.
 constexpr uint64_t grace = 3;
@@ -87,10 +88,12 @@ std::vector<NodePtr> overdue(Urgency urgency) {
   bytes_at_last_look = bytes;
 
   double excess = 0;
+  double bound = most_excess;
   for (const auto& [node, holder] : holdings.holders) {
+    bound = std::max(bound, far_larger * std::min(holder.held, holder.size()));
     excess += std::max(holder.held - holder.size(), 0.0);
   }
-  const double ratio = urgency == Urgency::Desperate || excess > most_excess ? 1.01 : far_larger;
+  const double ratio = urgency == Urgency::Desperate || excess > bound ? 1.01 : far_larger;
   std::vector<NodePtr> nodes;
   for (const auto& [node, holder] : holdings.holders) {
     if (holder.held < ratio * holder.size()) {

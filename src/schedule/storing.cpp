@@ -75,9 +75,10 @@ const char* Fuser::reason_to_store(int32_t item, double work, bool is_broadcast)
   if (wanted.is_root) {
     return nullptr;
   }
-  if (static_cast<double>(found.times_computed - wanted.inherited) * found.cost >= storing_cost &&
-      !is_vast(found)) {
-    return ride(item) ? nullptr : "several passes have computed it already";
+  // Riding costs only the write, which soon pays if it saves reading several arrays.
+  const double spent = static_cast<double>(found.times_computed - wanted.inherited) * found.cost;
+  if (spent >= storing_cost / (found.reads_several ? 2 : 1) && !is_vast(found)) {
+    return ride(item) || spent < storing_cost ? nullptr : "several passes have computed it already";
   }
   constexpr int64_t shortest_row_worth_keeping = 16;
   const bool is_cheap_to_keep = primitive == Recipe::Primitive::Reduce && found.is_named &&

@@ -47,9 +47,8 @@ void for_each_fresh_reader(const Node& node, const Use& use) {
 }
 
 bool can_share_a_pass(const Node& node, const Node& other) {
-  const bool is_alike = node.lineage.has_shifts && other.lineage.has_shifts &&
-                        node.shape.size() == other.shape.size() && other.count < 2 * node.count &&
-                        node.count < 2 * other.count;
+  const bool is_alike = node.lineage.has_shifts && node.shape.size() == other.shape.size() &&
+                        other.count < 2 * node.count && node.count < 2 * other.count;
   return &other.backend == &node.backend && (other.shape == node.shape || is_alike);
 }
 
@@ -114,7 +113,12 @@ class Search {
 Subgraph::Subgraph(Backend& backend, std::span<Node* const> roots, const Forecast* forecast)
     : backend_(backend) {
   copy(roots, forecast);
-  std::ranges::sort(open_, {}, [&](int32_t item) { return (*this)[item].node->serial; });
+  SmallVector<std::pair<uint64_t, int32_t>, 16> by_age;
+  for (size_t i = open_.size(); i-- > 0;) {
+    by_age.emplace_back((*this)[open_[i]].serial, open_[i]);
+  }
+  std::ranges::sort(by_age, {}, [](const auto& each) { return each.first; });
+  std::ranges::transform(by_age, open_.begin(), [](const auto& each) { return each.second; });
   for (const int32_t item : open_) {
     summarise(item);
   }
@@ -148,6 +152,7 @@ int32_t Subgraph::add(Node& node, uint64_t visit, const Forecast* forecast) {
   }
   item.is_open = item.kind == Node::Kind::Pending && &node.backend == &backend_;
   if (item.is_open) {
+    item.serial = node.serial;
     item.is_named = node.named.load(std::memory_order_relaxed);
     item.is_variable = item.is_named && node.hold == Hold::Variable;
     open_.push_back(size() - 1);
@@ -193,10 +198,14 @@ void Subgraph::summarise(int32_t number) {
     const int each = is_data ? load_cost : input.cost;
     cost = node.recipe.assembles() ? std::max(cost, each) : cost + each;
     item.data_bytes += is_data ? static_cast<double>(input.node->bytes()) : input.data_bytes;
+    const int32_t data = is_data ? item.inputs[k] : input.data;
+    item.reads_several = item.reads_several || input.reads_several ||
+                         (data != none && item.data != none && data != item.data);
+    item.data = data != none ? data : item.data;
     if (input.is_open) {
       item.has_shifts = item.has_shifts || input.has_shifts || view.count() < input.node->count;
-      if (input.reduce != none && (item.reduce == none || (*this)[input.reduce].node->serial >
-                                                              (*this)[item.reduce].node->serial)) {
+      if (input.reduce != none &&
+          (item.reduce == none || (*this)[input.reduce].serial > (*this)[item.reduce].serial)) {
         item.reduce = input.reduce;
       }
     }
@@ -207,12 +216,12 @@ void Subgraph::summarise(int32_t number) {
   }
 }
 
-std::vector<NodePtr> companions_of(Node& node) {
+std::vector<NodePtr> companions_of(Node& node, bool with_readers) {
   std::vector<NodePtr> found;
   {
     const GraphLock lock;
     Search search(node);
-    search.add_results_over(Node::Kind::Pending, most_sharing_work, found);
+    search.add_results_over(Node::Kind::Pending, with_readers ? most_sharing_work : 0, found);
     search.add_results_over(Node::Kind::Data, most_sharing_data, found);
   }
   while (!found.empty() && !is_affordable(node.backend, (found.size() + 1) * node.bytes())) {

@@ -29,11 +29,15 @@ class Subgraph {
     bool is_variable = false;
     bool has_shifts = false;
     float times_computed = 0;
+    uint64_t serial = 0;
     std::array<int32_t, Node::most_inputs> inputs{};
     /// The newest Reduce that it depends on, or is.
     int32_t reduce = none;
     /// Of computing an element from data, in the op table's units.
     int32_t cost = 0;
+    /// The item of the data under it, if there is just one.
+    int32_t data = none;
+    bool reads_several = false;
     /// Of the data under it, counted for each path.
     double data_bytes = 0;
     /// The serial of the newest reader outside the subgraph that no pass has computed, or 0.
@@ -67,7 +71,8 @@ class Subgraph {
 
 /// Other results that this thread has made from the same data and not used yet, which are worth
 /// computing in the node's pass. A temporary isn't one, since something has read it.
-std::vector<NodePtr> companions_of(Node& node);
+/// `with_readers` includes those that follow from its pending nodes.
+std::vector<NodePtr> companions_of(Node& node, bool with_readers);
 
 /// Whether the device has room to spare for a result that nobody has asked it to store.
 bool is_affordable(Backend& backend, size_t bytes);
