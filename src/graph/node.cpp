@@ -53,15 +53,17 @@ void Node::add_input(NodePtr source, const Layout& view) {
 
   Node& read = *input.node;
   const bool first = read.readers.head == nullptr;
-  const int64_t lowest = input.view.lowest();
-  const int64_t highest = input.view.highest();
+  const int64_t lowest = input.is_whole ? 0 : input.view.lowest();
+  const int64_t highest = input.is_whole ? read.count - 1 : input.view.highest();
   read.lowest_read = first ? lowest : std::min(read.lowest_read, lowest);
   read.highest_read = first ? highest : std::max(read.highest_read, highest);
   read.readers.push(input);
   if (!read.named.load(std::memory_order_relaxed)) {
     orphans::adopt(read);
   }
-  estimate_lineage();
+  if (read.kind == Kind::Pending) {
+    estimate_lineage();
+  }
 }
 
 /// Adding up the inputs' sizes counts what they share twice. Where they share much, as in a loop,
@@ -75,8 +77,7 @@ void Node::estimate_lineage() {
       sum += read.lineage.size;
       span = std::max(span, read.lineage.size + static_cast<int64_t>(serial - read.serial));
       lineage.capacity = std::max(lineage.capacity, read.lineage.capacity);
-      lineage.has_shifts =
-          lineage.has_shifts || read.lineage.has_shifts || input.view.count() < read.count;
+      lineage.has_shifts = lineage.has_shifts || read.lineage.has_shifts || input.is_part();
     }
   }
   lineage.size = static_cast<int32_t>(std::min(sum, span));
@@ -129,6 +130,7 @@ NodePtr make_data(Backend& backend, DType type, const Dims& shape, std::shared_p
 NodePtr start_pending(Backend& backend, const Recipe& recipe, const Dims& shape) {
   auto node =
       make_recycled<Node>(Node::Kind::Pending, backend, recipe.result_type(), shape, recipe);
+  node->lineage.size = 1;
   node->lineage.has_shifts = recipe.assembles();
   node->maker = GraphLock::this_thread();
   return node;

@@ -39,8 +39,13 @@ struct Node : std::enable_shared_from_this<Node> {
   /// An edge of the graph, listed among its source's readers.
   struct Input : Source {
     Input(NodePtr read, const Layout& part, Node& by)
-        : Source{std::move(read), part}, reader(&by) {}
+        : Source{std::move(read), part},
+          is_whole(view.offset == 0 && view.shape == node->shape && view.is_dense()),
+          reader(&by) {}
 
+    bool is_part() const { return !is_whole && view.count() < node->count; }
+
+    bool is_whole;
     Node* reader;
     Input** link = nullptr;
     Input* next = nullptr;

@@ -10,6 +10,7 @@
 #include "schedule/evaluate.hpp"
 #include "schedule/growth.hpp"
 #include "schedule/held.hpp"
+#include "schedule/planner.hpp"
 
 namespace skr {
 namespace {
@@ -139,8 +140,8 @@ bool is_along_rows(const Array& array, Axes reduced, const Dims& order, const Re
   Dims moving;
   std::ranges::copy_if(order, std::back_inserter(moving),
                        [&](int64_t axis) { return shape[static_cast<size_t>(axis)] > 1; });
-  return !reduced.all() && plan.inner == 1 && plan.outer > 0 && plan.length > 1 &&
-         plan.length <= RowsPlan::longest_row && reduced[shape.size() - 1] &&
+  return !reduced.all() && plan.inner == 1 && array.view.count() > largest_unstaged &&
+         plan.length > 1 && plan.length <= RowsPlan::longest_row && reduced[shape.size() - 1] &&
          plan.length == shape.back() && std::ranges::is_sorted(moving) && !array.is_lent();
 }
 

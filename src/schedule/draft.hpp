@@ -14,36 +14,42 @@ struct Obstacles {
   bool is_guess = false;
 };
 
-/// What an expression stands for in the graph. Its operands have no addresses yet.
+/// What an expression stands for, as items of a subgraph. Its operands have no addresses yet.
 struct Bindings {
   /// The operand's `start` is the offset of its position zero from the view's first element.
   struct Read {
-    Node* node;
+    int32_t item;
     Layout view;
     uint16_t operand;
   };
   struct Computed {
-    Node* node;
+    int32_t item;
     float share;
   };
 
   SmallVector<Read, 4> reads;
   /// One for each of the expression's stores.
-  SmallVector<NodePtr, 2> stored;
+  SmallVector<int32_t, 2> stored;
   SmallVector<Computed, 16> computed;
 };
 
 /// A subgraph as one expression. If there are obstacles, the rest means nothing.
 struct Draft {
-  Obstacles obstacles;
+  /// Items that must be stored first, and why.
+  SmallVector<int32_t, 2> obstacles;
+  const char* reason = nullptr;
   Expression expression;
   /// The step of each value asked for.
   SmallVector<uint16_t, 2> values;
   Bindings bindings;
+  /// The item whose value each scalar is, or none.
+  SmallVector<int32_t, 8> constants;
   /// Of the Reduce steps over floats.
   int64_t source_bytes = 0;
   /// A computed value is shared among several places in a tile.
   bool stages = false;
+  /// With more or less memory free, it might have come out otherwise.
+  bool depends_on_room = false;
 };
 
 }  // namespace skr

@@ -10,23 +10,32 @@ namespace {
 
 using Buffers = SmallVector<std::shared_ptr<Buffer>, 2>;
 
-/// Declares the reads, and returns the number of the first. Nothing if another thread has evaluated
-/// one of the nodes since they were copied, because what it read may have changed after that.
-std::optional<size_t> declare(Pass& pass, const Bindings& bindings) {
+/// What a pass still needs of its subgraph once that has ended.
+struct Claim {
+  size_t first_read = 0;
+  SmallVector<NodePtr, 2> stored;
+};
+
+/// Declares the reads. Nothing if another thread has evaluated one of the nodes since they were
+/// copied, because what it read may have changed after that.
+std::optional<Claim> declare(Pass& pass, const Subgraph& graph, const Bindings& bindings) {
   const GraphLock lock;
-  if (std::ranges::any_of(bindings.computed, [](const Bindings::Computed& each) {
-        return each.node->kind != Node::Kind::Pending;
+  if (std::ranges::any_of(bindings.computed, [&](const Bindings::Computed& each) {
+        return graph[each.item].node->kind != Node::Kind::Pending;
       })) {
     return std::nullopt;
   }
-  for (const auto [node, share] : bindings.computed) {
-    node->times_computed += share;
+  for (const auto [item, share] : bindings.computed) {
+    graph[item].node->times_computed += share;
   }
-  const size_t first = pass.read_count();
+  Claim claim{pass.read_count(), {}};
   for (const Bindings::Read& read : bindings.reads) {
-    pass.declare({read.node->shared_from_this(), read.view});
+    pass.declare({graph[read.item].node->shared_from_this(), read.view});
   }
-  return first;
+  for (const int32_t item : bindings.stored) {
+    claim.stored.push_back(graph[item].node->shared_from_this());
+  }
+  return claim;
 }
 
 void point(Operand& operand, const std::byte* first) {
@@ -34,12 +43,12 @@ void point(Operand& operand, const std::byte* first) {
 }
 
 /// Gives the operands their addresses, and returns the memory for the stored nodes.
-Buffers locate(Pass& pass, size_t first_read, const Bindings& bindings, Expression& expression) {
-  for (const Bindings::Read& read : bindings.reads) {
-    point(expression.operands[read.operand], pass.locate(first_read++, pass.backend()));
+Buffers locate(Pass& pass, const Claim& claim, const Bindings& bindings, Expression& expression) {
+  for (size_t number = claim.first_read; const Bindings::Read& read : bindings.reads) {
+    point(expression.operands[read.operand], pass.locate(number++, pass.backend()));
   }
   Buffers buffers;
-  for (const NodePtr& node : bindings.stored) {
+  for (const NodePtr& node : claim.stored) {
     buffers.push_back(pass.allocate(node->bytes()));
   }
   for (size_t i = 0; i < expression.stores.size(); ++i) {
@@ -161,19 +170,19 @@ class Scheduler {
     }
     capacity_ = decision.capacity;
     if (listing_ != nullptr) {
-      list(lead.backend, decision, reason);
+      list(*graph, decision, reason);
       return {};
     }
     Pass pass(lead.backend);
-    const std::optional<size_t> first_read = declare(pass, decision.bindings);
+    const std::optional<Claim> claim = declare(pass, *graph, decision.bindings);
     graph.reset();
-    if (first_read) {
-      Buffers buffers = locate(pass, *first_read, decision.bindings, expression_of(decision.plan));
+    if (claim) {
+      Buffers buffers = locate(pass, *claim, decision.bindings, expression_of(decision.plan));
       if (auto* reduction = std::get_if<ReducePlan>(&decision.plan)) {
         reduction->output = buffers.back()->data();
       }
       std::visit([&](const auto& plan) { pass.run(plan, reason); }, decision.plan);
-      publish_all(decision.bindings.stored, buffers);
+      publish_all(claim->stored, buffers);
     }
     return {};
   }
@@ -188,22 +197,24 @@ class Scheduler {
     node.publish(std::move(buffer));
   }
 
-  void list(Backend& backend, Decision& decision, const char* reason) {
+  void list(const Subgraph& graph, Decision& decision, const char* reason) {
+    Backend& backend = graph.backend();
     // Only an address's alignment shows in the source, so any aligned one will do.
     const auto* aligned = reinterpret_cast<const std::byte*>(uintptr_t{1} << 62);
     Expression& expression = expression_of(decision.plan);
-    for (const auto& [node, view, operand] : decision.bindings.reads) {
-      point(expression.operands[operand], displaced(aligned, view.offset * size_of(node->type)));
+    for (const auto& [item, view, operand] : decision.bindings.reads) {
+      point(expression.operands[operand],
+            displaced(aligned, view.offset * size_of(graph[item].node->type)));
     }
     for (const Store& store : expression.stores) {
       point(expression.operands[store.operand], aligned);
     }
     Forecast& changes = forecast_.value();  // NOLINT(bugprone-unchecked-optional-access)
-    for (const auto [node, share] : decision.bindings.computed) {
-      changes.times_computed[node] += share;
+    for (const auto [item, share] : decision.bindings.computed) {
+      changes.times_computed[graph[item].node] += share;
     }
-    for (const NodePtr& node : decision.bindings.stored) {
-      changes.stored.emplace(node.get(), node);
+    for (const int32_t item : decision.bindings.stored) {
+      changes.stored.emplace(graph[item].node, graph[item].node->shared_from_this());
     }
     const auto describe = [](const auto& plan) { return summary(plan); };
     listing_->add_pass(backend.device().name(), std::visit(describe, decision.plan), reason);
@@ -214,6 +225,11 @@ class Scheduler {
   std::optional<Forecast> forecast_;
   int capacity_ = 0;
 };
+
+bool has_memory(const Node& node) {
+  const GraphLock lock;
+  return node.has_memory();
+}
 
 /// The node and its companions, or nothing if it has none.
 std::vector<NodePtr> company_of(const NodePtr& node) {
@@ -230,7 +246,9 @@ std::vector<NodePtr> company_of(const NodePtr& node) {
 }  // namespace
 
 void evaluate(const NodePtr& node, const char* reason) {
-  Scheduler().reach({&node, 1}, reason, false);
+  if (!has_memory(*node)) {
+    Scheduler().reach({&node, 1}, reason, false);
+  }
 }
 
 bool try_to_evaluate(const NodePtr& node, const char* reason) noexcept {
@@ -243,6 +261,9 @@ bool try_to_evaluate(const NodePtr& node, const char* reason) noexcept {
 }
 
 void evaluate_in_company(const NodePtr& node) {
+  if (has_memory(*node)) {
+    return;
+  }
   if (const std::vector<NodePtr> nodes = company_of(node); !nodes.empty()) {
     try {
       return Scheduler().reach(nodes, nullptr, false, node.get());
@@ -309,18 +330,19 @@ Fused::Fused(Pass& pass, const Dims& shape, std::span<const Source> sources, Job
       const Layout& view = sources[i].view;
       job.roots.push_back({graph->roots()[i], {shape, view.strides_in(shape), view.offset}, role});
     }
-    Draft draft = draft_within_limits(*graph, job);
-    const std::optional<size_t> first_read =
-        draft.obstacles.empty() ? declare(pass, draft.bindings) : std::nullopt;
+    Draft draft = draft_of(*graph, job);
+    Obstacles obstacles = obstacles_to(*graph, draft);
+    std::optional<Claim> claim =
+        obstacles.empty() ? declare(pass, *graph, draft.bindings) : std::nullopt;
     graph.reset();
-    if (first_read) {
-      buffers_ = locate(pass, *first_read, draft.bindings, draft.expression);
-      riders_ = std::move(draft.bindings.stored);
+    if (claim) {
+      buffers_ = locate(pass, *claim, draft.bindings, draft.expression);
+      riders_ = std::move(claim->stored);
       expression = std::move(draft.expression);
       values = draft.values;
       return;
     }
-    evaluate_all(with_company(std::move(draft.obstacles)));
+    evaluate_all(with_company(std::move(obstacles)));
   }
 }
 

@@ -53,7 +53,7 @@ void Fuser::expand(int32_t item, Use use) {
   }
   // Finding each element by division pays only if that leaves most of them out.
   const bool is_sparse = 4 * work_of(use) <= static_cast<double>(node.count);
-  if (!can_fetch || (!is_sparse && is_affordable(node.backend, node.bytes() / 2))) {
+  if (!can_fetch || (!is_sparse && has_room_for(node))) {
     return obstruct(item, use.position ? "a gather reads much of it"
                                        : "it is read in an order that strides can't follow");
   }
@@ -69,7 +69,7 @@ void Fuser::expand(int32_t item, Use use) {
 
 std::optional<Layout> Fuser::view_through(const Node& node, size_t input, const Use& use) {
   const Layout& view = node.inputs()[input].view;
-  if (view.shape == node.shape && view.is_dense()) {
+  if (view.shape == node.shape && (node.inputs()[input].is_whole || view.is_dense())) {
     return Layout{use.view.shape, use.view.strides, use.view.offset + view.offset};
   }
   if (use.view.shape == node.shape && use.view.is_dense()) {

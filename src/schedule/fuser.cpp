@@ -22,7 +22,7 @@ Job with_shape(const Job& job, const Dims& shape) {
 
 }  // namespace
 
-Draft draft_of(const Subgraph& graph, const Job& job) {
+Draft fuse(const Subgraph& graph, const Job& job) {
   Draft draft;
   std::optional<Dims> finer = Fuser(graph, job, job.form == Job::Form::Map, draft).run();
   if (!finer) {
@@ -79,7 +79,7 @@ std::optional<Dims> Fuser::run() {
     if (each.box != 0) {
       target.start = -part_of({job_.shape, target.strides}, program_.box(each.box)).offset;
     }
-    draft_.bindings.stored.push_back(graph_[each.item].node->shared_from_this());
+    draft_.bindings.stored.push_back(each.item);
   }
   return std::nullopt;
 }
@@ -100,6 +100,8 @@ Fuser::Value Fuser::request(int32_t item, Layout view, uint16_t box,
                             std::optional<Value> position) {
   const Node& node = *graph_[item].node;
   if (graph_[item].kind == Node::Kind::Constant) {
+    draft_.constants.resize(draft_.expression.scalars.size(), Subgraph::none);
+    draft_.constants.push_back(item);
     return program_.scalar(node.type, node.bits);
   }
   for (size_t axis = 0; axis < view.rank(); ++axis) {
@@ -119,10 +121,9 @@ Fuser::Value Fuser::request(int32_t item, Layout view, uint16_t box,
 }
 
 void Fuser::obstruct(int32_t item, const char* reason) {
-  std::vector<NodePtr>& nodes = draft_.obstacles.nodes;
-  if (nodes.empty() || nodes.back().get() != graph_[item].node) {
-    draft_.obstacles.reason = nodes.empty() ? reason : draft_.obstacles.reason;
-    nodes.push_back(graph_[item].node->shared_from_this());
+  if (draft_.obstacles.empty() || draft_.obstacles.back() != item) {
+    draft_.reason = draft_.obstacles.empty() ? reason : draft_.reason;
+    draft_.obstacles.push_back(item);
   }
 }
 
@@ -139,7 +140,7 @@ void Fuser::settle(int32_t item) {
   }
   if (!found.is_open) {
     for (int32_t use = demand(item).first; use != Subgraph::none; use = use_at(use).next) {
-      load(found, use_at(use));
+      load(item, use_at(use));
     }
     return;
   }
@@ -160,7 +161,7 @@ void Fuser::settle(int32_t item) {
   // A small pass costs as much as this many elements.
   const double least_work = graph_.backend().device().is_host() ? 1 << 14 : 1 << 20;
   const double share = std::max(work, least_work) / static_cast<double>(found.node->count);
-  draft_.bindings.computed.push_back({found.node, static_cast<float>(std::min(share, 1.0))});
+  draft_.bindings.computed.push_back({item, static_cast<float>(std::min(share, 1.0))});
   for (size_t k = 0; k < found.node->inputs().size(); ++k) {
     float& inherited = demand(found.inputs[k]).inherited;
     inherited = std::max(inherited, found.times_computed);
@@ -170,9 +171,9 @@ void Fuser::settle(int32_t item) {
   }
 }
 
-void Fuser::load(const Item& item, const Use& use) {
-  const DType type = item.node->type;
-  const bool counts = item.kind == Node::Kind::Counter;
+void Fuser::load(int32_t item, const Use& use) {
+  const DType type = graph_[item].node->type;
+  const bool counts = graph_[item].kind == Node::Kind::Counter;
   if (use.position && counts) {
     return program_.equate(
         use.value, program_.arithmetic_with(Op::add, *use.position, use.view.offset, use.box));
@@ -192,7 +193,7 @@ void Fuser::load(const Item& item, const Use& use) {
     program_.define(use.value, {kind, Op::copy, type, type, {operand}, use.box});
   }
   if (!counts) {
-    draft_.bindings.reads.push_back({item.node, use.view, operand});
+    draft_.bindings.reads.push_back({item, use.view, operand});
   }
 }
 

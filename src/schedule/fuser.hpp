@@ -38,7 +38,7 @@ struct Job {
 constexpr size_t most_stores = 16;
 
 /// The expression's shape may have some of the job's axes split in two.
-Draft draft_of(const Subgraph& graph, const Job& job);
+Draft fuse(const Subgraph& graph, const Job& job);
 
 /// Turns a subgraph into one expression.
 ///
@@ -87,13 +87,15 @@ class Fuser {
   Value request(int32_t item, Layout view, uint16_t box, std::optional<Value> position = {});
   void add_root(const Job::Root& root);
   void settle(int32_t item);
-  void load(const Item& item, const Use& use);
+  void load(int32_t item, const Use& use);
   void stage(int32_t item);
   Box centred(const Dims& extents) const;
   std::optional<Dims> shift_of(const Use& use, const Box& home) const;
   void obstruct(int32_t item, const char* reason);
 
   // In storing.cpp.
+  bool has_room_for(const Node& node);
+  bool is_vast(const Item& item);
   double work_of(const Use& use) const;
   const char* reason_to_store(int32_t item, double work, bool is_broadcast);
   bool ride(int32_t item);

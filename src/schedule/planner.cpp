@@ -14,20 +14,20 @@ constexpr int64_t widest_margin = 64;
 /// As Backend::strain, for the limits of every pass: the time of its compile, the registers of its
 /// loads, and the 4 KiB of a kernel's arguments.
 double strain_of(const Expression& expression, double most_operations) {
-  double operations = 0;
-  double loads = 0;
-  double sweeps = 0;
+  int operations = 0;
+  int half_loads = 0;
+  int sweeps = 0;
   for (const Step& step : expression.steps) {
     operations += step.kind == Step::Kind::Apply || step.kind == Step::Kind::Choose ? 1 : 0;
-    loads +=
-        step.reads_an_operand() || step.kind == Step::Kind::Fetch ? (step.box != 0 ? 0.5 : 1) : 0;
+    half_loads +=
+        step.reads_an_operand() || step.kind == Step::Kind::Fetch ? (step.box != 0 ? 1 : 2) : 0;
     sweeps += step.kind == Step::Kind::Reduce ? 1 : 0;
   }
   const auto rank = static_cast<size_t>(
       std::ranges::count_if(expression.shape, [](int64_t extent) { return extent > 1; }) + 1);
   const size_t words = expression.operands.size() * (1 + rank) +
                        expression.boxes.size() * 2 * rank + expression.scalars.size();
-  return std::max({operations / most_operations, loads / 32, sweeps / 8,
+  return std::max({operations / most_operations, half_loads / 64.0, sweeps / 8.0,
                    static_cast<double>(words) / static_cast<double>(420 - 4 * rank)});
 }
 
@@ -117,8 +117,8 @@ Job stencil_job(const Subgraph& graph, const Node& lead) {
 
 /// Takes a draft's obstacles, or else makes a plan of its expression.
 template <class Make>
-void adopt(Draft&& draft, Decision& decision, const Make& make) {
-  decision.obstacles = std::move(draft.obstacles);
+void adopt(const Subgraph& graph, Draft&& draft, Decision& decision, const Make& make) {
+  decision.obstacles = obstacles_to(graph, draft);
   if (decision.obstacles.empty()) {
     make(draft);
     decision.bindings = std::move(draft.bindings);
@@ -129,7 +129,7 @@ void plan_reduce(const Subgraph& graph, const Item& lead, Decision& decision) {
   const Node& node = *lead.node;
   const Layout& view = node.inputs()[0].view;
   const Job job{Form::Map, view.shape, {{lead.inputs[0], view, Job::Role::Read}}, true};
-  adopt(draft_within_limits(graph, job), decision, [&](Draft& draft) {
+  adopt(graph, draft_of(graph, job), decision, [&](Draft& draft) {
     auto& plan = decision.plan.emplace<ReducePlan>();
     plan.reduction = node.recipe.reduction;
     plan.expression = std::move(draft.expression);
@@ -139,7 +139,7 @@ void plan_reduce(const Subgraph& graph, const Item& lead, Decision& decision) {
     plan.length = view.shape.back();
     plan.source_bytes = node.recipe.source_bytes;
     plan.divisor = node.recipe.divisor;
-    draft.bindings.stored.push_back(lead.node->shared_from_this());
+    draft.bindings.stored.push_back(graph.roots()[0]);
   });
 }
 
@@ -153,11 +153,11 @@ bool plan_rows(const Subgraph& graph, const Item& lead, Decision& decision) {
     plan_reduce(graph, lead, decision);
     return true;
   }
-  Draft draft = draft_within_limits(graph, *job);
+  Draft draft = draft_of(graph, *job);
   if (draft.obstacles.empty() && !draft.expression.has(Step::Kind::Reduce)) {
     return false;
   }
-  adopt(std::move(draft), decision, [&](Draft& made) {
+  adopt(graph, std::move(draft), decision, [&](Draft& made) {
     const int64_t bytes =
         made.source_bytes != 0 ? made.source_bytes : graph[lead.reduce].node->recipe.source_bytes;
     decision.plan.emplace<RowsPlan>(std::move(made.expression), bytes);
@@ -177,7 +177,7 @@ std::optional<double> plan_stencil(const Subgraph& graph, const Node& lead, Deci
     return 0;
   }
   if (has_obstacles) {
-    decision.obstacles = std::move(draft.obstacles);
+    decision.obstacles = obstacles_to(graph, draft);
     return std::nullopt;
   }
   std::optional<StencilPlan> plan = StencilPlan::of(std::move(draft.expression));
@@ -201,14 +201,19 @@ Expression& expression_of(FusedPlan& plan) {
   return std::visit([](auto& each) -> Expression& { return each.expression; }, plan);
 }
 
-Draft draft_within_limits(const Subgraph& graph, const Job& job) {
-  Draft draft = draft_of(graph, job);
-  if (draft.obstacles.empty() && graph.open().size() > 1) {
+Obstacles obstacles_to(const Subgraph& graph, const Draft& draft) {
+  Obstacles obstacles{{}, draft.reason};
+  for (const int32_t item : draft.obstacles) {
+    obstacles.nodes.push_back(graph[item].node->shared_from_this());
+  }
+  constexpr size_t fewest_that_may_not_fit = 8;
+  if (obstacles.empty() && graph.open().size() > 1 &&
+      draft.expression.steps.size() >= fewest_that_may_not_fit) {
     if (const double strain = strain_of(draft.expression, 128); strain > 1) {
-      draft.obstacles = cut_to_fit(graph, strain);
+      return cut_to_fit(graph, strain);
     }
   }
-  return draft;
+  return obstacles;
 }
 
 Decision decide(const Subgraph& graph) {
@@ -226,15 +231,14 @@ Decision decide(const Subgraph& graph) {
     }
     strain = *failure;
   }
-  Draft draft = draft_within_limits(graph, map_job(graph, *lead.node));
-  if (strain > 1 && !draft.obstacles.empty() && graph.open().size() > 1) {
-    draft.obstacles = cut_to_fit(graph, strain);
-  }
-  adopt(std::move(draft), decision, [&](Draft& made) {
+  adopt(graph, draft_of(graph, map_job(graph, *lead.node)), decision, [&](Draft& made) {
     auto& plan = std::get<MapPlan>(decision.plan);
     plan.expression = std::move(made.expression);
     plan.prepare();
   });
+  if (strain > 1 && !decision.obstacles.empty() && graph.open().size() > 1) {
+    decision.obstacles = cut_to_fit(graph, strain);
+  }
   return decision;
 }
 

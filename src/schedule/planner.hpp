@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/fuser.hpp"
+#include "schedule/drafts.hpp"
 
 namespace skr {
 
@@ -19,14 +19,14 @@ Expression& expression_of(FusedPlan& plan);
 /// the others as can share it.
 Decision decide(const Subgraph& graph);
 
-/// For a job that ends in the caller's own plan. An expression too long for a pass is an obstacle.
-Draft draft_within_limits(const Subgraph& graph, const Job& job);
+/// What must be stored before a draft can run. An expression too long for a pass needs a cut.
+Obstacles obstacles_to(const Subgraph& graph, const Draft& draft);
 
 /// What the older nodes of a graph hand to its newer ones, across the best cut that leaves at most
 /// `limit` of them before it.
 Obstacles cut(const Subgraph& graph, int limit);
 
-/// Arrays this small take less time to compute than a stencil does to plan.
+/// Arrays this small take less time to compute than a stencil or a pass over rows does to plan.
 constexpr int64_t largest_unstaged = 64;
 
 }  // namespace skr

@@ -95,7 +95,7 @@ uint16_t Program::emit(Step step) {
     if (known == 0) {
       known = static_cast<uint16_t>(expression_.append(step) + 1);
     }
-    if (expression_.steps[known - size_t{1}] == step) {
+    if (std::memcmp(&expression_.steps[known - size_t{1}], &step, sizeof step) == 0) {
       return static_cast<uint16_t>(known - 1);
     }
   }

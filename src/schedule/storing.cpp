@@ -12,16 +12,21 @@ constexpr double storing_cost = 24;
 /// The dearest node that is computed again for every element that it is broadcast to.
 constexpr int broadcast_allowance = 6;
 
+}  // namespace
+
+bool Fuser::has_room_for(const Node& node) {
+  draft_.depends_on_room = true;
+  return is_affordable(node.backend, node.bytes() / 2);
+}
+
 /// Whether no saving in time is worth storing it: a large product of broadcasts, or a result that
 /// would fill the device.
-bool is_vast(const Subgraph::Item& item) {
+bool Fuser::is_vast(const Item& item) {
   const size_t bytes = item.node->bytes();
   return bytes > 64 * MiB &&
          ((item.data_bytes > 0 && static_cast<double>(bytes) > 16 * item.data_bytes) ||
-          !is_affordable(item.node->backend, bytes / 2));
+          !has_room_for(*item.node));
 }
-
-}  // namespace
 
 /// The elements that a use computes. A pass over rows computes what is the same along a row once.
 double Fuser::work_of(const Use& use) const {

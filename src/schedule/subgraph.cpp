@@ -113,11 +113,13 @@ class Search {
 Subgraph::Subgraph(Backend& backend, std::span<Node* const> roots, const Forecast* forecast)
     : backend_(backend) {
   copy(roots, forecast);
-  SmallVector<std::pair<uint64_t, int32_t>, 16> by_age;
+  SmallVector<std::pair<uint64_t, int32_t>, 64> by_age;
   for (size_t i = open_.size(); i-- > 0;) {
     by_age.emplace_back((*this)[open_[i]].serial, open_[i]);
   }
-  std::ranges::sort(by_age, {}, [](const auto& each) { return each.first; });
+  if (!std::ranges::is_sorted(by_age)) {
+    std::ranges::sort(by_age, {}, [](const auto& each) { return each.first; });
+  }
   std::ranges::transform(by_age, open_.begin(), [](const auto& each) { return each.second; });
   for (const int32_t item : open_) {
     summarise(item);
@@ -189,12 +191,12 @@ void Subgraph::summarise(int32_t number) {
   item.has_shifts = node.recipe.assembles();
   for (size_t k = 0; k < node.inputs().size(); ++k) {
     const Item& input = (*this)[item.inputs[k]];
-    const Layout& view = node.inputs()[k].view;
-    if (k > 0 && item.inputs[k] == item.inputs[k - 1] && view == node.inputs()[k - 1].view) {
+    const Node::Input& edge = node.inputs()[k];
+    if (input.kind == Node::Kind::Constant ||
+        (k > 0 && item.inputs[k] == item.inputs[k - 1] && edge.view == node.inputs()[k - 1].view)) {
       continue;
     }
-    const bool is_data =
-        !input.is_open && input.kind != Node::Kind::Constant && input.kind != Node::Kind::Counter;
+    const bool is_data = !input.is_open && input.kind != Node::Kind::Counter;
     const int each = is_data ? load_cost : input.cost;
     cost = node.recipe.assembles() ? std::max(cost, each) : cost + each;
     item.data_bytes += is_data ? static_cast<double>(input.node->bytes()) : input.data_bytes;
@@ -203,7 +205,7 @@ void Subgraph::summarise(int32_t number) {
                          (data != none && item.data != none && data != item.data);
     item.data = data != none ? data : item.data;
     if (input.is_open) {
-      item.has_shifts = item.has_shifts || input.has_shifts || view.count() < input.node->count;
+      item.has_shifts = item.has_shifts || input.has_shifts || edge.is_part();
       if (input.reduce != none &&
           (item.reduce == none || (*this)[input.reduce].serial > (*this)[item.reduce].serial)) {
         item.reduce = input.reduce;

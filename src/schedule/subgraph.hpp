@@ -64,9 +64,9 @@ class Subgraph {
   void summarise(int32_t number);
 
   Backend& backend_;
-  SmallVector<Item, 24> items_;
+  SmallVector<Item, 64> items_;
   SmallVector<int32_t, 4> roots_;
-  SmallVector<int32_t, 16> open_;
+  SmallVector<int32_t, 64> open_;
 };
 
 /// Other results that this thread has made from the same data and not used yet, which are worth
