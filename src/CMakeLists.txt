@@ -36,6 +36,7 @@ if(SKERRY_SANITIZE)
   set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
+set_property(SOURCE backends/cpu/map/chain_loops.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-jump-tables)
 set_property(SOURCE backends/cpu/map/sleef_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2)
 set_property(SOURCE backends/cpu/map/sleef_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx512f)
 

@@ -1,4 +1,5 @@
 // A chain's links are interpreted, for a block of eight vectors at a time.
+#include <algorithm>
 #include <cstring>
 
 #include "backends/cpu/map/chains.hpp"
@@ -18,41 +19,53 @@ constexpr size_t vector_bytes = HWY_TARGET == HWY_AVX3 ? 64 : HWY_TARGET == HWY_
 template <class V, size_t... i>
 HWY_INLINE void run_block(std::byte* out, std::span<const Link> links, size_t at,
                           std::index_sequence<i...> /*vectors*/) {
-  const std::byte* from = links[0].values + at;
+  const Link* link = links.data();
+  const std::byte* from = link->values + (at & link->moves);
   const auto operand = [&](size_t number) HWY_ATTR {
     V value;
     std::memcpy(&value, from + number * sizeof(V), sizeof(V));
     return value;
   };
   V running[] = {operand(i)...};
-  for (const Link& link : links.subspan(1)) {
-    from = link.values + (link.is_scalar ? 0 : at);
-    switch (link.kind) {
-      case Link::Kind::Add: ((running[i] = running[i] + operand(i)), ...); break;
-      case Link::Kind::Subtract: ((running[i] = running[i] - operand(i)), ...); break;
-      case Link::Kind::Multiply: ((running[i] = running[i] * operand(i)), ...); break;
-      case Link::Kind::Divide: ((running[i] = running[i] / operand(i)), ...); break;
-      case Link::Kind::SubtractFrom: ((running[i] = operand(i) - running[i]), ...); break;
-      case Link::Kind::DivideInto: ((running[i] = operand(i) / running[i]), ...); break;
+  do {
+    ++link;
+    from = link->values + (at & link->moves);
+    // Tests, with the commonest first, are predicted better than a switch's one jump.
+    if (link->kind == Link::Kind::Add) {
+      ((running[i] = running[i] + operand(i)), ...);
+    } else if (link->kind == Link::Kind::Multiply) {
+      ((running[i] = running[i] * operand(i)), ...);
+    } else if (link->kind == Link::Kind::Subtract) {
+      ((running[i] = running[i] - operand(i)), ...);
+    } else if (link->kind == Link::Kind::SubtractFrom) {
+      ((running[i] = operand(i) - running[i]), ...);
+    } else if (link->kind == Link::Kind::Divide) {
+      ((running[i] = running[i] / operand(i)), ...);
+    } else {
+      ((running[i] = operand(i) / running[i]), ...);
     }
-  }
+  } while (link != &links.back());
   const auto put = [&](size_t number, V value)
                        HWY_ATTR { std::memcpy(out + number * sizeof(V), &value, sizeof(V)); };
   (put(i, running[i]), ...);
 }
 
-/// For at least one block. The last one may overlap the one before, so it is computed first, before
-/// a store can change its operands.
+/// For at least one block. A last one that overlaps the one before is computed ahead of it, since
+/// that one's store may change its operands.
 template <class V, size_t vectors>
 void run_blocks(std::byte* out, std::span<const Link> links, size_t bytes) {
   constexpr size_t block = vectors * sizeof(V);
   constexpr auto each = std::make_index_sequence<vectors>();
-  alignas(V) std::array<std::byte, block> last;
-  run_block<V>(last.data(), links, bytes - block, each);
-  for (size_t at = 0; at < bytes - block; at += block) {
+  const size_t whole = bytes % block == 0 ? bytes : bytes - bytes % block - block;
+  for (size_t at = 0; at < whole; at += block) {
     run_block<V>(out + at, links, at, each);
   }
-  std::memcpy(out + bytes - block, last.data(), block);
+  if (whole < bytes) {
+    alignas(V) std::array<std::byte, block> last;
+    run_block<V>(last.data(), links, bytes - block, each);
+    run_block<V>(out + whole, links, whole, each);
+    std::memcpy(out + bytes - block, last.data(), block);
+  }
 }
 
 template <class T>
@@ -69,6 +82,28 @@ void chain_loop(void* out, std::span<const Link> links, int64_t count) {
   }
 }
 
+void copy_vectors(std::byte* to, const std::byte* from, size_t bytes) {
+  typedef char Vector __attribute__((vector_size(vector_bytes)));  // NOLINT(modernize-use-using)
+  const auto copy_at = [&](size_t at) HWY_ATTR {
+    Vector value;
+    std::memcpy(&value, from + at, vector_bytes);
+    asm("" : "+v"(value));  // or the compiler would make the loop a call of memcpy again
+    std::memcpy(to + at, &value, vector_bytes);
+  };
+  if (bytes < vector_bytes) {
+    std::memmove(to, from, bytes);
+    return;
+  }
+  copy_at(0);
+  size_t at = vector_bytes - reinterpret_cast<uintptr_t>(to) % vector_bytes;
+  for (; at + 2 * vector_bytes <= bytes; at += 2 * vector_bytes) {
+    copy_at(at);
+    copy_at(at + vector_bytes);
+  }
+  copy_at(std::min(at, bytes - vector_bytes));
+  copy_at(bytes - vector_bytes);
+}
+
 ChainLoop chain_loop_for(DType type) {
   return type == DType::F32 ? chain_loop<float> : chain_loop<double>;
 }
@@ -80,6 +115,11 @@ HWY_AFTER_NAMESPACE();
 namespace skr::cpu {
 
 HWY_EXPORT(chain_loop_for);
+HWY_EXPORT(copy_vectors);
+
+void copy_row(std::byte* to, const std::byte* from, size_t bytes) {
+  HWY_DYNAMIC_DISPATCH(copy_vectors)(to, from, bytes);
+}
 
 ChainLoop find_chain_loop(DType type) { return HWY_DYNAMIC_DISPATCH(chain_loop_for)(type); }
 

@@ -50,8 +50,9 @@ Chains::Chains(const Expression& expression, std::span<const uint16_t> results)
     }
   }
   const auto add_link = [&](Link::Kind kind, size_t step, size_t argument) {
-    links_.push_back({kind, static_cast<uint8_t>(argument), static_cast<uint16_t>(step),
-                      steps[steps[step].arguments[argument]].kind == Step::Kind::Scalar});
+    links_.push_back(
+        {kind, static_cast<uint8_t>(argument), static_cast<uint16_t>(step),
+         steps[steps[step].arguments[argument]].kind == Step::Kind::Scalar ? 0 : SIZE_MAX});
   };
   for (size_t end = 0; end < steps.size(); starts_[++end] = links_.size()) {
     if (is_absorbed(end) || !kind_of(steps[end], 0)) {

@@ -16,16 +16,20 @@ struct Link {
   /// The operand is the argument of this step with this number.
   uint8_t argument = 0;
   uint16_t step = 0;
-  /// Its values are all the same.
-  bool is_scalar = false;
+  /// All ones, or 0 for a scalar, of whose values only the first few are read.
+  size_t moves = 0;
   /// Set before each run.
   const std::byte* values = nullptr;
 };
 
-/// The first link only gives the starting value. `out` may be one of the operands, but may not
-/// otherwise overlap them.
+/// There are at least two links, and the first only gives the starting value. `out` may be one of
+/// the operands, but may not otherwise overlap them.
 using ChainLoop = void (*)(void* out, std::span<const Link> links, int64_t count);
 ChainLoop find_chain_loop(DType type);
+
+/// For a few KiB, where memcpy is several times slower on some processors unless both ends are
+/// aligned alike. The two are the same or apart.
+void copy_row(std::byte* to, const std::byte* from, size_t bytes);
 
 class Chains {
  public:

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 
+#include "backends/cpu/map/chains.hpp"
 #include "backends/cpu/map/tiling.hpp"
 #include "base/index_map.hpp"
 
@@ -74,7 +74,7 @@ inline void copy_run(std::byte* to, const std::byte* from, int64_t count, int64_
     T* target = reinterpret_cast<T*>(to);
     const T* source = reinterpret_cast<const T*>(from);
     if (stride == 1 && count > 4) {
-      std::memmove(target, source, static_cast<size_t>(count) * sizeof(T));
+      copy_row(to, from, static_cast<size_t>(count) * sizeof(T));
       return;
     }
     for (int64_t i = 0; i < count; ++i) {

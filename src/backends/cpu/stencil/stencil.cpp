@@ -45,7 +45,7 @@ void CpuBackend::run(const StencilPlan& plan, Stream& /*stream*/) {
   const Box& written = plan.written;
   const bool is_coupled = plan.shifts_along(1);
   Dims extent{written.extent[0], even_part(written.extent[1], is_coupled ? coupled_rows : 1),
-              even_part(written.extent[2], is_coupled ? 256 : tile_capacity)};
+              even_part(written.extent[2], is_coupled ? 256 : 1024)};
   const int64_t positions_a_task = tiles_per_task(plan.expression) * tile_capacity;
   // Sweeps are cut shorter only to give every thread a few, since each starts with a run-up.
   const int64_t columns = Tiling(written.extent, extent).count();

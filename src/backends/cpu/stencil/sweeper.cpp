@@ -1,7 +1,6 @@
 #include "backends/cpu/stencil/sweeper.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "backends/cpu/map/overlap.hpp"
 #include "backends/cpu/map/slots.hpp"
@@ -280,7 +279,7 @@ void Sweeper::take_row(int64_t row, int64_t wrapped, int64_t rows_wanted) {
     }
     if (stage.rows != nullptr) {
       if (stage.values != out && is_ours(stage.values)) {
-        std::memcpy(out, stage.values, static_cast<size_t>(stage.count * stage.bytes));
+        copy_row(out, stage.values, static_cast<size_t>(stage.count * stage.bytes));
         stage.values = out;
       }
       stage.rows[place] = stage.values;
@@ -316,9 +315,9 @@ void Sweeper::sweep(const Box& tile) {
             stage.step->kind == Step::Kind::Scalar ? 0 : stage.timing->before[2];
         const int64_t offset =
             plane * target.strides[0] + y * target.strides[1] + column * target.strides[2];
-        std::memcpy(displaced(target.data, offset * stage.bytes),
-                    stage.values + (skipped + at) * stage.bytes,
-                    static_cast<size_t>(length * stage.bytes));
+        copy_row(displaced(target.data, offset * stage.bytes),
+                 stage.values + (skipped + at) * stage.bytes,
+                 static_cast<size_t>(length * stage.bytes));
       }
     }
   }
