@@ -21,7 +21,8 @@ SKR_API skr_status skr_device_find(const char* name, skr_device* device);
  * the driver and so can't notice a reset. Harmless at any other time. */
 SKR_API skr_status skr_device_refresh(void);
 
-/* Waits for all enqueued work on every GPU that Skerry has used. It evaluates nothing. */
+/* Waits for all enqueued work on every GPU that Skerry has used. It sends held-back work
+ * first (see skr_eval_later), and evaluates nothing else. */
 SKR_API skr_status skr_synchronize(void);
 
 /* Call it just before a fork whose child is to use this process's arrays. CUDA doesn't survive a

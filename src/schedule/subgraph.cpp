@@ -112,11 +112,8 @@ class Search {
 
 Subgraph::Subgraph(Backend& backend, std::span<Node* const> roots, const Forecast* forecast)
     : backend_(backend) {
-  copy(roots, forecast);
-  SmallVector<std::pair<uint64_t, int32_t>, 64> by_age;
-  for (size_t i = open_.size(); i-- > 0;) {
-    by_age.emplace_back((*this)[open_[i]].serial, open_[i]);
-  }
+  // Nothing may fail between pinning the nodes and putting them in the order to unpin them.
+  Ages by_age = copy(roots, forecast);
   if (!std::ranges::is_sorted(by_age)) {
     std::ranges::sort(by_age, {}, [](const auto& each) { return each.first; });
   }
@@ -162,7 +159,7 @@ int32_t Subgraph::add(Node& node, uint64_t visit, const Forecast* forecast) {
   return size() - 1;
 }
 
-void Subgraph::copy(std::span<Node* const> roots, const Forecast* forecast) {
+Subgraph::Ages Subgraph::copy(std::span<Node* const> roots, const Forecast* forecast) {
   const GraphLock lock;
   const uint64_t visit = Node::new_visit();
   for (Node* root : roots) {
@@ -175,6 +172,10 @@ void Subgraph::copy(std::span<Node* const> roots, const Forecast* forecast) {
       items_[item].inputs[k++] = read;
     }
   }
+  Ages ages;
+  for (size_t i = open_.size(); i-- > 0;) {
+    ages.emplace_back((*this)[open_[i]].serial, open_[i]);
+  }
   for (const int32_t number : open_) {
     Item& item = items_[static_cast<size_t>(number)];
     item.node->pin();
@@ -182,6 +183,7 @@ void Subgraph::copy(std::span<Node* const> roots, const Forecast* forecast) {
       item.read_until = std::max(item.read_until, reader.visit != visit ? reader.serial : 0);
     });
   }
+  return ages;
 }
 
 void Subgraph::summarise(int32_t number) {

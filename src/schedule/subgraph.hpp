@@ -59,8 +59,11 @@ class Subgraph {
   std::span<const int32_t> open() const { return open_; }
 
  private:
+  /// The serial of each open item.
+  using Ages = SmallVector<std::pair<uint64_t, int32_t>, 64>;
+
   int32_t add(Node& node, uint64_t visit, const Forecast* forecast);
-  void copy(std::span<Node* const> roots, const Forecast* forecast);
+  Ages copy(std::span<Node* const> roots, const Forecast* forecast);
   void summarise(int32_t number);
 
   Backend& backend_;

@@ -27,6 +27,16 @@ std::string explain_work(const std::function<void()>& work) {
   return text;
 }
 
+TEST(Explain, ForecastsThePassesThatThenRunAndSaysWhyTheyAreCut) {
+  const Value u = Value::of({40, 50}, ramp(2000)).eval();
+  const Value row = apply(SKR_OP_EXP, Value::of(ramp(50, 0, 0.01)));
+  const Value result = transpose(u - reduce_as(SKR_REDUCE_SUM, SKR_F64, u * row, {1}, true)) + 1.0;
+  const std::string forecast = explain(result);
+  EXPECT_THAT(forecast, AllOf(HasSubstr("3 passes"), HasSubstr("cut here because it is costly"),
+                              HasSubstr("cut here because it is a reduction")));
+  EXPECT_EQ(explain_work([&] { result.eval(); }), forecast);
+}
+
 TEST(Explain, ShowsOnePassWithItsOperationsAndRunsNothing) {
   const Value a = Value::of({7, 11}, ramp(77));
   const Value result = apply(SKR_OP_SQRT, a * a);

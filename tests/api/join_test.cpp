@@ -1,21 +1,8 @@
-#include "skerry/join.h"
-
+#include "support/joins.hpp"
 #include "support/sliding.hpp"
 
 namespace test {
 namespace {
-
-Value roll(const Value& array, int64_t shift, int64_t axis) {
-  return Value::made_by([&](skr_array* out) { return skr_roll(array, shift, axis, out); });
-}
-
-Value pad(const Value& array, const Shape& before, const Shape& after,
-          skr_boundary boundary = SKR_BOUNDARY_FILL, skr_array fill = 0) {
-  return Value::made_by([&](skr_array* out) {
-    return skr_pad(array, static_cast<int32_t>(before.size()), before.data(), after.data(),
-                   boundary, fill, out);
-  });
-}
 
 /// For each position along an axis of a result, the one that it reads, or -1 for the fill.
 using Origins = std::vector<int64_t>;

@@ -9,7 +9,9 @@
 #include "backends/cuda/map/custom_launch.hpp"
 #include "backends/cuda/map/map_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
+#include "backends/cuda/reduce/rows_launch.hpp"
 #include "backends/cuda/sort/sort_launch.hpp"
+#include "backends/cuda/stencil/stencil_launch.hpp"
 #include "backends/cuda/window/direct_launch.hpp"
 #include "backends/cuda/window/fft_launch.hpp"
 #include "backends/cuda/window/separable_launch.hpp"
@@ -155,11 +157,65 @@ TEST_F(KernelFamilies, EveryWayOfAddressingCompiles) {
 
 TEST_F(KernelFamilies, GathersAndScattersCompile) {
   Expression expression = sum_of_three(DType::I64, {1001}, {1});
+  expression.operands.push_back({memory.data(), DType::U8, {0}});
   const uint16_t value =
-      expression.append({Step::Kind::Fetch, Op::copy, DType::U8, DType::U8, {5, 0}});
+      expression.append({Step::Kind::Fetch, Op::copy, DType::U8, DType::U8, {5, 2}});
   expect_compiles(plan_launch(map_of(expression)));
   const uint16_t wanted = expression.cast(0, DType::Bool);
   expect_compiles(plan_launch(ScatterPlan{expression, value, 5, wanted, memory.data()}));
+}
+
+/// Shifts along `axes`, and a choice by region.
+Expression shifted_sum(DType type, const Dims& shape, std::initializer_list<uint16_t> axes) {
+  Expression expression = sum_of_three(type, shape, dense_strides(shape));
+  expression.boxes.push_back({Dims(shape.size(), 1), Dims(shape.size(), 50)});
+  uint16_t value = 5;
+  for (const uint16_t axis : axes) {
+    const uint16_t moved =
+        expression.append({Step::Kind::Shift, Op::copy, type, type, {value, axis, 1}});
+    value = expression.append({Step::Kind::Apply, Op::maximum, type, type, {value, moved}});
+  }
+  value = expression.append({Step::Kind::Choose, Op::copy, type, type, {value, 0, 1}});
+  expression.add_store(value, memory.data(), dense_strides(shape));
+  return expression;
+}
+
+TEST_F(KernelFamilies, ChoicesAndStencilsCompile) {
+  expect_compiles(plan_launch(MapPlan{shifted_sum(DType::F32, {100, 100}, {}), {}}));
+  for (const Expression& expression :
+       {shifted_sum(DType::U8, {1001}, {0}), shifted_sum(DType::F64, {100, 200}, {0, 1}),
+        shifted_sum(DType::Bool, {99, 101}, {0, 1}),
+        shifted_sum(DType::F32, {64, 64, 200}, {0, 1, 2})}) {
+    const std::optional<StencilPlan> plan = StencilPlan::of(expression);
+    EXPECT_TRUE(plan.has_value());
+    if (plan) {
+      expect_compiles(plan_launch(*plan, 100));
+    }
+  }
+}
+
+TEST_F(KernelFamilies, PassesOverRowsCompileAndFit) {
+  for (const auto& each : {std::pair(DType::F64, 16384), {DType::F32, 33}, {DType::I8, 4000}}) {
+    const DType type = each.first;
+    const int length = each.second;
+    Expression expression = sum_of_three(type, {10, length}, {length, 1});
+    const auto reduced = [&](Reduction reduction) {
+      return expression.append({Step::Kind::Reduce,
+                                Op::copy,
+                                gives_index(reduction) ? DType::I64 : type,
+                                type,
+                                {5, static_cast<uint16_t>(reduction), 0}});
+    };
+    expression.add_store(reduced(Reduction::ArgMax), memory.data(), {1, 0});
+    const uint16_t total = reduced(Reduction::Sum);
+    expression.add_store(
+        expression.append({Step::Kind::Apply, Op::subtract, type, type, {5, total}}), memory.data(),
+        {length, 1});
+    const RowsPlan plan(expression, size_of(type));
+    for (const int architecture : architectures()) {
+      expect_compiles(plan_launch(plan, shared_limit_of(architecture)), architecture);
+    }
+  }
 }
 
 TEST_F(KernelFamilies, APowerOfF32UsesNoF64) {

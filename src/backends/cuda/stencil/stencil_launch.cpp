@@ -206,9 +206,8 @@ class StencilCode {
 /// The planes for each tile to store. Long sweeps waste the least on their run-up, but there must
 /// be enough of them to fill the GPU in whole waves.
 int64_t planes_for(const StencilTile& tile, int64_t planes, int64_t columns, int multiprocessors) {
-  const char* text = std::getenv("T_LONG");
   const int64_t wave = int64_t{multiprocessors} * (tile.is_coupled ? 1 : 16);
-  const int64_t worthwhile = (text ? std::atoi(text) : 12) * int64_t{tile.run_up + tile.unroll};
+  const int64_t worthwhile = 12 * int64_t{tile.run_up + tile.unroll};
   const int64_t waves = std::max<int64_t>(planes * columns / (wave * worthwhile), 1);
   int64_t best = planes;
   int64_t least_time = INT64_MAX;

@@ -1,24 +1,29 @@
 #include "backends/cuda/stencil/stencil_tile.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/arithmetic.hpp"
 
 namespace skr::cuda {
 namespace {
 
-int tune(const char* name, int usual) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : usual;
-}
+/// The words of each thread's loads to have in flight.
+constexpr int words_in_flight = 12;
+/// The registers for those and for kept planes. In a block of 512, a thread has 128 in all.
+constexpr int lone_registers = 104;
+constexpr int coupled_registers = 72;
+/// The halo, both sides together. Beyond these, computing it costs more than another step saves.
+constexpr int most_halo_columns = 16;
+constexpr int most_halo_rows = 8;
+constexpr int most_run_up = 24;
+constexpr int most_cost = 320;
 
 }  // namespace
 
 StencilTile::StencilTile(const StencilPlan& plan)
     : is_coupled(plan.shifts_along(1)),
-      warps(is_coupled ? tune("T_WARPS", 16) : 1),
-      rows(is_coupled ? tune("T_ROWS", 2) : 1),
+      warps(is_coupled ? 16 : 1),
+      rows(is_coupled ? 2 : 1),
       width(4),
       above(plan.halo(1).first),
       below(plan.halo(1).second),
@@ -37,9 +42,7 @@ StencilTile::StencilTile(const StencilPlan& plan)
     }
     kept_words_ += timing.depth * divide_up(bytes, 4);
     loaded_words_ += step.reads_an_operand() ? divide_up(bytes, 4) : 0;
-    width = sweeps && bytes == 8 && (timing.depth > 0 || step.reads_an_operand())
-                ? (is_coupled ? 2 : tune("T_WIDTH", 2))
-                : width;
+    width = sweeps && bytes == 8 && (timing.depth > 0 || step.reads_an_operand()) ? 2 : width;
     if (step.kind == Step::Kind::Shift && step.arguments[1] == 1 &&
         std::ranges::find(traded, timing.taps[0]) == traded.end()) {
       traded.push_back(timing.taps[0]);
@@ -56,7 +59,6 @@ StencilTile::StencilTile(const StencilPlan& plan)
     set_width(width / 2);
   }
   shared_bytes = 2 * warps * rows * 32 * width * traded_bytes;
-  const int words_in_flight = is_coupled ? tune("T_FLIGHT3", 16) : tune("T_FLIGHT", 12);
   if (sweeps && cost_ < 256) {
     unroll =
         std::clamp(divide_up(words_in_flight, std::max(loaded_words_, 1) * rows * width), 1, 4);
@@ -68,13 +70,12 @@ double StencilTile::strain(int shared_limit) const {
     return amount / static_cast<double>(std::max(most, 1));
   };
   const int cells = rows * width;
-  // Of a thread's registers, which are 128 at most in a block of 512.
   const int room =
-      (is_coupled ? tune("T_REGS3", 72) : tune("T_REGS", 104)) - unroll * loaded_words_ * cells;
-  const int widest_halo = std::min(8 * width, tune("T_HALO", 16));
-  return std::max({share(kept_words_ * cells, room), share(reach_, widest_halo), share(run_up, 24),
-                   share(above + below, tune("T_HALO3", 8)), share(shared_bytes, shared_limit),
-                   share(cost_, 320)});
+      (is_coupled ? coupled_registers : lone_registers) - unroll * loaded_words_ * cells;
+  const int widest_halo = std::min(8 * width, most_halo_columns);
+  return std::max({share(kept_words_ * cells, room), share(reach_, widest_halo),
+                   share(run_up, most_run_up), share(above + below, most_halo_rows),
+                   share(shared_bytes, shared_limit), share(cost_, most_cost)});
 }
 
 }  // namespace skr::cuda

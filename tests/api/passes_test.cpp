@@ -1,0 +1,217 @@
+// How many passes each kind of program takes. The random programs check far more values.
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "support/joins.hpp"
+
+namespace test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+Value grid(const Shape& shape, uint64_t seed = 1) {
+  return Value::of(shape, noise(count_of(shape), seed)).eval();
+}
+
+/// `make(finish)` calls `finish` on each intermediate result.
+using Finish = std::function<Value(const Value&)>;
+void expect_one_pass(const std::function<Value(const Finish&)>& make) {
+  const Doubles expected = make([](const Value& each) { return each.eval(); }).doubles();
+  Value result;
+  EXPECT_EQ(passes([&] { result = make([](const Value& each) { return each; }).eval(); }), 1);
+  EXPECT_EQ(result.doubles(), expected);
+}
+
+TEST(Passes, ViewsOfAFormulaTakeOne) {
+  const Value a = grid({60, 50});
+  const Value row = grid({50});
+  const std::vector<std::function<Value(const Value&)>> views{
+      [](const Value& x) { return slice(x, {range(59, 20, -3), range(1, 7, 7)}); },
+      [](const Value& x) { return transpose(x); },
+      [](const Value& x) { return diagonal(x, 0, 1, 2); },
+      [](const Value& x) { return reshape(x, {3000}); },
+      [](const Value& x) { return reshape(x, {3, 20, 5, 10}); },
+      [](const Value& x) { return slice(reshape(x, {3000}), {range(47, 9, 13)}); }};
+  for (const auto& view : views) {
+    expect_one_pass([&](const Finish& finish) { return view(finish(a * row + 1.0)) * 2.0; });
+  }
+}
+
+TEST(Passes, AFewElementsOfAVastFormulaCostOnlyThemselves) {
+  constexpr int64_t count = int64_t{1} << 33;
+  ok(skr_stats_reset_peak());
+  const int64_t before = stats().peak_bytes;
+  const Value doubled = sequence(SKR_F64, {count}) * 2.0;
+  EXPECT_THAT(slice(doubled, {range(5, 3)}).doubles(), ElementsAre(10, 12, 14));
+  EXPECT_THAT((slice(doubled, {range(0, 3, count / 4)}) + 1.0).doubles(),
+              ElementsAre(1, count / 2 + 1, count + 1));
+  EXPECT_THAT(slice(roll(doubled, 1, 0), {range(0, 2)}).doubles(), ElementsAre(2 * count - 2, 0));
+  const Value indices = Value::of({3}, std::vector<int64_t>{-1, 7, count / 2});
+  EXPECT_THAT(gather(doubled, indices, 0).doubles(), ElementsAre(2 * count - 2, 14, count));
+  EXPECT_LT(stats().peak_bytes - before, 1 << 20);
+}
+
+TEST(Passes, ReadingEveryElementOfAFormulaSoonStoresIt) {
+  const Value roots = apply(SKR_OP_SQRT, grid({5000}) + 2.0);
+  EXPECT_LE(passes([&] {
+              for (int64_t i = 0; i < 5000; ++i) {
+                double value = 0;
+                ok(skr_array_get_element(roots, i, &value, sizeof value));
+                ASSERT_GE(value, 1);
+              }
+            }),
+            10);
+}
+
+TEST(Passes, AFormulaOverShiftedCopiesTakesOne) {
+  const Value a = grid({70, 90});
+  expect_one_pass([&](const Finish& finish) {
+    const Value square = finish(a * a);
+    return finish(roll(square, 1, 0)) + finish(roll(square, -1, 1)) + finish(roll(a, 45, 1));
+  });
+  for (const skr_boundary boundary : {0, 1, 2, 3, 4}) {
+    expect_one_pass([&](const Finish& finish) {
+      const Value wide = finish(pad(a, {1, 2}, {1, 2}, boundary));
+      return slice(wide, {range(0, 70), range(0, 90)}) - slice(wide, {range(2, 70), range(4, 90)});
+    });
+  }
+  expect_one_pass([&](const Finish& finish) {
+    return finish(concatenate({a, finish(a * 2.0), slice(a, {range(0, 1)}), a}, 0, SKR_F32)) + 1.0;
+  });
+}
+
+TEST(Passes, ResultsThatShareInputsShareOne) {
+  const Value a = grid({40, 50}, 1);
+  const Value b = grid({40, 50}, 2);
+  const Value temporary = a * b;
+  const Value sum = temporary + a;
+  const Value difference = a - b;
+  const int64_t before = stats().live_bytes;
+  EXPECT_EQ(passes([&] { sum.eval(), difference.eval(); }), 1);
+  EXPECT_LT(stats().live_bytes - before, 3 * 40 * 50 * 8) << "the temporary was stored";
+  EXPECT_EQ(difference.doubles(), (a - b).doubles());
+}
+
+TEST(Passes, ALongListOfResultsIsEvaluatedOneAtATime) {
+  const Value a = grid({1000});
+  std::vector<Value> results(20);
+  std::ranges::generate(results, [&] { return a + 1.0; });
+  const int64_t before = stats().live_bytes;
+  results[0].eval();
+  EXPECT_LT(stats().live_bytes - before, 2 * 8000);
+}
+
+TEST(Passes, AnInteriorAndItsBoundaryTakeOne) {
+  const Value start = grid({50, 60});
+  expect_one_pass([&](const Finish& finish) {
+    const Value u = start.cast(SKR_F64);
+    const auto part = [&](int64_t top) { return slice(u, {range(top, 48), range(1, 58)}); };
+    part(1).assign(part(0) + part(2));
+    slice(finish(u), {at(0)}).assign(slice(u, {at(1)}));
+    slice(finish(u), {at(-1)}).assign(slice(u, {at(1)}));
+    slice(finish(u), {whole_axis, at(0)}).assign(7.0);
+    slice(finish(u), {whole_axis, at(-1)}).assign(slice(u, {whole_axis, at(-2)}) * 0.5);
+    return finish(u);
+  });
+}
+
+TEST(Passes, ChainsOfRowReductionsTakeOne) {
+  for (const int64_t length : {3, 32, 1000, 16384}) {
+    const Value x = grid({37, length});
+    expect_one_pass([&](const Finish& finish) {
+      const auto along_rows = [&](skr_reduction reduction, const Value& of) {
+        return finish(reduce_as(reduction, SKR_F64, of, {1}, true));
+      };
+      const Value weights = finish(apply(SKR_OP_EXP, x - along_rows(SKR_REDUCE_MAX, x)));
+      const Value shares = finish(weights / along_rows(SKR_REDUCE_SUM, weights));
+      return shares * apply(SKR_OP_SQRT, along_rows(SKR_REDUCE_VARIANCE, shares));
+    });
+  }
+}
+
+TEST(Passes, AGatherAndTheFormulaAfterItTakeOneBesidesTheCheck) {
+  const Value a = Value::of(ramp(500));
+  const Value indices = sequence(SKR_I32, {400}, 499, -1).eval();
+  Value result;
+  EXPECT_EQ(passes([&] { result = (gather(a, indices, 0) * 2.0 + 1.0).eval(); }), 2);
+  EXPECT_EQ(result.doubles(), ramp(400, 999, -2));
+}
+
+TEST(Passes, AReductionStoresAnOperandThatKeepsBeingComputed) {
+  const Value costly = apply(SKR_OP_ERF, grid({3000}) * 0.0);
+  EXPECT_EQ(passes([&] {
+              for (int i = 0; i < 3; ++i) {
+                reduce(SKR_REDUCE_SUM, costly);
+              }
+              costly.eval();
+            }),
+            3);
+  EXPECT_THAT(costly.doubles(), Each(0.0));
+}
+
+using Fields = std::vector<Value>;
+
+void expect_steps_to_share_passes(const Fields& start, const std::function<void(Fields&)>& step) {
+  const auto run = [&](int steps, bool one_by_one) {
+    Fields fields;
+    for (const Value& field : start) {
+      fields.push_back(field.cast(field.dtype()));
+    }
+    for (int i = 0; i < steps; ++i) {
+      step(fields);
+      if (one_by_one) {
+        std::ranges::for_each(fields, &Value::eval);
+      }
+    }
+    std::ranges::for_each(fields, &Value::eval);
+    return fields;
+  };
+  constexpr int steps = 120;
+  Fields fused;
+  int64_t count = 0;
+  EXPECT_LE(compiles([&] { count = passes([&] { fused = run(steps, false); }); }), 6);
+  EXPECT_LE(count, steps / 2 + 2);
+  const Fields expected = run(steps, true);
+  for (size_t i = 0; i < fused.size(); ++i) {
+    EXPECT_EQ(fused[i].doubles(), expected[i].doubles());
+  }
+}
+
+/// The interior, moved by `shift` along one axis.
+Value interior(const Value& array, size_t axis = 0, int64_t shift = 0) {
+  Slices slices;
+  for (const int64_t extent : array.shape()) {
+    slices.push_back(range(slices.size() == axis ? 1 + shift : 1, extent - 2));
+  }
+  return slice(array, slices);
+}
+
+TEST(Passes, StepsOfALoopShareThemInOneTwoAndThreeDimensions) {
+  for (const Shape& shape : {Shape{3000}, {70, 150}, {12, 40, 66}}) {
+    const Value rate = (grid(shape, 2) * 0.01 + 0.1).cast(SKR_F32).eval();
+    expect_steps_to_share_passes({grid(shape).cast(SKR_F32).eval()}, [&](Fields& fields) {
+      const Value& u = fields[0];
+      Value change = interior(u) * (-2.0 * static_cast<double>(shape.size()));
+      for (size_t axis = 0; axis < shape.size(); ++axis) {
+        change = change + interior(u, axis, -1) + interior(u, axis, 1);
+      }
+      interior(u).assign(interior(u) + interior(rate) * change);
+      slice(u, {at(0)}).assign(0.5);
+    });
+  }
+}
+
+TEST(Passes, StepsOfTwoPeriodicFieldsShareThem) {
+  const auto around = [](const Value& a) {
+    return roll(a, 1, 0) + roll(a, -1, 0) + roll(a, 1, 1) + roll(a, -1, 1);
+  };
+  expect_steps_to_share_passes({grid({65, 131}, 1), grid({65, 131}, 2)}, [&](Fields& fields) {
+    const Value exchange = fields[0] * fields[1] * 0.1;
+    fields = {around(fields[0]) * 0.24 - exchange, around(fields[1]) * 0.2 + exchange};
+  });
+}
+
+}  // namespace
+}  // namespace test
