@@ -27,6 +27,12 @@ Element find_element(skr_array array, int64_t position, const void* value, int64
   return element;
 }
 
+Array wanted(skr_array array) {
+  Array found = Arrays::get(array);
+  send_if_elsewhere(found);
+  return found;
+}
+
 }  // namespace
 
 skr_status skr_array_upload(skr_dtype dtype, int32_t rank, const int64_t* shape, const void* data,
@@ -71,7 +77,7 @@ skr_status skr_array_wrap(skr_dtype dtype, int32_t rank, const int64_t* shape,
 
 skr_status skr_array_download(skr_array array, void* data, int64_t bytes) {
   return guarded([&] {
-    const Array source = Arrays::get(array);
+    const Array source = wanted(array);
     const int64_t size = source.view.count() * size_of(source.type());
     if (bytes != size) {
       fail(SKR_ERROR_ARGUMENT, "shape {} of {} takes {} bytes, but the buffer has {}",
@@ -137,7 +143,7 @@ skr_status skr_assign(skr_array target, skr_array source) {
 }
 
 skr_status skr_eval(skr_array array) {
-  return guarded([&] { materialize(Arrays::get(array)); });
+  return guarded([&] { materialize(wanted(array)); });
 }
 
 skr_status skr_eval_later(skr_array array) {
@@ -151,7 +157,7 @@ skr_status skr_eval_later(skr_array array) {
 skr_status skr_array_get_stream(skr_array array, skr_stream* stream) {
   return guarded([&] {
     required(stream, "stream");
-    const std::shared_ptr<Buffer> buffer = materialize(Arrays::get(array));
+    const std::shared_ptr<Buffer> buffer = materialize(wanted(array));
     const std::shared_ptr<Stream> associated = buffer->stream();
     StreamLease lease = associated->retired() ? StreamLease() : StreamLease(associated);
     if (!lease) {
@@ -165,7 +171,7 @@ skr_status skr_array_get_stream(skr_array array, skr_stream* stream) {
 
 skr_status skr_array_set_stream(skr_array array, skr_stream stream) {
   return guarded([&] {
-    const Array found = Arrays::get(array);
+    const Array found = wanted(array);
     const StreamLease lease = usable_stream(stream);
     const Device& device = found.backend().device();
     if (&device == &lease->device()) {

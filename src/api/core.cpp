@@ -55,7 +55,10 @@ skr_status skr_stats_get(skr_stats* stats) {
 skr_status skr_stats_live_bytes(int64_t* bytes) {
   return guarded([&] {
     int64_t& result = required(bytes, "bytes");
-    orphans::release_if_due();
+    // A collector asks often, and a look through a little would cost more than it could free.
+    if (orphans::bytes > orphans::most_excess) {
+      orphans::release(orphans::Urgency::Prompt);
+    }
     result = total_usage().live;
     global_ledger().observe(result);
   });

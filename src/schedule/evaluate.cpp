@@ -117,7 +117,8 @@ class Scheduler {
       } else if (found.is_guess && top == nullptr && is_guess) {
         nodes = {};
       }
-      waiting.push_back(with_company(std::move(found)));
+      // Only the first obstacle takes company, or two results could each wait for the other.
+      waiting.push_back(top == nullptr ? with_company(std::move(found)) : std::move(found));
     }
   }
 

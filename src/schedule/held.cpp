@@ -121,6 +121,17 @@ void hold_back(const Array& array, Hold hold) {
   }
 }
 
+void send_if_elsewhere(const Array& array) {
+  const Stream* stream = nullptr;
+  if (any_held.load(std::memory_order_relaxed)) {
+    const GraphLock lock;
+    stream = array.storage->held_for;
+  }
+  if (stream != nullptr && stream != &current_stream_on(array.backend().device())) {
+    send_held(stream);
+  }
+}
+
 void send_held(const Stream* only) noexcept {
   if (!any_held.load(std::memory_order_relaxed)) [[likely]] {
     return;

@@ -12,4 +12,8 @@ void hold_back(const Array& array, Hold hold);
 /// evaluated stays as it is, for its next use to report.
 void send_held(const Stream* only = nullptr) noexcept;
 
+/// Before the array is evaluated by name: sends its held-back work, if that is for another stream
+/// than the current one.
+void send_if_elsewhere(const Array& array);
+
 }  // namespace skr

@@ -14,9 +14,6 @@ namespace {
 
 /// A result is far smaller than this many times its size.
 constexpr double far_larger = 4;
-/// The most that all pending results may hold beyond their own size, unless one of them is so large
-/// that a few like it are more.
-constexpr double most_excess = 128 * MiB;
 /// The passes for which a routine look spares a new orphan.
 constexpr uint64_t grace = 3;
 

@@ -50,6 +50,14 @@ int64_t static_shared_bytes(const std::string& cubin) {
 
 class KernelFamilies : public Kernels {
  protected:
+  /// SKERRY_TEST_KEPT_KERNELS names a cache that outlives the run, so that only what has changed is
+  /// compiled again.
+  KernelFamilies() {
+    if (const char* folder = std::getenv("SKERRY_TEST_KEPT_KERNELS")) {
+      kept_cache_.emplace("cache_dir", folder);
+    }
+  }
+
   /// The oldest, the newest, and one for each other limit on shared memory; or with
   /// SKERRY_TEST_ALL_ARCHITECTURES set, all that NVRTC has from sm_70.
   std::set<int> architectures() const {
@@ -79,6 +87,9 @@ class KernelFamilies : public Kernels {
       expect_compiles(launch, architecture);
     }
   }
+
+ private:
+  std::optional<test::Setting> kept_cache_;
 };
 
 TEST_F(KernelFamilies, TheirStaticSharedMemoryIsReadFromTheCubin) {
