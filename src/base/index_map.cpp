@@ -73,7 +73,7 @@ Layout IndexMap::through(const Dims& strides, int64_t offset) const {
 }
 
 std::optional<Box> IndexMap::positions_in(const Box& box) const {
-  const Box none{Dims(extents_.size(), 0), Dims(std::max<size_t>(extents_.size(), 1), 0)};
+  Box none{Dims(extents_.size(), 0), Dims(std::max<size_t>(extents_.size(), 1), 0)};
   Box found = Box::all(extents_);
   for (size_t axis = 0; axis < first_.size(); ++axis) {
     const auto [least, most] = range(axis);

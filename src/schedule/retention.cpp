@@ -18,8 +18,8 @@ constexpr double far_larger = 4;
 constexpr uint64_t grace = 3;
 
 // Under the GraphLock.
-uint64_t next_look = 0;  ///< in passes
-int64_t bytes_at_last_look = 0;
+uint64_t next_look = 0;          ///< in passes
+int64_t bytes_at_last_look = 0;  ///< or the least that there have been since
 
 /// A named result, and the orphans' bytes that it answers for.
 struct Holder {
@@ -67,6 +67,7 @@ std::vector<NodePtr> overdue(Urgency urgency) {
   const GraphLock lock;
   const uint64_t now = Pass::count();
   const bool is_routine = urgency == Urgency::Routine;
+  bytes_at_last_look = std::min(bytes_at_last_look, bytes.load());
   const bool is_due = now >= next_look || bytes > bytes_at_last_look + bytes_at_last_look / 4;
   if (urgency != Urgency::Desperate && (!has_changed || (is_routine && !is_due))) {
     return {};

@@ -74,7 +74,10 @@ TEST(HeldBack, ReleasingAStreamSendsItsWork) {
 
 TEST(HeldBack, AWriteToBorrowedMemoryRunsAtOnce) {
   Doubles memory = ramp(1000);
-  const Value array = Value::wrap(SKR_F64, {1000}, {1}, memory.data());
+  const int64_t count = 1000;
+  const Value array = Value::made_by([&](skr_array* out) {
+    return skr_array_wrap(SKR_F64, 1, &count, nullptr, memory.data(), SKR_DEVICE_CPU, out);
+  });
   slice(array, {range(1, 998)}).assign(5.0);
   EXPECT_EQ(memory[500], 5);
 }

@@ -51,7 +51,8 @@ int64_t grain(const Accumulation& plan, int64_t elements_each) {
 }
 
 Sequence values_of(const Accumulation& plan) {
-  return {plan.expression, plan.value, std::min(slab_capacity, plan.outer * plan.length * plan.inner)};
+  return {plan.expression, plan.value,
+          std::min(slab_capacity, plan.outer * plan.length * plan.inner)};
 }
 
 /// Calls `use(the first item, slab)` on whole outer items, as many at a time as fit.

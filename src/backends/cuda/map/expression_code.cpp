@@ -143,7 +143,7 @@ void ExpressionCode::add_to_key(KernelKey& key) const {
   for (const Store& store : expression_.stores) {
     key.add(store);
   }
-  for (uint16_t box = 1; box <= expression_.boxes.size(); ++box) {
+  for (uint16_t box = 1; box <= static_cast<uint16_t>(expression_.boxes.size()); ++box) {
     key.add(limited_axes(box));
   }
 }
@@ -190,7 +190,7 @@ std::string ExpressionCode::box_test(uint16_t box) const {
 
 std::string ExpressionCode::box_tests() const {
   std::string tests;
-  for (uint16_t box = 1; box <= expression_.boxes.size(); ++box) {
+  for (uint16_t box = 1; box <= static_cast<uint16_t>(expression_.boxes.size()); ++box) {
     tests += fmt::format("    in.b{} = {};\n", box, box_test(box));
   }
   return tests;

@@ -56,12 +56,12 @@ class StencilCode {
 
   std::string source() const {
     Parts parts;
-    for (uint16_t box = 1; box <= expression_.boxes.size(); ++box) {
+    for (uint16_t box = 1; box <= static_cast<uint16_t>(expression_.boxes.size()); ++box) {
       const bool varies = expression_.limits(box, 1) || expression_.limits(box, 2);
       parts.members += fmt::format("    const u32 b{} = {};\n", box,
                                    varies ? fmt::format("at.cells_in({})", box) : "S::every_cell");
     }
-    for (uint16_t i = 0; i < expression_.steps.size(); ++i) {
+    for (uint16_t i = 0; i < static_cast<uint16_t>(expression_.steps.size()); ++i) {
       if (plan_.timings[i].is_live) {
         add_step(i, parts);
       }
