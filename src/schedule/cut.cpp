@@ -38,6 +38,21 @@ std::vector<size_t> last_readers(const Subgraph& graph) {
   return last;
 }
 
+/// The last place before the first probe of a stencil loop, such as a row that is kept from a step.
+/// Left behind a cut, a probe would keep the steps before it pending, and need a whole array to
+/// compute them in.
+size_t before_probes(const Subgraph& graph) {
+  uint64_t first = UINT64_MAX;
+  for (const int32_t item : graph.open()) {
+    if (graph[item].has_shifts && graph[item].probed_at != 0) {
+      first = std::min(first, graph[item].probed_at);
+    }
+  }
+  const auto serial_of = [&](int32_t item) { return graph[item].serial; };
+  return static_cast<size_t>(std::ranges::lower_bound(graph.open(), first, {}, serial_of) -
+                             graph.open().begin() - 1);
+}
+
 }  // namespace
 
 Obstacles cut(const Subgraph& graph, int limit) {
@@ -71,7 +86,7 @@ Obstacles cut(const Subgraph& graph, int limit) {
     }
     best = std::min(best, {crossing, context, most - place});
   }
-  const size_t place = most - std::get<2>(best);
+  const size_t place = std::min(most - std::get<2>(best), before_probes(graph));
   Obstacles frontier{{}, "what follows it is more than the same pass can hold", true};
   for (size_t i = 0; i <= place; ++i) {
     if (last[i] > place) {

@@ -23,7 +23,7 @@ class Key {
       add(root);
     }
     for (const Job::Root& root : job.roots) {
-      add(uint64_t{pack(root.role)} << 32 | static_cast<uint32_t>(root.item));
+      add(pack(root.role) << 32 | static_cast<uint32_t>(root.item));
       add(root.view);
     }
     for (int32_t item = 0; item < graph.size(); ++item) {

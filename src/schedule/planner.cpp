@@ -1,6 +1,7 @@
 #include "schedule/planner.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace skr {
 namespace {
@@ -31,8 +32,14 @@ double strain_of(const Expression& expression, double most_operations) {
                    static_cast<double>(words) / static_cast<double>(420 - 4 * rank)});
 }
 
+/// How many nodes like the graph's would make a strain of 1.
+int nodes_that_fit(const Subgraph& graph, double strain) {
+  return static_cast<int>(
+      std::lround(std::min(static_cast<double>(graph.open().size()) / strain, 1024.0)));
+}
+
 Obstacles cut_to_fit(const Subgraph& graph, double strain) {
-  return cut(graph, static_cast<int>(static_cast<double>(graph.open().size()) / strain + 0.5));
+  return cut(graph, nodes_that_fit(graph, strain));
 }
 
 Job storing(Form form, Dims shape) { return {form, std::move(shape), {}, true}; }
@@ -190,8 +197,7 @@ std::optional<double> plan_stencil(const Subgraph& graph, const Node& lead, Deci
   }
   decision.plan = std::move(*plan);
   decision.bindings = std::move(draft.bindings);
-  decision.capacity =
-      static_cast<int>(std::min(static_cast<double>(graph.open().size()) / strain + 0.5, 1024.0));
+  decision.capacity = nodes_that_fit(graph, strain);
   return std::nullopt;
 }
 

@@ -88,7 +88,7 @@ std::vector<NodePtr> overdue(Urgency urgency) {
   double excess = 0;
   double bound = most_excess;
   for (const auto& [node, holder] : holdings.holders) {
-    bound = std::max(bound, far_larger * std::min(holder.held, holder.size()));
+    bound = std::max(bound, 2 * std::min(holder.held, holder.size()));
     excess += std::max(holder.held - holder.size(), 0.0);
   }
   const double ratio = urgency == Urgency::Desperate || excess > bound ? 1.01 : far_larger;

@@ -8,7 +8,7 @@ namespace skr::orphans {
 /// What they may hold without being looked at.
 constexpr int64_t allowance = 4 * MiB;
 /// The most that all pending results may hold beyond their own size, unless one of them is so large
-/// that a few like it are more.
+/// that two like it are more.
 constexpr int64_t most_excess = 128 * MiB;
 
 enum class Urgency : uint8_t {

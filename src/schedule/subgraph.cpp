@@ -180,7 +180,10 @@ Subgraph::Ages Subgraph::copy(std::span<Node* const> roots, const Forecast* fore
     Item& item = items_[static_cast<size_t>(number)];
     item.node->pin();
     for_each_fresh_reader(*item.node, [&](const Node& reader) {
-      item.read_until = std::max(item.read_until, reader.visit != visit ? reader.serial : 0);
+      if (reader.visit != visit) {
+        item.read_until = std::max(item.read_until, reader.serial);
+        item.probed_at = reader.count <= item.node->count / 4 ? reader.serial : item.probed_at;
+      }
     });
   }
   return ages;

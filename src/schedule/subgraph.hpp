@@ -42,6 +42,8 @@ class Subgraph {
     double data_bytes = 0;
     /// The serial of the newest reader outside the subgraph that no pass has computed, or 0.
     uint64_t read_until = 0;
+    /// The same for the oldest that takes a small part of it.
+    uint64_t probed_at = 0;
   };
 
   /// The caller keeps the roots alive.

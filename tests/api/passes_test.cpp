@@ -10,6 +10,8 @@ namespace {
 
 using testing::Each;
 using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
 
 Value grid(const Shape& shape, uint64_t seed = 1) {
   return Value::of(shape, noise(count_of(shape), seed)).eval();
@@ -201,6 +203,18 @@ TEST(Passes, StepsOfALoopShareThemInOneTwoAndThreeDimensions) {
       slice(u, {at(0)}).assign(0.5);
     });
   }
+}
+
+TEST(Passes, ARowKeptFromALoopNeedsNoWholeArrayLater) {
+  Value u = grid({100, 200});
+  std::vector<Value> rows;
+  for (int step = 0; step < 300; ++step) {
+    u = (roll(u, 1, 0) + roll(u, 1, 1) + u) * 0.3;
+    rows.push_back(slice(u, {at(7)}) * 2.0);
+  }
+  const char* text = nullptr;
+  ok(skr_explain(rows[100], &text));
+  EXPECT_THAT(text, Not(HasSubstr("cut here")));
 }
 
 TEST(Passes, StepsOfTwoPeriodicFieldsShareThem) {

@@ -14,7 +14,9 @@ class SignaturesTest < SkerryTest
   def test_the_signatures_list_exactly_the_public_methods
     modules_under(Skerry).each do |owner|
       assert_equal owner.public_instance_methods(false).sort, declared(owner, :instance), owner
-      assert_equal owner.singleton_methods(false).sort, declared(owner, :singleton), owner
+      # No one way to call a singleton method private suits both RBS 2.1 and RBS 3.
+      hidden = owner.singleton_class.private_instance_methods(false)
+      assert_equal owner.singleton_methods(false).sort, declared(owner, :singleton) - hidden, owner
     end
   end
 
