@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "schedule/planner.hpp"
+#include "schedule/retention.hpp"
 
 namespace skr {
 namespace {
@@ -110,6 +111,9 @@ class Scheduler {
       }
       Obstacles found = advance(roots, top != nullptr ? top->reason : reason);
       if (found.empty()) {
+        if ((top != nullptr ? top->is_guess : is_guess) && listing_ == nullptr) {
+          orphans::release_if_due();  // one call may cut a long graph many times
+        }
         continue;
       }
       if (found.is_guess && top != nullptr && top->is_guess) {
