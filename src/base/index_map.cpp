@@ -83,23 +83,26 @@ std::optional<Box> IndexMap::positions_in(const Box& box) const {
     if (least >= box.low[axis] && most < box.high(axis)) {
       continue;
     }
+    // The index varies along this axis, so at least one of the view's axes moves it.
+    size_t mover = 0;
     int movers = 0;
     for (size_t along = 0; along < extents_.size(); ++along) {
-      const int64_t step = move(along, axis);
-      if (step == 0) {
-        continue;
+      if (move(along, axis) != 0) {
+        mover = along;
+        ++movers;
       }
-      if (++movers > 1) {
-        return std::nullopt;
-      }
-      const int64_t near = (step > 0 ? box.low[axis] : box.high(axis) - 1) - first_[axis];
-      const int64_t far = (step > 0 ? box.high(axis) - 1 : box.low[axis]) - first_[axis];
-      const int64_t high = std::min(found.high(along), floor_divide(far, step) + 1);
-      found.low[along] = std::max(found.low[along], ceiling_divide(near, step));
-      found.extent[along] = high - found.low[along];
-      if (found.extent[along] <= 0) {
-        return none;
-      }
+    }
+    if (movers != 1) {
+      return std::nullopt;
+    }
+    const int64_t step = move(mover, axis);
+    const int64_t near = (step > 0 ? box.low[axis] : box.high(axis) - 1) - first_[axis];
+    const int64_t far = (step > 0 ? box.high(axis) - 1 : box.low[axis]) - first_[axis];
+    const int64_t high = std::min(found.high(mover), floor_divide(far, step) + 1);
+    found.low[mover] = std::max(found.low[mover], ceiling_divide(near, step));
+    found.extent[mover] = high - found.low[mover];
+    if (found.extent[mover] <= 0) {
+      return none;
     }
   }
   return found;
