@@ -10,18 +10,23 @@
 namespace skr {
 namespace {
 
+/// How many of the open items were made before a serial.
+size_t count_older_than(const Subgraph& graph, uint64_t serial) {
+  const std::span<const int32_t> open = graph.open();
+  const auto serial_of = [&](int32_t item) { return graph[item].serial; };
+  return static_cast<size_t>(std::ranges::lower_bound(open, serial, {}, serial_of) - open.begin());
+}
+
 /// For each open item, in order, the place in that order of the last node that reads it.
 std::vector<size_t> last_readers(const Subgraph& graph) {
   const std::span<const int32_t> open = graph.open();
-  const auto serial_of = [&](int32_t item) { return graph[item].serial; };
   std::vector<size_t> places(static_cast<size_t>(graph.size()));
   std::vector<size_t> last(open.size());
   for (size_t i = 0; i < open.size(); ++i) {
     const Subgraph::Item& item = graph[open[i]];
     places[static_cast<size_t>(open[i])] = i;
     if (item.read_until != 0) {
-      last[i] = static_cast<size_t>(std::ranges::lower_bound(open, item.read_until, {}, serial_of) -
-                                    open.begin());
+      last[i] = count_older_than(graph, item.read_until);
     }
     for (const int32_t input : std::span(item.inputs).first(item.node->inputs().size())) {
       if (graph[input].is_open) {
@@ -48,9 +53,7 @@ size_t before_probes(const Subgraph& graph) {
       first = std::min(first, graph[item].probed_at);
     }
   }
-  const auto serial_of = [&](int32_t item) { return graph[item].serial; };
-  return static_cast<size_t>(std::ranges::lower_bound(graph.open(), first, {}, serial_of) -
-                             graph.open().begin() - 1);
+  return count_older_than(graph, first) - 1;
 }
 
 }  // namespace
