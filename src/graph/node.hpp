@@ -45,7 +45,7 @@ struct Node : std::enable_shared_from_this<Node> {
 
     bool is_part() const { return !is_whole && view.count() < node->count; }
 
-    bool is_whole;
+    bool is_whole;  ///< it is its node itself, rather than a rearrangement or a part
     Node* reader;
     Input** link = nullptr;
     Input* next = nullptr;
@@ -148,12 +148,6 @@ struct Node : std::enable_shared_from_this<Node> {
 inline bool is_pending(const Node& node) {
   const GraphLock lock;
   return node.kind == Node::Kind::Pending;
-}
-
-/// Whether the source is its node itself rather than a rearrangement or a part.
-inline bool is_whole(const Source& source) {
-  return source.view.offset == 0 && source.view.shape == source.node->shape &&
-         source.view.is_dense();
 }
 
 /// Whether the host would be done with the view, transfer included, before a GPU could report back.
