@@ -38,6 +38,13 @@ class RearrangingTest < SkerryTest
     end
   end
 
+  def test_repeat_at_the_highest_rank
+    ones = [1] * 30
+    repeated = @a.reshape(*ones, 2, 3).repeat(2, axis: -1)
+    assert_equal [*ones, 2, 6], repeated.shape
+    assert_array Int32, [1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6], repeated.flatten
+  end
+
   def test_insert_and_delete
     assert_array Int32, [[1, 7, 2, 3], [4, 8, 5, 6]], @a.insert(1, [7, 8], axis: 1)
     assert_array Int32, [9, 1, 2, 7, 8], Int32[1, 2].insert([2, -1, 0], [7, 8, 9])

@@ -82,10 +82,17 @@ module Skerry
 
     def repeat_evenly(array, axis, count)
       check_counts([count], 1)
+      return repeat_by_picking(array, axis, count) if array.ndim == Axes::MOST
+
       extents = array.shape
       copies = array.expand_dims(axis + 1).broadcast_to(extents.dup.insert(axis + 1, count))
       extents[axis] *= count
       copies.reshape(extents)
+    end
+
+    # For an array with no axis to spare for a broadcast.
+    def repeat_by_picking(array, axis, count)
+      Axes.pick(array, axis, Int64.new(array.shape[axis] * count).seq / count).dup
     end
 
     def repeats(counts, extent)
