@@ -73,6 +73,13 @@ std::vector<bool> use(skerry::Module& module) {
 )");
 }
 
+TEST_F(Installed, TheCppHeaderIsQuietAsFullyOptimisedCpp20) {
+  expect_quiet({SKERRY_CXX, "-std=c++20", "-O3", "-Wall", "-Wextra"}, "user.cpp", R"(
+#include <skerry/skerry.hpp>
+skerry::Array use(const skerry::Array& a) { return a + 3; }
+)");
+}
+
 // -Wpedantic would object to the line markers that nvcc itself writes, so it has a test of its own.
 constexpr const char* cuda_user = R"(
 #include <skerry/cuda.hpp>

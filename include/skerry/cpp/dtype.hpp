@@ -77,7 +77,10 @@ inline std::string to_string(DType type) {
     return "bool";
   }
   const char* integer = detail::is_signed(type) ? "i" : "u";
-  return (detail::is_float(type) ? "f" : integer) + std::to_string(detail::bits_of(type));
+  // A character put before a temporary string trips GCC 12's -Wrestrict.
+  const std::string letter = detail::is_float(type) ? "f" : integer;
+  const std::string bits = std::to_string(detail::bits_of(type));
+  return letter + bits;
 }
 
 }  // namespace skerry

@@ -118,8 +118,9 @@ struct Operands {
       const bool negative = is_signed(operand.dtype_) && operand.integer_ > INT64_MAX;
       const std::uint64_t most = UINT64_MAX >> (64 - bits_of(type) + (is_signed(type) ? 1 : 0));
       if (negative ? !is_signed(type) || ~operand.integer_ > most : operand.integer_ > most) {
-        const std::string value = negative ? "-" + std::to_string(~operand.integer_ + 1)
-                                           : std::to_string(operand.integer_);
+        const std::string value = negative
+                                      ? std::to_string(static_cast<std::int64_t>(operand.integer_))
+                                      : std::to_string(operand.integer_);
         throw Error(SKR_ERROR_ARGUMENT, value + " doesn't fit in " + to_string(type));
       }
     }
