@@ -101,22 +101,38 @@ TEST_F(Retention, SmallResultsOfLargeInputsHoldAboutTheirOwnSize) {
   }
 }
 
-TEST_F(Retention, ARowKeptFromEachStepOfAStencilCostsARow) {
-  constexpr int64_t side = 1000;
-  constexpr int64_t steps = 100;
-  const Value u = Value::full({side, side}, 0).eval();
-  const auto part = [&](int64_t top, int64_t left) {
-    return slice(u, {range(top, side - 2), range(left, side - 2)});
-  };
-  std::vector<Value> rows;
-  for (int64_t step = 0; step < steps; ++step) {
-    part(1, 1).assign((part(0, 1) + part(2, 1) + part(1, 0) + part(1, 2)) * 0.25 + 1.0);
-    rows.push_back(copy(slice(u, {at(side / 2)})));
+/// A stencil loop that keeps the middle row of each step.
+struct RowsOfALoop {
+  static constexpr int64_t side = 1000;
+  static constexpr int64_t steps = 100;
+
+  RowsOfALoop() {
+    const auto part = [&](int64_t top, int64_t left) {
+      return slice(u, {range(top, side - 2), range(left, side - 2)});
+    };
+    for (int64_t step = 0; step < steps; ++step) {
+      part(1, 1).assign((part(0, 1) + part(2, 1) + part(1, 0) + part(1, 2)) * 0.25 + 1.0);
+      rows.push_back(copy(slice(u, {at(side / 2)})));
+    }
   }
-  EXPECT_LE(peak(), 8 * side * side * 8);
-  EXPECT_LE(live(), side * side * 8 + 2 * steps * side * 8 + allowance);
-  for (size_t step = 0; step < rows.size(); ++step) {
-    ASSERT_EQ(rows[step].doubles()[side / 2], static_cast<double>(step + 1));
+
+  const Value u = Value::full({side, side}, 0).eval();
+  std::vector<Value> rows;
+};
+
+// It reads no value, so that it can also run over the stand-in driver.
+TEST_F(Retention, ARowKeptFromEachStepOfAStencilCostsARow) {
+  constexpr int64_t row = RowsOfALoop::side * 8;
+  constexpr int64_t grid = RowsOfALoop::side * row;
+  const RowsOfALoop loop;
+  EXPECT_LE(peak(), 8 * grid);
+  EXPECT_LE(live(), grid + 2 * RowsOfALoop::steps * row + allowance);
+}
+
+TEST_F(Retention, ARowKeptFromEachStepOfAStencilHasThatStepsValues) {
+  const RowsOfALoop loop;
+  for (size_t step = 0; step < loop.rows.size(); ++step) {
+    ASSERT_EQ(loop.rows[step].doubles()[RowsOfALoop::side / 2], static_cast<double>(step + 1));
   }
 }
 

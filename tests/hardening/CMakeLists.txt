@@ -43,6 +43,15 @@ endfunction()
 stand_in_program(stand_in_checks)
 target_link_libraries(stand_in_checks PRIVATE hardening_cases)
 
+# A GPU cuts a loop at other places than the CPU does, and so holds other data between the cuts.
+add_test(NAME stand_in_retention
+         COMMAND api_tests --gtest_filter=Retention.ARowKeptFromEachStepOfAStencilCostsARow)
+set_tests_properties(
+  stand_in_retention
+  PROPERTIES ENVIRONMENT "SKERRY_DEVICE=cuda;SKERRY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache"
+             ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${CMAKE_CURRENT_BINARY_DIR}
+             FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
+
 # Other machines, in processes of their own.
 add_executable(user stand_in/user.c)
 target_link_libraries(user PRIVATE skerry)

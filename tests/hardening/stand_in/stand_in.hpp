@@ -6,10 +6,11 @@
 // live, or the wrong context, aborts the process.
 //
 // By default there is one sm_90 card and an NVRTC for it. These describe other machines:
-//   STAND_IN_GPUS          the architectures, as "70 120". It also makes the stand-ins say what
-//   they do. STAND_IN_BUSY          the GPU on which no context can be made STAND_IN_WSL the host
-//   may not touch managed memory while kernels run STAND_IN_LAUNCH_ERROR  what each launch returns
-//   a file "release" beside a copy of NVRTC, with its version and architectures, as "12 4 70 90"
+// - STAND_IN_GPUS: the architectures, as "70 120". It also makes the stand-ins say what they do.
+// - STAND_IN_BUSY: the GPU on which no context can be made.
+// - STAND_IN_WSL: the host may not touch managed memory while kernels run.
+// - STAND_IN_LAUNCH_ERROR: what each launch returns.
+// - A file "release" beside a copy of NVRTC: its version and architectures, as "12 4 70 90".
 #pragma once
 
 #include <cstddef>
