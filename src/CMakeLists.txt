@@ -29,11 +29,24 @@ set_target_properties(skerry_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBI
 target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy hwy::hwy_contrib Threads::Threads
                       ${SLEEF_LIBRARY} ${CMAKE_DL_LIBS})
 
+# Most files would spend two thirds of their time on these. The layers below `plan` mustn't see
+# them, and vector code chooses which instruction set each header is compiled for.
+skerry_precompile_headers(skerry_core algorithm cmath functional map mutex unordered_map vector
+                          fmt/format.h memory/buffer.hpp plan/backend.hpp)
+file(GLOB on_their_own base/*.cpp device/*.cpp memory/*.cpp)
+file(GLOB_RECURSE cpu_sources backends/cpu/*.cpp)
+foreach(source IN LISTS cpu_sources)
+  file(STRINGS ${source} vector_includes REGEX "^#include <(hwy/|sleef)")
+  if(vector_includes)
+    list(APPEND on_their_own ${source})
+  endif()
+endforeach()
+set_property(SOURCE ${on_their_own} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+
 # Instrumenting the loops for every target would double the time, and show nothing more.
 if(SKERRY_SANITIZE)
   target_compile_definitions(skerry_core PUBLIC SKERRY_ONE_SIMD_TARGET)
-  file(GLOB_RECURSE loops backends/cpu/*.cpp)
-  set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS -O1)
+  set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
 set_property(SOURCE backends/cpu/map/chain_loops.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-jump-tables)

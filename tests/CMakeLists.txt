@@ -6,10 +6,8 @@ target_compile_options(skerry_test_process PRIVATE -O1)
 
 # For a target of many files, each of which would spend a third of its time on these.
 function(skerry_precompile name)
-  foreach(header algorithm cmath filesystem fstream functional random thread gmock/gmock.h)
-    target_precompile_headers(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
-  endforeach()
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>)
+  skerry_precompile_headers(${name} algorithm cmath filesystem fstream functional random thread
+                            gmock/gmock.h)
 endfunction()
 
 # For suites that run other programs.
