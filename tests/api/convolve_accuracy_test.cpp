@@ -127,6 +127,7 @@ TEST_P(HardImages, MeetTheDirectBoundInEveryOutput) {
   }
   const char* chosen = std::getenv("SKERRY_TEST_SEED");
   const uint64_t seed = chosen != nullptr ? std::strtoull(chosen, nullptr, 10) : 1;
+  const bool sums_few = std::getenv("SKERRY_TEST_FEW_SUMS") != nullptr;
   Patterns patterns(seed * 1000 + static_cast<uint64_t>(side));
   // A GPU takes a second transform only in a large job.
   const int64_t extent = on_cpu ? 130 + side : side > 60 ? 500 + 80'000 / side : 400;
@@ -145,15 +146,16 @@ TEST_P(HardImages, MeetTheDirectBoundInEveryOutput) {
                                       << weights.name << ": " << sliding);
       const Value weighed = sliding.masks[0].upload();
       const Value found = sliding.run(image, {weighed});
-      expect_like_direct(sliding, image, weighed, found);
-      if (&weights == &masks[for_reference]) {
+      const bool is_sampled = &weights == &masks[for_reference];
+      if (is_sampled || !sums_few) {
+        expect_like_direct(sliding, image, weighed, found);
+      }
+      if (is_sampled) {
         EXPECT_TRUE(sliding.gives(found));
       }
     }
   }
 }
-
-const testing::PrintToStringParamName named;
 
 INSTANTIATE_TEST_SUITE_P(Auto, HardImages,
                          testing::ValuesIn(mask_cases({SKR_F32, SKR_F64},

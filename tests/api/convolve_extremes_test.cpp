@@ -94,8 +94,6 @@ TEST_P(ExtremeValues, AreAccurateNearBothEndsOfTheRange) {
   }
 }
 
-const testing::PrintToStringParamName named;
-
 INSTANTIATE_TEST_SUITE_P(Small, ExtremeValues,
                          testing::ValuesIn(mask_cases({SKR_F32, SKR_F64}, {{3, 3}},
                                                       {Way::Direct, Way::Fft, Way::Separable})),

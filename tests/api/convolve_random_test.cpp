@@ -81,8 +81,6 @@ auto cases(const std::vector<skr_dtype>& dtypes, const std::vector<Shape>& shape
   return testing::ValuesIn(mask_cases(dtypes, shapes, ways));
 }
 
-const testing::PrintToStringParamName named;
-
 INSTANTIATE_TEST_SUITE_P(Floats, RandomConvolutions,
                          cases({SKR_F32, SKR_F64}, {{3, 3}, {6, 2}, {15, 15}, {12, 35}},
                                {Way::Direct, Way::Fft}),

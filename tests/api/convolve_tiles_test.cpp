@@ -55,8 +55,6 @@ auto cases(const std::vector<Shape>& shapes, Way way) {
   return testing::ValuesIn(mask_cases({SKR_F32, SKR_F64}, shapes, {way}));
 }
 
-const testing::PrintToStringParamName named;
-
 INSTANTIATE_TEST_SUITE_P(Direct, TiledConvolutions,
                          cases({{3, 3},
                                 {5, 5},

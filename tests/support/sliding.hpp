@@ -29,6 +29,8 @@ struct MaskCase {
 std::vector<MaskCase> mask_cases(const std::vector<skr_dtype>& dtypes,
                                  const std::vector<Shape>& shapes, const std::vector<Way>& ways);
 std::ostream& operator<<(std::ostream& out, const MaskCase& mask);
+/// Names each case of a suite as it prints.
+inline const testing::PrintToStringParamName named;
 
 struct Sliding {
   Grid image;
