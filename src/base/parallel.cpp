@@ -1,6 +1,6 @@
 // The workers are Skerry's own, because a library's come with the pinned main thread's one core, or
 // end the process when one of them can't start. A caller works on its job too, and waits only for
-// workers that are inside it, so every job finishes with whatever help there is.
+// workers that are inside it or just starting, so every job finishes with whatever help there is.
 #include "base/parallel.hpp"
 
 #include <immintrin.h>
@@ -145,11 +145,17 @@ class Workers {
     table->expected = helpers;
     table->seats = helpers;
     idle_.wake(std::min(helpers, 2));
+    const bool is_short_of_workers = count_ < helpers;
     hire(helpers);
     job.work(0);
     table->expected -= table->seats.exchange(0);
     table->caller.until([&] { return table->expected == 0; });
     table->job = nullptr;
+    // A thread allocates as it starts, and not every malloc frees its locks in a forked child.
+    // Forks wait for calls, so this one lasts until its new workers are past that.
+    while (is_short_of_workers && started_ < count_) {
+      sched_yield();
+    }
   }
 
  private:
