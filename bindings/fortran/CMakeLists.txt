@@ -14,13 +14,15 @@ set(files c.fypp text.f90 outcomes.f90 choices.f90 types.f90 natives.f90 holders
 
 set(folder ${PROJECT_BINARY_DIR}/fortran)
 file(MAKE_DIRECTORY ${folder}/generated)
+file(GLOB headers ${PROJECT_SOURCE_DIR}/include/skerry/*.h)
 set(sources "")
 foreach(file IN LISTS files)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/src/${file})
   if(file MATCHES "^(.*)\\.fypp$")
     set(generated ${folder}/generated/${CMAKE_MATCH_1}.f90)
-    add_custom_command(OUTPUT ${generated} COMMAND ${SKERRY_FYPP} ${source} ${generated}
-                       DEPENDS ${source} src/kinds.fypp VERBATIM)
+    add_custom_command(OUTPUT ${generated}
+                       COMMAND ${SKERRY_FYPP} -m pathlib -m re ${source} ${generated}
+                       DEPENDS ${source} src/kinds.fypp ${headers} VERBATIM)
     set(source ${generated})
   endif()
   list(APPEND sources ${source})

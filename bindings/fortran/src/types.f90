@@ -24,7 +24,7 @@ contains
   pure logical function is_in(dtype, family)
     integer, intent(in) :: dtype, family
     is_in = .false.
-    if (dtype >= 0 .and. dtype <= skr_real64) is_in = btest(family, dtype)
+    if (dtype >= 0 .and. dtype < bit_size(family)) is_in = btest(family, dtype)
   end function is_in
 
   !> For a number, this is also its kind under both compilers.
@@ -42,10 +42,18 @@ contains
     end select
   end function bytes_of
 
-  !> A real beats any integer, and otherwise the larger kind wins: the order of the constants.
+  !> A real beats any integer, a number beats a logical, and otherwise the larger kind wins.
   pure integer function promoted(first, second)
     integer, intent(in) :: first, second
-    promoted = max(first, second)
+    promoted = merge(first, second, weight(first) > weight(second))
+  contains
+    pure integer function weight(dtype)
+      integer, intent(in) :: dtype
+      weight = 0
+      if (is_in(dtype, all_types)) weight = 1
+      if (is_in(dtype, numbers)) weight = 2*bytes_of(dtype)
+      if (is_in(dtype, reals)) weight = 100*bytes_of(dtype)
+    end function weight
   end function promoted
 
   !> The type in `family` of that kind, or of the default kind.
@@ -57,7 +65,7 @@ contains
     integer :: wanted
     wanted = 4
     if (present(kind)) wanted = kind
-    do dtype = 0, skr_real64
+    do dtype = 0, bit_size(family) - 1
       if (is_in(dtype, family) .and. bytes_of(dtype) == wanted) return
     end do
     dtype = no_type
