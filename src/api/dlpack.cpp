@@ -12,20 +12,12 @@ constexpr uint32_t major_version = 1;
 constexpr uint64_t read_only_flag = 1;
 constexpr uintptr_t no_hand_over = ~uintptr_t{0};
 enum DeviceType : int32_t { Cpu = 1, Cuda = 2, CudaHost = 3, CudaManaged = 13 };
-enum TypeCode : uint8_t { Signed = 0, Unsigned = 1, Float = 2, Boolean = 6 };
-
-TypeCode code_of(DType type) {
-  if (is_integer(type)) {
-    return is_signed_integer(type) ? Signed : Unsigned;
-  }
-  return is_float(type) ? Float : Boolean;
-}
 
 DType type_of(const skr_dlpack_tensor& tensor) {
-  for (size_t number = 0; number < dtype_count && tensor.type_lanes == 1; ++number) {
-    const auto type = static_cast<DType>(number);
-    if (tensor.type_code == code_of(type) && tensor.type_bits == 8 * size_of(type)) {
-      return type;
+  for (const TypeInfo& each : type_table) {
+    if (tensor.type_code == each.kind.dlpack_code && tensor.type_bits == 8 * each.bytes &&
+        tensor.type_lanes == 1) {
+      return each.type;
     }
   }
   fail(SKR_ERROR_TYPE,
@@ -109,7 +101,7 @@ class Export {
                .device_type = device.is_host() ? Cpu : Cuda,
                .device_id = device.is_host() ? 0 : device.id() - SKR_DEVICE_CUDA,
                .rank = static_cast<int32_t>(view_.rank()),
-               .type_code = code_of(array.type()),
+               .type_code = info_of(array.type()).kind.dlpack_code,
                .type_bits = static_cast<uint8_t>(8 * size_of(array.type())),
                .type_lanes = 1,
                .shape = view_.shape.data(),

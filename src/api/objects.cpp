@@ -4,7 +4,7 @@
 
 namespace skr::api {
 
-static_assert(SKR_MAX_RANK == max_rank && SKR_F64 == static_cast<int>(DType::F64));
+static_assert(SKR_MAX_RANK == max_rank);
 
 StreamLease usable_stream(skr_stream stream) {
   if (stream == 0) {

@@ -20,6 +20,11 @@ constexpr T round_up(T value, std::type_identity_t<T> step) {
   return divide_up(value, step) * step;
 }
 
+constexpr int64_t floor_divide(int64_t value, int64_t by) {
+  const int64_t quotient = value / by;
+  return quotient * by != value && (value < 0) != (by < 0) ? quotient - 1 : quotient;
+}
+
 /// The largest power of two that isn't above `value`, or else 1.
 constexpr int64_t power_of_two_within(int64_t value) {
   return value < 1 ? 1 : static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(value)));

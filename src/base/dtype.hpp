@@ -5,33 +5,88 @@
 #include <cstdint>
 #include <string_view>
 #include <tuple>
+#include <type_traits>
+
+#include "skerry/array.h"
+
+// The table of element types. A row is
+//
+//   X(enumerator, constant, C++ type, name, kind)
+//
+// in the order of skr_dtype, which means nothing. The name is the type's in messages and in
+// portable/numbers.hpp.
+// clang-format off
+#define SKR_DTYPES(X)                        \
+  X(Bool, BOOL, bool,     "bool", Boolean)   \
+  X(I8,   I8,   int8_t,   "i8",   Signed)    \
+  X(I16,  I16,  int16_t,  "i16",  Signed)    \
+  X(I32,  I32,  int32_t,  "i32",  Signed)    \
+  X(I64,  I64,  int64_t,  "i64",  Signed)    \
+  X(U8,   U8,   uint8_t,  "u8",   Unsigned)  \
+  X(U16,  U16,  uint16_t, "u16",  Unsigned)  \
+  X(U32,  U32,  uint32_t, "u32",  Unsigned)  \
+  X(U64,  U64,  uint64_t, "u64",  Unsigned)  \
+  X(F32,  F32,  float,    "f32",  Float)     \
+  X(F64,  F64,  double,   "f64",  Float)
+// clang-format on
 
 namespace skr {
 
-/// Element types, numbered as skr_dtype.
-enum class DType : uint8_t { Bool, I8, I16, I32, I64, U8, U16, U32, U64, F32, F64 };
-constexpr size_t dtype_count = 11;
+enum class DType : uint8_t {
+#define SKR_ROW(enumerator, constant, ...) enumerator = SKR_##constant,
+  SKR_DTYPES(SKR_ROW)
+#undef SKR_ROW
+};
 
-constexpr bool is_float(DType type) { return type >= DType::F32; }
-constexpr bool is_integer(DType type) { return type != DType::Bool && !is_float(type); }
-constexpr bool is_signed_integer(DType type) { return type >= DType::I8 && type <= DType::I64; }
+/// What a type's bits stand for. `.npy` and DLPack each name a type by its kind and its size.
+struct TypeKind {
+  char npy_letter;
+  uint8_t dlpack_code;
 
-constexpr int64_t size_of(DType type) {
-  constexpr std::array<int8_t, dtype_count> sizes{1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
-  return sizes[static_cast<size_t>(type)];
+  friend constexpr bool operator==(const TypeKind&, const TypeKind&) = default;
+};
+
+namespace kinds {
+constexpr TypeKind Boolean{'b', 6};
+constexpr TypeKind Signed{'i', 0};
+constexpr TypeKind Unsigned{'u', 1};
+constexpr TypeKind Float{'f', 2};
+}  // namespace kinds
+
+struct TypeInfo {
+  DType type;
+  TypeKind kind;
+  int8_t bytes;
+  std::string_view name;
+};
+
+inline constexpr std::array type_table{
+#define SKR_ROW(enumerator, constant, native, name, kind) \
+  TypeInfo{DType::enumerator, kinds::kind, sizeof(native), name},
+    SKR_DTYPES(SKR_ROW)
+#undef SKR_ROW
+};
+
+constexpr size_t dtype_count = type_table.size();
+
+constexpr const TypeInfo& info_of(DType type) { return type_table[static_cast<size_t>(type)]; }
+constexpr int64_t size_of(DType type) { return info_of(type).bytes; }
+constexpr std::string_view name_of(DType type) { return info_of(type).name; }
+constexpr bool is_float(DType type) { return info_of(type).kind == kinds::Float; }
+constexpr bool is_signed_integer(DType type) { return info_of(type).kind == kinds::Signed; }
+constexpr bool is_integer(DType type) {
+  return is_signed_integer(type) || info_of(type).kind == kinds::Unsigned;
 }
 
-/// The name in messages, which is also the type's name in generated kernels.
-constexpr std::string_view name_of(DType type) {
-  constexpr std::array<std::string_view, dtype_count> names{
-      "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64"};
-  return names[static_cast<size_t>(type)];
-}
-
+#define SKR_ROW(enumerator, constant, native, ...) native,
 template <size_t dtype>
-using TypeAt =
-    std::tuple_element_t<dtype, std::tuple<bool, int8_t, int16_t, int32_t, int64_t, uint8_t,
-                                           uint16_t, uint32_t, uint64_t, float, double>>;
+using TypeAt = std::tuple_element_t<dtype, std::tuple<SKR_DTYPES(SKR_ROW) void>>;
+#undef SKR_ROW
+
+#define SKR_ROW(enumerator, ...) \
+  static_assert(info_of(DType::enumerator).type == DType::enumerator);
+SKR_DTYPES(SKR_ROW)
+#undef SKR_ROW
 
 template <class T, size_t first = 0>
 constexpr DType dtype_of() {
@@ -42,23 +97,29 @@ constexpr DType dtype_of() {
   }
 }
 
+/// Throws an internal error. A dispatch never lets one type stand in for another.
+[[noreturn]] void fail_for_lack_of_code();
+
 /// Calls `f` with a zero of the C++ type that `type` names.
 template <class F>
 constexpr decltype(auto) with_type(DType type, const F& f) {
   switch (type) {
-    case DType::Bool: return f(bool{});
-    case DType::I8: return f(int8_t{});
-    case DType::I16: return f(int16_t{});
-    case DType::I32: return f(int32_t{});
-    case DType::I64: return f(int64_t{});
-    case DType::U8: return f(uint8_t{});
-    case DType::U16: return f(uint16_t{});
-    case DType::U32: return f(uint32_t{});
-    case DType::U64: return f(uint64_t{});
-    case DType::F32: return f(float{});
-    case DType::F64: break;
+#define SKR_ROW(enumerator, constant, ...) \
+  case DType::enumerator: return f(TypeAt<SKR_##constant>{});
+    SKR_DTYPES(SKR_ROW)
+#undef SKR_ROW
   }
-  return f(double{});
+  fail_for_lack_of_code();
+}
+
+/// The same for code that serves only f32 and f64.
+template <class F>
+constexpr decltype(auto) with_float(DType type, const F& f) {
+  switch (type) {
+    case DType::F32: return f(float{});
+    case DType::F64: return f(double{});
+    default: fail_for_lack_of_code();
+  }
 }
 
 /// Calls `f` with a zero of the unsigned type of `bytes` bytes, for code that only moves elements.
@@ -68,7 +129,8 @@ constexpr decltype(auto) with_width(int64_t bytes, const F& f) {
     case 1: return f(uint8_t{});
     case 2: return f(uint16_t{});
     case 4: return f(uint32_t{});
-    default: return f(uint64_t{});
+    case 8: return f(uint64_t{});
+    default: fail_for_lack_of_code();
   }
 }
 

@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/arithmetic.hpp"
+
 namespace skr {
 namespace {
-
-int64_t floor_divide(int64_t value, int64_t by) {
-  const int64_t quotient = value / by;
-  return quotient * by != value && (value < 0) != (by < 0) ? quotient - 1 : quotient;
-}
 
 int64_t ceiling_divide(int64_t value, int64_t by) { return -floor_divide(-value, by); }
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "base/arithmetic.hpp"
 #include "base/error.hpp"
 
 namespace skr {
@@ -35,8 +36,6 @@ void add_terms(Terms& terms, const Layout& view, int64_t sign) {
     (reach < 0 ? terms[at].least : terms[at].most) += reach;
   }
 }
-
-int64_t floor_divide(int64_t a, int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 /// Whether terms[first...] can add up to `total`. Answers true once `effort` is spent.
 bool can_sum_to(const Terms& terms, size_t first, int64_t total, int& effort) {

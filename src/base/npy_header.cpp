@@ -15,8 +15,10 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr uint32_t longest_header = 65535;
-constexpr std::array<std::string_view, dtype_count> type_codes{"b1", "i1", "i2", "i4", "i8", "u1",
-                                                               "u2", "u4", "u8", "f4", "f8"};
+
+std::string code_of(const TypeInfo& type) {
+  return fmt::format("{}{}", type.kind.npy_letter, type.bytes);
+}
 
 /// The start of some of a file's text, fit for a message.
 std::string excerpt(std::string_view text) {
@@ -102,13 +104,13 @@ class Parser {
     if (code.starts_with('O')) {
       fail(SKR_ERROR_FILE, "it holds pickled Python objects, which are not supported");
     }
-    const auto* found = std::ranges::find(type_codes, code == "?" ? "b1" : code);
-    if (found == type_codes.end()) {
+    const auto* found = std::ranges::find(type_table, code == "?" ? "b1" : code, code_of);
+    if (found == type_table.end()) {
       fail(SKR_ERROR_FILE,
            "its type '{}' is not supported: Skerry reads b1, i1 to i8, u1 to u8, f4 and f8",
            excerpt(text));
     }
-    header_.type = static_cast<DType>(found - type_codes.begin());
+    header_.type = found->type;
     header_.big_endian = text.starts_with('>');
   }
 
@@ -219,7 +221,7 @@ std::string format_npy_header(const NpyHeader& header) {
   const char order = header.big_endian ? '>' : '<';
   std::string text = fmt::format(
       "{{'descr': '{}{}', 'fortran_order': {}, 'shape': ({}{}), }}",
-      size_of(header.type) == 1 ? '|' : order, type_codes[static_cast<size_t>(header.type)],
+      size_of(header.type) == 1 ? '|' : order, code_of(info_of(header.type)),
       header.fortran_order ? "True" : "False", extents, header.shape.size() == 1 ? "," : "");
   constexpr size_t preamble = magic.size() + 4;
   constexpr size_t data_alignment = 64;

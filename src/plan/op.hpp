@@ -19,14 +19,23 @@ enum class Op : uint8_t {
 SKR_PUBLIC_OPS(SKR_ROW)
 #undef SKR_ROW
 
+/// The types of a kind, as bits.
+constexpr uint32_t types_of(TypeKind kind) {
+  uint32_t bits = 0;
+  for (const TypeInfo& each : type_table) {
+    bits |= each.kind == kind ? 1U << static_cast<unsigned>(each.type) : 0;
+  }
+  return bits;
+}
+
 /// A set of types: bit N stands for DType N.
-enum class Types : uint16_t {
-  Words = 0b001'0000'0000,
-  Integers = 0b001'1111'1110,
-  Bits = 0b001'1111'1111,
-  Floats = 0b110'0000'0000,
-  Numbers = 0b111'1111'1110,
-  Any = 0b111'1111'1111,
+enum class Types : uint32_t {  // NOLINT(performance-enum-size): it has room for more types
+  Words = 1U << SKR_U64,
+  Integers = types_of(kinds::Signed) | types_of(kinds::Unsigned),
+  Bits = Integers | types_of(kinds::Boolean),
+  Floats = types_of(kinds::Float),
+  Numbers = Integers | Floats,
+  Any = Bits | Floats,
 };
 
 constexpr bool contains(Types types, DType type) {

@@ -34,7 +34,9 @@ void CpuBackend::run(const MatmulPlan& plan, Stream& /*stream*/) {
   if (blas == nullptr) {
     fail(SKR_ERROR_OUT_OF_MEMORY, "out of host memory: ulimit leaves BLAS no room for its buffer");
   }
-  plan.type == DType::F32 ? multiply(blas->f32, plan) : multiply(blas->f64, plan);
+  with_float(plan.type, [&]<class T>(T) {
+    multiply(std::get<sizeof(T) / 8>(std::tie(blas->f32, blas->f64)), plan);
+  });
 }
 
 }  // namespace skr::cpu

@@ -105,7 +105,7 @@ void copy_vectors(std::byte* to, const std::byte* from, size_t bytes) {
 }
 
 ChainLoop chain_loop_for(DType type) {
-  return type == DType::F32 ? chain_loop<float> : chain_loop<double>;
+  return with_float(type, []<class T>(T) -> ChainLoop { return chain_loop<T>; });
 }
 
 }  // namespace skr::cpu::HWY_NAMESPACE

@@ -114,10 +114,9 @@ void math_loop(void* result, const void* first, const void* second, const void* 
 
 Loop sleef_loop(Op op, DType type) {
   switch (op) {
-#define SKR_ROW(name, ...)                                               \
-  case Op::name:                                                         \
-    return type == DType::F32 ? math_loop<Function_##name<float>, float> \
-                              : math_loop<Function_##name<double>, double>;
+#define SKR_ROW(name, ...) \
+  case Op::name:           \
+    return with_float(type, []<class T>(T) -> Loop { return math_loop<Function_##name<T>, T>; });
     SKR_SLEEF_FUNCTIONS(SKR_ROW)
 #undef SKR_ROW
     default: return nullptr;

@@ -89,8 +89,10 @@ void Cublas::multiply(const MatmulPlan& plan, Stream& stream, const Scratch& scr
   }
   check(blas.set_stream(handle_, native_of(stream)), "take the stream");
   check(blas.set_workspace(handle_, workspace, workspace_bytes), "take its workspace");
-  check(plan.type == DType::F32 ? call<float>(blas.multiply_f32, handle_, plan)
-                                : call<double>(blas.multiply_f64, handle_, plan),
+  const auto routines = std::tuple(blas.multiply_f32, blas.multiply_f64);
+  check(with_float(
+            plan.type,
+            [&]<class T>(T) { return call<T>(std::get<sizeof(T) / 8>(routines), handle_, plan); }),
         "multiply the matrices");
 }
 
