@@ -35,7 +35,7 @@ class Sliding
   end
 
   def run
-    return @image.array.dup.eval if @work == "copy"
+    return @image.array.dup if @work == "copy"
     return @image.array.gaussian_filter(@sigma) if @work == "gaussian"
     return @image.array.correlate2d(@weights, mode: :same, boundary: @boundary) if @boundary
 
@@ -104,7 +104,7 @@ Measure::TYPES.each do |label, type|
       tolerance = label == "f64" ? 1e-13 : 2e-5
       tolerance = shape_of[mask].reduce(:*) * type::EPSILON if path
       Measure.check(name, result, tolerance, 30) { |index| sliding.terms(result.shape, index) }
-      Measure.report("correlation (ms)", name, Measure.milliseconds { sliding.run })
+      Measure.report("correlation (ms)", name, Measure.milliseconds { sliding.run.eval })
     end
   end
 end

@@ -57,6 +57,7 @@ void twin_correlation(void) {
   const skr_convolve_options options = {.size = sizeof options, .mode = SKR_MODE_SAME};
   skr_array made = 0;
   ok(skr_correlate2d(a, mask, &options, &made));
+  ok(skr_eval_later(made));
   replace(&result, made);
 }
 

@@ -18,7 +18,7 @@ bool is_better_cut_out(const Node& source, const Layout& view, Backend& reader) 
   constexpr int64_t largest_worth_storing = 1 << 20;
   return !reader.device().is_host() || (!is_tiny(view) && !source.prefers_host()) ||
          (source.kind == Node::Kind::Pending && source.count > largest_worth_storing &&
-          (!source.lineage.has_shifts || source.lineage.size <= longest_cheap_graph));
+          !source.is_time_loop());
 }
 
 }  // namespace
@@ -78,6 +78,7 @@ void Node::estimate_lineage() {
       span = std::max(span, read.lineage.size + static_cast<int64_t>(serial - read.serial));
       lineage.capacity = std::max(lineage.capacity, read.lineage.capacity);
       lineage.has_shifts = lineage.has_shifts || read.lineage.has_shifts || input.is_part();
+      lineage.has_window = lineage.has_window || read.lineage.has_window;
     }
   }
   lineage.size = static_cast<int32_t>(std::min(sum, span));
@@ -132,6 +133,7 @@ NodePtr start_pending(Backend& backend, const Recipe& recipe, const Dims& shape)
       make_recycled<Node>(Node::Kind::Pending, backend, recipe.result_type(), shape, recipe);
   node->lineage.size = 1;
   node->lineage.has_shifts = recipe.assembles();
+  node->lineage.has_window = recipe.primitive == Recipe::Primitive::Window;
   node->maker = GraphLock::this_thread();
   return node;
 }

@@ -69,6 +69,8 @@ struct Node : std::enable_shared_from_this<Node> {
   const Dims shape;
   const int64_t count;
   const Recipe recipe;
+  /// For a Window: its plan, with no addresses. It is set before the node has inputs.
+  std::unique_ptr<const CorrelationPlan> window;
   size_t bytes() const { return static_cast<size_t>(count * size_of(type)); }
 
   // Where the value is.
@@ -115,6 +117,13 @@ struct Node : std::enable_shared_from_this<Node> {
   // For the scheduler.
   uint64_t serial = 0;  ///< larger than those of its inputs
   Lineage lineage;
+  bool awaits_shifts() const { return kind == Kind::Pending && lineage.has_shifts; }
+  /// A probe of a time loop evaluates the whole array, since computing only the probe would need
+  /// another kernel for each step since the last cut.
+  bool is_time_loop() const {
+    constexpr int32_t longest_cheap_graph = 8;
+    return awaits_shifts() && lineage.size > longest_cheap_graph;
+  }
   /// Inside other nodes' passes. A pass that computes a part adds a fraction.
   float times_computed = 0;
   Hold hold = Hold::None;

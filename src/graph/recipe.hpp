@@ -18,6 +18,9 @@ struct Recipe {
     Gather,
     /// `reduction` along the last axis of the input.
     Reduce,
+    /// The correlation that the node's `window` describes, of the first input with the masks that
+    /// follow. Each output takes `place` products.
+    Window,
   };
 
   Primitive primitive = Primitive::Map;
@@ -40,7 +43,7 @@ struct Recipe {
 /// Why a pending node is to be evaluated by the next wait, though nothing has asked for its values.
 enum class Hold : uint8_t {
   None,
-  /// It is a reduction or a gather. A pending reader stands in for it.
+  /// It is a reduction, a gather or a filter. A pending reader stands in for it.
   Result,
   /// It is an array's first write, so it may be a temporary. A pass that computes it is enough.
   Write,
@@ -58,10 +61,8 @@ struct Lineage {
   uint8_t patches = 0;
   /// Somewhere in it, parts are put together or a part of a pending node is read.
   bool has_shifts = false;
+  /// It has had a Window in it.
+  bool has_window = false;
 };
-
-/// A longer graph with shifts is taken for a time loop. A probe of it evaluates the whole array,
-/// since computing only the probe would need another kernel for each step since the last cut.
-constexpr int32_t longest_cheap_graph = 8;
 
 }  // namespace skr

@@ -8,7 +8,6 @@
 #include "ops/elementwise.hpp"
 #include "ops/exchange.hpp"
 #include "schedule/evaluate.hpp"
-#include "schedule/growth.hpp"
 #include "schedule/held.hpp"
 #include "schedule/planner.hpp"
 
@@ -157,11 +156,7 @@ Array defer_reduction(const Place& place, const Array& array, DType type, const 
                       .reduction = plan.reduction,
                       .source_bytes = static_cast<uint8_t>(plan.source_bytes),
                       .divisor = plan.divisor};
-  NodePtr node = make_pending(place.backend, recipe, shape, {&input, 1});
-  limit_growth(node);
-  Array result = Array::of(std::move(node), place.by_hand);
-  hold_back(result, Hold::Result);
-  return result;
+  return held_result(make_pending(place.backend, recipe, shape, {&input, 1}), place.by_hand);
 }
 
 Array scan(Backends& backends, const Array& array, DType type, ScanPlan& plan) {

@@ -10,7 +10,6 @@
 #include "ops/sort.hpp"
 #include "ops/view.hpp"
 #include "schedule/evaluate.hpp"
-#include "schedule/growth.hpp"
 #include "schedule/held.hpp"
 #include "schedule/write.hpp"
 
@@ -169,11 +168,7 @@ Array gather(Backends& backends, const Array& array, const Array& indices,
   selection.check(backends, place, array, indices, !axis);
   std::array inputs{selection.offsets(backends, place).source(), array.source()};
   const Recipe recipe{.primitive = Recipe::Primitive::Gather, .working = array.type()};
-  NodePtr node = make_pending(place.backend, recipe, shape, inputs);
-  limit_growth(node);
-  Array result = Array::of(std::move(node), place.by_hand);
-  hold_back(result, Hold::Result);
-  return result;
+  return held_result(make_pending(place.backend, recipe, shape, inputs), place.by_hand);
 }
 
 void scatter(Backends& backends, const Array& target, const Array& indices,

@@ -4,18 +4,18 @@
 #include <variant>
 
 #include "memory/device_memory.hpp"
-#include "plan/correlation_plan.hpp"
 #include "plan/map_plan.hpp"
 #include "plan/matmul_plan.hpp"
 #include "plan/reduce_plan.hpp"
 #include "plan/rows_plan.hpp"
 #include "plan/sort_plan.hpp"
 #include "plan/stencil_plan.hpp"
+#include "plan/window_plan.hpp"
 
 namespace skr {
 
 /// The kinds of pass that compute pending results.
-using FusedPlan = std::variant<MapPlan, StencilPlan, RowsPlan, ReducePlan>;
+using FusedPlan = std::variant<MapPlan, StencilPlan, RowsPlan, ReducePlan, WindowPlan>;
 
 /// Runs plans on one device. `run` enqueues on the stream, which the caller has already ordered
 /// after the work on the plan's memory. Thread-safe, and never destroyed while arrays exist.
@@ -42,7 +42,7 @@ class Backend {
   virtual void run(const SortPlan& plan, Stream& stream) = 0;
   /// Only if has_blas().
   virtual void run(const MatmulPlan& plan, Stream& stream) = 0;
-  virtual void run(const CorrelationPlan& plan, Stream& stream) = 0;
+  virtual void run(const WindowPlan& plan, Stream& stream) = 0;
 
   /// The share that the plan takes of what one pass can hold on chip, roughly in proportion to the
   /// steps of a loop that it covers. Above 1 it can't run.

@@ -59,6 +59,9 @@ struct CorrelationPlan {
   Boundary boundary = Boundary::Nearest;
   uint64_t fill = 0;  ///< in the low bytes
 
+  /// An FFT goes back to the image and to its outputs to check them, so both must be in memory.
+  bool takes_formulas() const { return method != Method::Fft; }
+
   /// The width of what one output reads.
   int64_t mask_columns() const { return (method == Method::Separable ? row_mask : mask).columns; }
   /// Whether any output reads outside the image.
@@ -67,7 +70,8 @@ struct CorrelationPlan {
            output.columns + mask_columns() - 1 - left > image.columns;
   }
 
-  /// Copies one of the masks, which must be on the host, in row-major order.
+  /// Copies one of the masks, which must be on the host, in row-major order. One that
+  /// `explain` has left with no address isn't read.
   void pack(const Planes& weights, std::byte* packed) const;
 };
 

@@ -23,6 +23,13 @@ int Expression::cost() const {
   return total;
 }
 
+bool Expression::reads_across_rows() const {
+  return std::ranges::any_of(steps, [&](const Step& step) {
+    return step.kind == Step::Kind::Load &&
+           std::abs(operands[step.arguments[0]].strides.back()) > 4;
+  });
+}
+
 uint16_t Expression::append(const Step& step) {
   steps.push_back(step);
   return static_cast<uint16_t>(steps.size() - 1);

@@ -32,6 +32,7 @@ struct Step {
     Load,    ///< an operand
     Count,   ///< an operand that is a counter
     Scalar,  ///< a scalar's number
+    Window,  ///< nothing: it is the correlation's output; only in a WindowPlan
     Cast,    ///< a step
     Apply,   ///< the op's operands
     Fetch,   ///< an offset in elements, and the operand to start from
@@ -86,6 +87,8 @@ struct Expression {
   }
   bool has(Step::Kind kind) const;
   int cost() const;
+  /// Whether a load jumps along the last axis, so that neighbours share no cache line.
+  bool reads_across_rows() const;
 
   /// These return the new step's number.
   uint16_t append(const Step& step);

@@ -19,6 +19,11 @@ std::optional<Planes> as_planes(const Layout& view) {
   return planes;
 }
 
+bool has_contiguous_rows(const Layout& view) {
+  const std::optional<Planes> planes = as_planes(view);
+  return planes && planes->column_stride == 1;
+}
+
 Planes planes_at(const Layout& view, std::byte* data) {
   Planes planes = as_planes(view).value_or(Planes());
   planes.data = data;

@@ -20,7 +20,10 @@ struct Planes {
 /// A view of rank 2 or more as a batch of matrices, if its leading axes step evenly.
 std::optional<Planes> as_planes(const Layout& view);
 
-/// The same for a view that is known to be one, with its first element at `data`.
+/// Whether it is one, with a column stride of 1.
+bool has_contiguous_rows(const Layout& view);
+
+/// A view that is known to be such a batch, with its first element at `data`.
 Planes planes_at(const Layout& view, std::byte* data);
 
 }  // namespace skr

@@ -19,13 +19,6 @@ std::pair<uint16_t, int> unshifted(const Expression& expression, uint16_t step) 
   return {step, distance};
 }
 
-bool reads_across_rows(const Expression& expression) {
-  return std::ranges::any_of(expression.steps, [&](const Step& step) {
-    return step.kind == Step::Kind::Load &&
-           std::abs(expression.operands[step.arguments[0]].strides.back()) > 4;
-  });
-}
-
 Box around_stores(const Expression& expression) {
   const auto box_of = [&](const Store& store) {
     return store.box == 0 ? Box::all(expression.shape) : expression.box(store.box);
@@ -52,7 +45,7 @@ bool StencilPlan::shifts_along(size_t axis) const {
 std::optional<StencilPlan> StencilPlan::of(Expression expression) {
   expression.simplify();
   const bool is_narrow = expression.shape.back() < 16 && element_count(expression.shape) > 1 << 14;
-  if (expression.shape.size() > 3 || is_narrow || reads_across_rows(expression)) {
+  if (expression.shape.size() > 3 || is_narrow || expression.reads_across_rows()) {
     return std::nullopt;
   }
   StencilPlan plan;

@@ -28,6 +28,7 @@ std::string formula(const Expression& expression, const Step& step) {
         std::memcpy(&value, &expression.scalars[first], sizeof value);
         return fmt::format("{}", value);
       });
+    case Step::Kind::Window: return "the correlation";
     case Step::Kind::Cast: return fmt::format("cast(v{})", first);
     case Step::Kind::Fetch: return fmt::format("load at offset v{}", first);
     case Step::Kind::Choose:
@@ -110,12 +111,17 @@ std::string summary(const MatmulPlan& plan) {
                      plan.right.columns, plan.batch);
 }
 
-std::string summary(const CorrelationPlan& plan) {
+std::string summary(const WindowPlan& plan) {
   constexpr std::array methods{"direct", "fft", "separable"};
-  return fmt::format(
-      "correlation of {} [{}, {}] with [{}, {}] by the {} method, for a batch of {}\n",
-      name_of(plan.type), plan.image.rows, plan.image.columns, plan.mask.rows, plan.mask_columns(),
-      methods[static_cast<size_t>(plan.method)], plan.batch);
+  const CorrelationPlan& core = plan.core;
+  std::string text =
+      fmt::format("correlation of {} [{}, {}] with [{}, {}] by the {} method, for a batch of {}\n",
+                  name_of(core.type), core.image.rows, core.image.columns, core.mask.rows,
+                  core.mask_columns(), methods[static_cast<size_t>(core.method)], core.batch);
+  if (plan.has_producer()) {
+    text += fmt::format("{}  correlate v{}\n", listing(plan.producer), plan.image_value);
+  }
+  return text + listing(plan.expression);
 }
 
 }  // namespace skr

@@ -15,6 +15,6 @@ std::string summary(const ReducePlan& plan);
 std::string summary(const ScanPlan& plan);
 std::string summary(const SortPlan& plan);
 std::string summary(const MatmulPlan& plan);
-std::string summary(const CorrelationPlan& plan);
+std::string summary(const WindowPlan& plan);
 
 }  // namespace skr

@@ -21,6 +21,9 @@ struct Bindings {
     int32_t item;
     Layout view;
     uint16_t operand;
+    /// Where its address goes. All but the first are in a WindowPlan.
+    enum class Into : uint8_t { Expression, Producer, Image, Mask, RowMask };
+    Into into = Into::Expression;
   };
   struct Computed {
     int32_t item;

@@ -15,9 +15,10 @@ class Key {
   /// Reuses its memory.
   void describe(const Subgraph& graph, const Job& job) {
     count_ = 0;
-    reserve(4 + job.shape.size() + graph.roots().size() + job.roots.size() * most_view_words);
+    reserve(5 + job.shape.size() + graph.roots().size() + job.roots.size() * most_view_words);
     add(pack(job.form, job.takes_riders, graph.backend().device().is_host(), job.shape.size()));
     add(job.shape);
+    add(job.window);
     add(graph.roots().size() << 32 | job.roots.size());
     for (const int32_t root : graph.roots()) {
       add(root);
@@ -90,8 +91,11 @@ class Key {
       return;
     }
     const bool is_reduce = recipe.primitive == Recipe::Primitive::Reduce;
+    const int wanted = (item.is_variable ? 1 : 0) |
+                       ((is_reduce || node.window) && item.is_named ? 2 : 0) |
+                       (node.window && item.read_until != 0 ? 4 : 0);
     add(pack(recipe.primitive, recipe.op, recipe.working, recipe.reduction, recipe.source_bytes,
-             item.is_variable, is_reduce && item.is_named, node.inputs().size()));
+             wanted, node.inputs().size()));
     add(is_reduce ? std::bit_cast<int64_t>(recipe.divisor) : recipe.place);
     add(std::bit_cast<uint32_t>(item.times_computed));
     for (size_t k = 0; const Node::Input& input : node.inputs()) {

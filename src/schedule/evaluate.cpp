@@ -3,67 +3,12 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "schedule/binding.hpp"
 #include "schedule/planner.hpp"
 #include "schedule/retention.hpp"
 
 namespace skr {
 namespace {
-
-using Buffers = SmallVector<std::shared_ptr<Buffer>, 2>;
-
-/// What a pass still needs of its subgraph once that has ended.
-struct Claim {
-  size_t first_read = 0;
-  SmallVector<NodePtr, 2> stored;
-};
-
-/// Declares the reads. Nothing if another thread has evaluated one of the nodes since they were
-/// copied, because what it read may have changed after that.
-std::optional<Claim> declare(Pass& pass, const Subgraph& graph, const Bindings& bindings) {
-  const GraphLock lock;
-  if (std::ranges::any_of(bindings.computed, [&](const Bindings::Computed& each) {
-        return graph[each.item].node->kind != Node::Kind::Pending;
-      })) {
-    return std::nullopt;
-  }
-  for (const auto [item, share] : bindings.computed) {
-    graph[item].node->times_computed += share;
-  }
-  Claim claim{pass.read_count(), {}};
-  for (const Bindings::Read& read : bindings.reads) {
-    pass.declare({graph[read.item].node->shared_from_this(), read.view});
-  }
-  for (const int32_t item : bindings.stored) {
-    claim.stored.push_back(graph[item].node->shared_from_this());
-  }
-  return claim;
-}
-
-void point(Operand& operand, const std::byte* first) {
-  operand.data = displaced(first, std::exchange(operand.start, 0) * size_of(operand.type));
-}
-
-/// Gives the operands their addresses, and returns the memory for the stored nodes.
-Buffers locate(Pass& pass, const Claim& claim, const Bindings& bindings, Expression& expression) {
-  for (size_t number = claim.first_read; const Bindings::Read& read : bindings.reads) {
-    point(expression.operands[read.operand], pass.locate(number++, pass.backend()));
-  }
-  Buffers buffers;
-  for (const NodePtr& node : claim.stored) {
-    buffers.push_back(pass.allocate(node->bytes()));
-  }
-  for (size_t i = 0; i < expression.stores.size(); ++i) {
-    point(expression.operands[expression.stores[i].operand], buffers[i]->data());
-  }
-  return buffers;
-}
-
-void publish_all(std::span<const NodePtr> nodes, Buffers& buffers) {
-  const GraphLock lock;
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    nodes[i]->publish(std::move(buffers[i]));
-  }
-}
 
 /// A stencil that has to be stored takes along other results that read the same data.
 Obstacles with_company(Obstacles obstacles) {
@@ -71,8 +16,7 @@ Obstacles with_company(Obstacles obstacles) {
     Node& node = *obstacles.nodes[0];
     const bool is_worthwhile = [&] {
       const GraphLock lock;
-      return node.kind == Node::Kind::Pending && node.lineage.has_shifts &&
-             node.count > largest_unstaged;
+      return node.awaits_shifts() && node.count > largest_unstaged;
     }();
     if (is_worthwhile) {
       std::ranges::move(companions_of(node, false), std::back_inserter(obstacles.nodes));
@@ -182,10 +126,7 @@ class Scheduler {
     const std::optional<Claim> claim = declare(pass, *graph, decision.bindings);
     graph.reset();
     if (claim) {
-      Buffers buffers = locate(pass, *claim, decision.bindings, expression_of(decision.plan));
-      if (auto* reduction = std::get_if<ReducePlan>(&decision.plan)) {
-        reduction->output = buffers.back()->data();
-      }
+      Buffers buffers = locate(pass, *claim, decision.bindings, decision.plan);
       std::visit([&](const auto& plan) { pass.run(plan, reason); }, decision.plan);
       publish_all(claim->stored, buffers);
     }
@@ -204,16 +145,7 @@ class Scheduler {
 
   void list(const Subgraph& graph, Decision& decision, const char* reason) {
     Backend& backend = graph.backend();
-    // Only an address's alignment shows in the source, so any aligned one will do.
-    const auto* aligned = reinterpret_cast<const std::byte*>(uintptr_t{1} << 62);
-    Expression& expression = expression_of(decision.plan);
-    for (const auto& [item, view, operand] : decision.bindings.reads) {
-      point(expression.operands[operand],
-            displaced(aligned, view.offset * size_of(graph[item].node->type)));
-    }
-    for (const Store& store : expression.stores) {
-      point(expression.operands[store.operand], aligned);
-    }
+    feign_addresses(graph, decision.bindings, decision.plan);
     Forecast& changes = forecast_.value();  // NOLINT(bugprone-unchecked-optional-access)
     for (const auto [item, share] : decision.bindings.computed) {
       changes.times_computed[graph[item].node] += share;
@@ -315,7 +247,7 @@ Source narrowed(const Source& source) {
     if (node.kind != Node::Kind::Pending) {
       return source;
     }
-    is_loop = node.lineage.has_shifts && node.lineage.size > longest_cheap_graph;
+    is_loop = node.is_time_loop();
   }
   return is_loop && is_affordable(node.backend, node.bytes())
              ? source

@@ -58,7 +58,7 @@ void Fuser::expand(int32_t item, Use use) {
                                        : "it is read in an order that strides can't follow");
   }
   if (!use.position) {
-    const int64_t start = -part_of({job_.shape, use.view.strides}, program_.box(use.box)).offset;
+    const int64_t start = start_of(use.view.strides, use.box);
     const uint16_t counter = program_.add_operand(DType::I64, use.view.strides, start);
     use.position =
         program_.add({Step::Kind::Count, Op::copy, DType::I64, DType::I64, {counter}, use.box});

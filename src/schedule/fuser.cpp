@@ -76,9 +76,7 @@ std::optional<Dims> Fuser::run() {
     const uint16_t step = program_.finish(each.value);
     Operand& target = draft_.expression.add_store(step, nullptr, std::move(each.strides),
                                                   program_.finish_box(each.box));
-    if (each.box != 0) {
-      target.start = -part_of({job_.shape, target.strides}, program_.box(each.box)).offset;
-    }
+    target.start = start_of(target.strides, each.box);
     draft_.bindings.stored.push_back(each.item);
   }
   return std::nullopt;
@@ -135,6 +133,9 @@ void Fuser::settle(int32_t item) {
   if (found.kind == Node::Kind::Pending && !found.is_open) {
     return obstruct(item, "another device reads it");
   }
+  if (found.window == item) {
+    return take_window(item);
+  }
   if (job_.form == Job::Form::Stencil && found.kind != Node::Kind::Counter) {
     stage(item);
   }
@@ -184,16 +185,32 @@ void Fuser::load(int32_t item, const Use& use) {
     program_.define(use.value,
                     {Step::Kind::Fetch, Op::copy, type, type, {*use.position, operand}, use.box});
   } else {
-    int64_t start = counts ? use.view.offset : 0;
-    if (use.box != 0) {
-      start -= part_of({job_.shape, use.view.strides}, program_.box(use.box)).offset;
-    }
+    const int64_t start = (counts ? use.view.offset : 0) + start_of(use.view.strides, use.box);
     operand = program_.add_operand(type, use.view.strides, start);
     const Step::Kind kind = counts ? Step::Kind::Count : Step::Kind::Load;
     program_.define(use.value, {kind, Op::copy, type, type, {operand}, use.box});
   }
   if (!counts) {
     draft_.bindings.reads.push_back({item, use.view, operand});
+  }
+}
+
+/// The offset of the job's position zero from the first element of something that fills a box.
+int64_t Fuser::start_of(const Dims& strides, uint16_t box) const {
+  return box == 0 ? 0 : -part_of({job_.shape, strides}, program_.box(box)).offset;
+}
+
+void Fuser::take_window(int32_t item) {
+  const Node& node = *graph_[item].node;
+  const Use& use = use_at(demand(item).first);
+  if (item != job_.window || use.next != Subgraph::none || use.position || use.box != 0 ||
+      !use.view.is_dense()) {
+    return obstruct(item, "it is a filter, and isn't read only where the next pass computes it");
+  }
+  program_.define(use.value, {Step::Kind::Window, Op::copy, node.type, node.type});
+  draft_.bindings.computed.push_back({item, 1});
+  if (is_window_worth_keeping(item)) {
+    ride(item);
   }
 }
 

@@ -15,6 +15,8 @@ struct Job {
     Stencil,
     /// As Map, with reductions along the last axis.
     Rows,
+    /// As Map, before or after a correlation, so its axes stay as they are.
+    Window,
   };
   enum class Role : uint8_t {
     Read,      ///< as any input is, so it may need a pass of its own
@@ -33,6 +35,8 @@ struct Job {
   SmallVector<Root, 2> roots;
   /// The pass may also store nodes that it computes on the way, rather than be cut there.
   bool takes_riders = false;
+  /// The item of the Window that the pass computes.
+  int32_t window = Subgraph::none;
 };
 
 constexpr size_t most_stores = 16;
@@ -88,6 +92,8 @@ class Fuser {
   void add_root(const Job::Root& root);
   void settle(int32_t item);
   void load(int32_t item, const Use& use);
+  void take_window(int32_t item);
+  int64_t start_of(const Dims& strides, uint16_t box) const;
   void stage(int32_t item);
   Box centred(const Dims& extents) const;
   std::optional<Dims> shift_of(const Use& use, const Box& home) const;
@@ -99,6 +105,7 @@ class Fuser {
   double work_of(const Use& use) const;
   const char* reason_to_store(int32_t item, double work, bool is_broadcast);
   bool ride(int32_t item);
+  bool is_window_worth_keeping(int32_t item);
 
   // In expansion.cpp. Each defines the use's value, or else reports an obstacle.
   void expand(int32_t item, Use use);

@@ -5,6 +5,7 @@
 #include "base/immortal.hpp"
 #include "device/current_stream.hpp"
 #include "schedule/evaluate.hpp"
+#include "schedule/growth.hpp"
 
 namespace skr {
 namespace {
@@ -118,6 +119,25 @@ void hold_back(const Array& array, Hold hold) {
   }
   if (is_crowded) {
     take([](const Entry& entry) { return entry.storage.expired(); });
+  }
+}
+
+Array held_result(NodePtr node, bool by_hand) {
+  limit_growth(node);
+  Array result = Array::of(std::move(node), by_hand);
+  hold_back(result, Hold::Result);
+  return result;
+}
+
+void send_if_unread(const std::shared_ptr<Storage>& storage, Backend& backend) {
+  NodePtr node;
+  if (storage) {
+    const Stream& stream = current_stream_on(backend.device());
+    const GraphLock lock;
+    node = storage->held_for == &stream ? storage->node() : nullptr;
+  }
+  if (node && node->window && is_due(*node)) {
+    try_to_evaluate(node);
   }
 }
 

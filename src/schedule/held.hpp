@@ -8,9 +8,16 @@ namespace skr {
 /// Has send_held evaluate the array as it is now, on the stream that is current now.
 void hold_back(const Array& array, Hold hold);
 
+/// A new array of a pending node that has its inputs, held back as Hold::Result.
+Array held_result(NodePtr node, bool by_hand);
+
 /// Enqueues what is held back: everything, or only what is for one stream. A result that can't be
 /// evaluated stays as it is, for its next use to report.
 void send_held(const Stream* only = nullptr) noexcept;
+
+/// Sends a filter that is held back for the back end's current stream, unless a pending result
+/// reads it. The storage may be null.
+void send_if_unread(const std::shared_ptr<Storage>& storage, Backend& backend);
 
 /// Before the array is evaluated by name: sends its held-back work, if that is for another stream
 /// than the current one.

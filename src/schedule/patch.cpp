@@ -26,8 +26,7 @@ bool try_to_patch(const Array& target, const Source& source) {
   int patches = 0;
   {
     const GraphLock lock;
-    const bool follows_one = old->kind == Node::Kind::Pending && old->lineage.has_shifts &&
-                             old->lineage.patches < most_small_patches;
+    const bool follows_one = old->awaits_shifts() && old->lineage.patches < most_small_patches;
     if ((!is_large && !follows_one) || old->borrows > 0 || source.node->borrows > 0 ||
         (source.node->kind == Node::Kind::Pending && reads_borrowed_memory(*source.node))) {
       return false;

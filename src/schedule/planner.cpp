@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "schedule/window.hpp"
+
 namespace skr {
 namespace {
 
@@ -11,26 +13,6 @@ using Item = Subgraph::Item;
 
 /// The most by which a node of a stencil may be longer than the result.
 constexpr int64_t widest_margin = 64;
-
-/// As Backend::strain, for the limits of every pass: the time of its compile, the registers of its
-/// loads, and the 4 KiB of a kernel's arguments.
-double strain_of(const Expression& expression, double most_operations) {
-  int operations = 0;
-  int half_loads = 0;
-  int sweeps = 0;
-  for (const Step& step : expression.steps) {
-    operations += step.kind == Step::Kind::Apply || step.kind == Step::Kind::Choose ? 1 : 0;
-    half_loads +=
-        step.reads_an_operand() || step.kind == Step::Kind::Fetch ? (step.box != 0 ? 1 : 2) : 0;
-    sweeps += step.kind == Step::Kind::Reduce ? 1 : 0;
-  }
-  const auto rank = static_cast<size_t>(
-      std::ranges::count_if(expression.shape, [](int64_t extent) { return extent > 1; }) + 1);
-  const size_t words = expression.operands.size() * (1 + rank) +
-                       expression.boxes.size() * 2 * rank + expression.scalars.size();
-  return std::max({operations / most_operations, half_loads / 64.0, sweeps / 8.0,
-                   static_cast<double>(words) / static_cast<double>(420 - 4 * rank)});
-}
 
 /// How many nodes like the graph's would make a strain of 1.
 int nodes_that_fit(const Subgraph& graph, double strain) {
@@ -203,6 +185,24 @@ std::optional<double> plan_stencil(const Subgraph& graph, const Node& lead, Deci
 
 }  // namespace
 
+double strain_of(const Expression& expression, double most_operations) {
+  int operations = 0;
+  int half_loads = 0;
+  int sweeps = 0;
+  for (const Step& step : expression.steps) {
+    operations += step.kind == Step::Kind::Apply || step.kind == Step::Kind::Choose ? 1 : 0;
+    half_loads +=
+        step.reads_an_operand() || step.kind == Step::Kind::Fetch ? (step.box != 0 ? 1 : 2) : 0;
+    sweeps += step.kind == Step::Kind::Reduce ? 1 : 0;
+  }
+  const auto rank = static_cast<size_t>(
+      std::ranges::count_if(expression.shape, [](int64_t extent) { return extent > 1; }) + 1);
+  const size_t words = expression.operands.size() * (1 + rank) +
+                       expression.boxes.size() * 2 * rank + expression.scalars.size();
+  return std::max({operations / most_operations, half_loads / 64.0, sweeps / 8.0,
+                   static_cast<double>(words) / static_cast<double>(420 - 4 * rank)});
+}
+
 Expression& expression_of(FusedPlan& plan) {
   return std::visit([](auto& each) -> Expression& { return each.expression; }, plan);
 }
@@ -225,6 +225,9 @@ Obstacles obstacles_to(const Subgraph& graph, const Draft& draft) {
 Decision decide(const Subgraph& graph) {
   Decision decision;
   const Item& lead = graph[graph.roots()[0]];
+  if (lead.window == graph.roots()[0]) {
+    return decide_window(graph, lead.window, nullptr);
+  }
   if (lead.reduce != Subgraph::none && plan_rows(graph, lead, decision)) {
     return decision;
   }
@@ -237,7 +240,11 @@ Decision decide(const Subgraph& graph) {
     }
     strain = *failure;
   }
-  adopt(graph, draft_of(graph, map_job(graph, *lead.node)), decision, [&](Draft& made) {
+  const Job job = map_job(graph, *lead.node);
+  if (lead.window != Subgraph::none && graph[lead.window].node->shape == job.shape && strain <= 1) {
+    return decide_window(graph, lead.window, &job);
+  }
+  adopt(graph, draft_of(graph, job), decision, [&](Draft& made) {
     auto& plan = std::get<MapPlan>(decision.plan);
     plan.expression = std::move(made.expression);
     plan.prepare();

@@ -19,6 +19,10 @@ Expression& expression_of(FusedPlan& plan);
 /// the others as can share it.
 Decision decide(const Subgraph& graph);
 
+/// As Backend::strain, for the limits of every pass: the time of its compile, the registers of its
+/// loads, and the 4 KiB of a kernel's arguments.
+double strain_of(const Expression& expression, double most_operations);
+
 /// What must be stored before a draft can run. An expression too long for a pass needs a cut.
 Obstacles obstacles_to(const Subgraph& graph, const Draft& draft);
 

@@ -59,6 +59,15 @@ bool Fuser::ride(int32_t item) {
   return false;
 }
 
+/// Whether a pass that computes a Window on the way to something else should store it too.
+bool Fuser::is_window_worth_keeping(int32_t item) {
+  constexpr int64_t most_products_bound_by_memory = 64;
+  const Item& found = graph_[item];
+  return !demand(item).is_root &&
+         (found.read_until != 0 || found.times_computed > 0 || found.is_variable ||
+          (found.is_named && found.node->recipe.place > most_products_bound_by_memory));
+}
+
 /// Null if this pass is to compute it. `work` is the elements that its uses would.
 const char* Fuser::reason_to_store(int32_t item, double work, bool is_broadcast) {
   const Item& found = graph_[item];

@@ -12,6 +12,7 @@ namespace {
 constexpr int load_cost = 2;
 constexpr int gather_cost = 8;
 constexpr int reduce_cost = 24;
+constexpr int window_cost = 24;
 constexpr int highest_cost = 1000;
 
 /// Readers are listed newest first, and long lists are of temporaries that await a collector.
@@ -27,6 +28,7 @@ int own_cost(const Recipe& recipe) {
     case Recipe::Primitive::Patch: return 1;
     case Recipe::Primitive::Gather: return gather_cost;
     case Recipe::Primitive::Reduce: return reduce_cost;
+    case Recipe::Primitive::Window: return window_cost;
   }
   return 0;
 }
@@ -49,7 +51,8 @@ void for_each_fresh_reader(const Node& node, const Use& use) {
 bool can_share_a_pass(const Node& node, const Node& other) {
   const bool is_alike = node.lineage.has_shifts && node.shape.size() == other.shape.size() &&
                         other.count < 2 * node.count && node.count < 2 * other.count;
-  return &other.backend == &node.backend && (other.shape == node.shape || is_alike);
+  return &other.backend == &node.backend && !node.window && !other.window &&
+         (other.shape == node.shape || is_alike);
 }
 
 /// Finds what else reads the graph under a node. Under the GraphLock.
@@ -192,6 +195,9 @@ Subgraph::Ages Subgraph::copy(std::span<Node* const> roots, const Forecast* fore
 void Subgraph::summarise(int32_t number) {
   Item& item = items_[static_cast<size_t>(number)];
   const Node& node = *item.node;
+  const auto newer = [&](int32_t a, int32_t b) {
+    return b == none || (a != none && (*this)[a].serial > (*this)[b].serial) ? a : b;
+  };
   int cost = 0;
   item.has_shifts = node.recipe.assembles();
   for (size_t k = 0; k < node.inputs().size(); ++k) {
@@ -209,17 +215,17 @@ void Subgraph::summarise(int32_t number) {
     item.reads_several = item.reads_several || input.reads_several ||
                          (data != none && item.data != none && data != item.data);
     item.data = data != none ? data : item.data;
-    if (input.is_open) {
+    if (input.is_open && !node.window) {
       item.has_shifts = item.has_shifts || input.has_shifts || edge.is_part();
-      if (input.reduce != none &&
-          (item.reduce == none || (*this)[input.reduce].serial > (*this)[item.reduce].serial)) {
-        item.reduce = input.reduce;
-      }
+      item.reduce = newer(item.reduce, input.reduce);
+      item.window = newer(item.window, input.window);
     }
   }
   item.cost = std::clamp(cost + own_cost(node.recipe), 1, highest_cost);
   if (node.recipe.primitive == Recipe::Primitive::Reduce) {
     item.reduce = number;
+  } else if (node.window) {
+    item.window = number;
   }
 }
 

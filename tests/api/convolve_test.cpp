@@ -187,7 +187,7 @@ INSTANTIATE_TEST_SUITE_P(All, ConvolutionTypes, testing::ValuesIn(all_dtypes), d
 std::string summary_of(const MaskCase& mask) {
   const Sliding sliding{all_of(1, {512, 512}, mask.dtype), mask.masks(), mask.method()};
   ok(skr_explain_begin());
-  sliding.run();
+  sliding.run().eval();
   const char* explanation = nullptr;
   ok(skr_explain_end(&explanation));
   const std::string text = explanation;

@@ -1,30 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/filters.hpp"
 #include "support/sliding.hpp"
 
 namespace test {
 namespace {
-
-constexpr skr_boundary symmetric = SKR_BOUNDARY_SYMMETRIC;
-
-Value gaussian(const Value& image, double sigma, int64_t radius = -1,
-               skr_boundary boundary = symmetric, double fill = 0) {
-  return Value::made_by([&](skr_array* out) {
-    return skr_gaussian_filter(image, sigma, radius, boundary, fill, out);
-  });
-}
-
-Value box(const Value& image, int64_t rows, int64_t columns, skr_boundary boundary = symmetric,
-          double fill = 0) {
-  return Value::made_by(
-      [&](skr_array* out) { return skr_box_filter(image, rows, columns, boundary, fill, out); });
-}
-
-Value sobel(const Value& image, int64_t axis, skr_boundary boundary = symmetric, double fill = 0) {
-  return Value::made_by(
-      [&](skr_array* out) { return skr_sobel_filter(image, axis, boundary, fill, out); });
-}
 
 Grid line_of(const Numbers& weights, skr_dtype dtype = SKR_F64) {
   return {dtype, {std::ssize(weights)}, weights};

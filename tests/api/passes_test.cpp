@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "support/joins.hpp"
+#include "support/one_pass.hpp"
 
 namespace test {
 namespace {
@@ -12,19 +13,6 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-Value grid(const Shape& shape, uint64_t seed = 1) {
-  return Value::of(shape, noise(count_of(shape), seed)).eval();
-}
-
-/// `make(finish)` calls `finish` on each intermediate result.
-using Finish = std::function<Value(const Value&)>;
-void expect_one_pass(const std::function<Value(const Finish&)>& make) {
-  const Doubles expected = make([](const Value& each) { return each.eval(); }).doubles();
-  Value result;
-  EXPECT_EQ(passes([&] { result = make([](const Value& each) { return each; }).eval(); }), 1);
-  EXPECT_EQ(result.doubles(), expected);
-}
 
 TEST(Passes, ViewsOfAFormulaTakeOne) {
   const Value a = grid({60, 50});

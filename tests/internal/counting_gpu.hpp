@@ -71,7 +71,7 @@ class CountingBackend final : public Backend {
   void run(const ScanPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const SortPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const MatmulPlan& plan, Stream& stream) override { pass_on(plan, stream); }
-  void run(const CorrelationPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const WindowPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   double strain(const StencilPlan& plan) const override { return host().strain(plan); }
   int64_t capacity() const override { return host().capacity(); }
   bool has_blas() override { return false; }

@@ -75,7 +75,7 @@ class KernelFamilies : public Kernels {
   }
 
   void expect_compiles(const Launch& launch, int architecture) const {
-    const std::string cubin = compiler_->image(launch.source(), architecture);
+    const std::string cubin = compiler_->image(launch.text(), architecture);
     ASSERT_TRUE(cubin.starts_with(ELFMAG));
     EXPECT_LE(static_shared_bytes(cubin) + launch.shared_bytes, shared_limit_of(architecture))
         << "on sm_" << architecture << ":\n"
@@ -127,6 +127,14 @@ MapPlan map_of(Expression expression) {
   MapPlan plan{std::move(expression), {}};
   store(plan, static_cast<uint16_t>(plan.expression.steps.size() - 1));
   return plan;
+}
+
+TEST_F(Kernels, ArgumentsOfTheWrongSizeDoNotCompile) {
+  const MapPlan plan = map_of(sum_of_three(DType::F32, {1000}, {1}));
+  Launch launch = plan_launch(plan);
+  launch.arguments.add(int64_t{0});
+  EXPECT_THAT([&] { compiler_->image(launch.text(), 90); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("static assertion failed")));
 }
 
 TEST_F(KernelFamilies, EveryOpAndCastCompilesForEveryType) {
@@ -315,7 +323,7 @@ TEST_F(KernelFamilies, EveryFormOfDirectCorrelationCompiles) {
     CorrelationPlan plan = correlation(types[turn % 3], rows, columns, rows == 3 ? 4001 : 4000);
     plan.mask_on_host = rows != 7 && mask_fits_parameter(plan);
     plan.left = turn++ % 2;
-    expect_compiles(plan_direct(plan));
+    expect_compiles(plan_direct({plan}));
   }
 }
 
@@ -329,16 +337,35 @@ TEST_F(KernelFamilies, SeparableCorrelationsCompile) {
     plan.mask_on_host = type != DType::F64;
     plan.boundary = Boundary::Fill;
     for (const int architecture : architectures()) {
-      expect_compiles(plan_separable(plan, shared_limit_of(architecture)), architecture);
+      expect_compiles(plan_separable({plan}, shared_limit_of(architecture)), architecture);
     }
   }
-  expect_compiles(plan_separable(correlation(DType::F32, 1, 20), 64 * KiB));
+  expect_compiles(plan_separable({correlation(DType::F32, 1, 20)}, 64 * KiB));
   for (const SumForm::Kind form : {SumForm::Steps, SumForm::Mean, SumForm::WideMean}) {
     CorrelationPlan plan = correlation(DType::F32, 5, 1);
     plan.method = CorrelationPlan::Method::Separable;
     plan.row_mask = {memory.data(), 1, 5, 0, 5};
     plan.form.kind = form;
-    expect_compiles(plan_separable(plan, 64 * KiB));
+    expect_compiles(plan_separable({plan}, 64 * KiB));
+  }
+}
+
+TEST_F(KernelFamilies, CorrelationsCompileWithShortAndLongFormulas) {
+  for (const auto& [type, op] : {std::pair(DType::F32, Op::abs), {DType::F64, Op::exp}}) {
+    WindowPlan plan{correlation(type, 32, 32)};
+    plan.producer = sum_of_three(type, {1, 4000, 4000}, {0, 4000, 1});
+    plan.image_value = plan.producer.append({Step::Kind::Apply, op, type, type, {5}});
+    plan.expression = plan.producer;
+    const uint16_t output = plan.expression.append({Step::Kind::Window, Op::copy, type, type});
+    plan.expression.add_store(
+        plan.expression.append({Step::Kind::Apply, Op::add, type, type, {output, 6}}),
+        memory.data(), {0, 4000, 1});
+    plan.core.left = 1;
+    expect_compiles(plan_direct(plan), 75);
+    plan.core.method = CorrelationPlan::Method::Separable;
+    plan.core.mask = {memory.data(), 13, 1, 0, 1};
+    plan.core.row_mask = {memory.data(), 1, 13, 0, 13};
+    expect_compiles(plan_separable(plan, 64 * KiB), 75);
   }
 }
 

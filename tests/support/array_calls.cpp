@@ -1,11 +1,6 @@
 #include "support/array_calls.hpp"
 
 namespace test {
-namespace {
-
-int32_t length(const auto& list) { return static_cast<int32_t>(list.size()); }
-
-}  // namespace
 
 Value slice(const Value& array, const Slices& slices) {
   return Value::made_by(

@@ -30,8 +30,6 @@ std::vector<const char*> pointers_to(const Texts& texts) {
   return pointers;
 }
 
-int32_t length(const auto& list) { return static_cast<int32_t>(list.size()); }
-
 }  // namespace
 
 Value ints(const Ints& values, skr_device device) {

@@ -11,6 +11,7 @@ namespace test {
 using Shape = std::vector<int64_t>;
 using Doubles = std::vector<double>;
 
+int32_t length(const auto& list) { return static_cast<int32_t>(list.size()); }
 int64_t count_of(const Shape& shape);
 int64_t bytes_of(skr_dtype dtype);
 /// `count` numbers from `first`, a `step` apart.

@@ -18,7 +18,7 @@ class CpuBackend final : public Backend {
   void run(const ScanPlan& plan, Stream& stream) override;
   void run(const SortPlan& plan, Stream& stream) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
-  void run(const CorrelationPlan& plan, Stream& stream) override;
+  void run(const WindowPlan& plan, Stream& stream) override;
   double strain(const StencilPlan& plan) const override;
   int64_t capacity() const override { return capacity_; }
   bool has_blas() override;

@@ -25,6 +25,10 @@ Scratch scratch_on(DeviceMemory& memory, Stream& stream) {
   };
 }
 
+Launch plan_sums(const WindowPlan& plan, int shared_limit) {
+  return suits_separable(plan.core) ? plan_separable(plan, shared_limit) : plan_direct(plan);
+}
+
 }  // namespace
 
 void CudaBackend::launch_all(const std::vector<Launch>& launches, Stream& stream) {
@@ -62,6 +66,10 @@ std::string CudaBackend::source_of(const FusedPlan& plan) const {
   if (const auto* reduction = std::get_if<ReducePlan>(&plan)) {
     const Scratch none = [](size_t) { return nullptr; };
     return generated_source(plan_launches(*reduction, gpu.multiprocessors, none)[0]);
+  }
+  if (const auto* window = std::get_if<WindowPlan>(&plan)) {
+    return window->core.takes_formulas() ? generated_source(plan_sums(*window, gpu.shared_bytes))
+                                         : std::string();
   }
   return generated_source(plan_launch(std::get<MapPlan>(plan)));
 }
@@ -104,16 +112,15 @@ bool CudaBackend::takes_masks_from_host(const CorrelationPlan& plan) const {
          (plan.method == CorrelationPlan::Method::Direct && mask_fits_parameter(plan));
 }
 
-void CudaBackend::run(const CorrelationPlan& plan, Stream& stream) {
-  const int shared_limit = gpu_.properties().shared_bytes;
-  if (plan.method == CorrelationPlan::Method::Fft) {
+void CudaBackend::run(const WindowPlan& plan, Stream& stream) {
+  const GpuProperties& gpu = gpu_.properties();
+  if (plan.core.method == CorrelationPlan::Method::Fft) {
     const Scratch scratch = scratch_on(memory(), stream);
-    launch_all(plan_fft(plan, choose_fft_tiling(plan, shared_limit),
-                        gpu_.properties().multiprocessors, scratch),
+    launch_all(plan_fft(plan.core, choose_fft_tiling(plan.core, gpu.shared_bytes),
+                        gpu.multiprocessors, scratch),
                stream);
   } else {
-    launcher_.launch(suits_separable(plan) ? plan_separable(plan, shared_limit) : plan_direct(plan),
-                     stream);
+    launcher_.launch(plan_sums(plan, gpu.shared_bytes), stream);
   }
 }
 

@@ -29,7 +29,7 @@ class CudaBackend final : public GpuBackend {
   void run(const ScanPlan& plan, Stream& stream) override;
   void run(const SortPlan& plan, Stream& stream) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
-  void run(const CorrelationPlan& plan, Stream& stream) override;
+  void run(const WindowPlan& plan, Stream& stream) override;
   double strain(const StencilPlan& plan) const override;
   int64_t capacity() const override;
   bool has_blas() override;

@@ -26,7 +26,7 @@ const char* name_of(const ConvolveOptions& options) {
 DType result_type(std::span<const Array> operands) {
   DType widest = DType::I64;
   for (const Array& operand : operands) {
-    widest = is_float(operand.type()) ? std::max(widest, operand.type()) : widest;
+    widest = is_float(operand.type()) && widest != DType::F64 ? operand.type() : widest;
   }
   return widest;
 }
@@ -147,7 +147,7 @@ bool fft_is_faster(const Correlation& work, const Array& mask) {
 }  // namespace
 
 uint64_t bits_of_fill(double fill, DType type) {
-  return type == DType::F32 ? bits_of(static_cast<float>(fill)) : bits_of(fill);
+  return with_float(type, [&]<class T>(T) { return bits_of(static_cast<T>(fill)); });
 }
 
 void require_image(const char* name, const Array& image) {

@@ -2,23 +2,19 @@
 
 #include <algorithm>
 
+#include "base/thread_owned.hpp"
 #include "schedule/evaluate.hpp"
+#include "schedule/held.hpp"
+#include "schedule/window.hpp"
 #include "schedule/write.hpp"
 
 namespace skr {
 namespace {
 
-bool has_contiguous_rows(const Layout& view) {
-  const std::optional<Planes> planes = as_planes(view);
-  return planes && planes->column_stride == 1;
-}
-
-Planes read_image(Pass& pass, Source image, DType type) {
-  if (image.node->type != type || !has_contiguous_rows(image.view)) {
-    image = whole(make_copy(pass.backend(), type, image));
-  }
-  return planes_at(image.view, read(pass, image));
-}
+/// The thread's latest correlation. A pass holds only one, so the next has it sent.
+struct Latest {
+  std::weak_ptr<Storage> storage;
+};
 
 bool is_constant(const Node& node) {
   const GraphLock lock;
@@ -31,38 +27,39 @@ bool is_on(const Backend& host, const Node& node) {
          (node.away && &node.away->memory().device() == &host.device());
 }
 
-/// Reads the masks on the host if they are there anyway and can travel as a kernel's parameter.
-void read_masks(Pass& pass, std::span<const Array> masks, CorrelationPlan& plan) {
-  const std::array planes{&plan.mask, &plan.row_mask};
-  Backend& host = pass.backend().host();
-  bool all_on_host = true;
-  for (size_t i = 0; i < masks.size(); ++i) {
-    *planes[i] = planes_at(masks[i].view, nullptr);
-    all_on_host = all_on_host && is_on(host, *masks[i].storage->node());
-  }
-  plan.mask_on_host =
-      &pass.backend() == &host || (all_on_host && pass.backend().takes_masks_from_host(plan));
-  Backend& where = plan.mask_on_host ? host : pass.backend();
-  for (size_t i = 0; i < masks.size(); ++i) {
-    Source mask = masks[i].source();
-    if (mask.node->type != plan.type || is_constant(*mask.node)) {
-      mask = whole(make_copy(where, plan.type, mask));
-    }
-    *planes[i] = planes_at(mask.view, read(pass, mask, where));
-  }
+/// The source, or a pending copy of it, as something that has or will have memory of the type.
+Source as_elements(Backend& backend, DType type, Source source, bool needs_copy = false) {
+  return needs_copy || source.node->type != type || is_constant(*source.node)
+             ? whole(make_copy(backend, type, std::move(source)))
+             : source;
 }
 
-/// The memory of `into`, if the kernel can write there: it is lent, so it has no second copy to
-/// keep up and no pending readers, and it is apart from the inputs.
-std::shared_ptr<Buffer> direct_target(const Array& into, const Pass& pass, DType type) {
-  const GraphLock lock;
-  const NodePtr node = into.storage->node();
-  if (node->borrows == 0 || !node->home || node->away || node->readers.head != nullptr ||
-      node->kind != Node::Kind::Data || &node->backend != &pass.backend() || node->type != type ||
-      !has_contiguous_rows(into.view) || pass.reads_from(*node->home)) {
-    return nullptr;
+NodePtr make_window(Backend& backend, CorrelationPlan plan, const Dims& shape, const Source& image,
+                    std::span<const Array> masks) {
+  Backend& host = backend.host();
+  plan.mask = planes_at(masks[0].view, nullptr);
+  plan.row_mask = masks.size() > 1 ? planes_at(masks[1].view, nullptr) : Planes();
+  // Masks are read on the host if they are there anyway and can travel as a kernel's parameter.
+  plan.mask_on_host = &backend == &host || (backend.takes_masks_from_host(plan) &&
+                                            std::ranges::all_of(masks, [&](const Array& mask) {
+                                              return is_on(host, *mask.storage->node());
+                                            }));
+  SmallVector<Source, Node::most_inputs> inputs;
+  inputs.push_back(as_elements(backend, plan.type, image, !has_contiguous_rows(image.view)));
+  int64_t products = 0;
+  for (const Array& mask : masks) {
+    inputs.push_back(as_elements(plan.mask_on_host ? host : backend, plan.type, mask.source()));
+    products += mask.view.count();
   }
-  return node->home;
+  NodePtr node = start_pending(
+      backend, {.primitive = Recipe::Primitive::Window, .working = plan.type, .place = products},
+      shape);
+  node->window = std::make_unique<const CorrelationPlan>(plan);
+  const GraphLock lock;
+  for (Source& input : inputs) {
+    node->add_input(std::move(input.node), input.view);
+  }
+  return node;
 }
 
 }  // namespace
@@ -77,35 +74,29 @@ CorrelationPlan Correlation::extents() const {
 
 Array Correlation::run(CorrelationPlan::Method method, std::span<const Array> masks,
                        const std::optional<Array>& into) const {
-  NodePtr result;
-  {
-    Pass pass(place.backend);
-    CorrelationPlan full = extents();
-    full.method = method;
-    const bool has_work = element_count(shape) > 0;
-    if (has_work) {
-      full.image = read_image(pass, image.source(), plan.type);
-      read_masks(pass, masks, full);
-      const auto target = into ? direct_target(*into, pass, plan.type) : nullptr;
-      if (into && target) {
-        full.output =
-            planes_at(into->view, target->data() + into->view.offset * size_of(plan.type));
-        pass.write(target);
-        pass.run(full);
-        return *into;
-      }
-    }
-    result = make_output(pass, plan.type, shape);
-    if (has_work) {
-      full.output.data = result->home->data();
-      pass.run(full);
-    }
+  if (element_count(shape) == 0) {
+    return into.value_or(
+        Array::of(make_constant(place.backend, plan.type, shape, 0), place.by_hand));
   }
-  if (into) {
-    write(*into, whole(std::move(result)));
+  std::weak_ptr<Storage>& latest = ThreadOwned<Latest>::get().storage;
+  send_if_unread(std::exchange(latest, {}).lock(), place.backend);
+  settle_windows_under(image.source());
+  CorrelationPlan full = extents();
+  full.method = method;
+  NodePtr node = make_window(place.backend, full, shape, image.source(), masks);
+  if (into && try_to_write_window(node, *into)) {
     return *into;
   }
-  return Array::of(std::move(result), place.by_hand);
+  if (into || !full.takes_formulas()) {
+    evaluate(node);
+  }
+  if (into) {
+    write(*into, whole(std::move(node)));
+    return *into;
+  }
+  Array result = held_result(std::move(node), place.by_hand);
+  latest = result.storage;
+  return result;
 }
 
 }  // namespace skr

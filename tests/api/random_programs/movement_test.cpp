@@ -233,6 +233,11 @@ TEST_P(RandomMovementProgram, OfReductionsScansAndFiltersFusesToTheSameBits) {
          &Mover::padded, &Mover::viewed});
 }
 
+TEST_P(RandomMovementProgram, OfFiltersFusesToTheSameBits) {
+  check({&Mover::filtered, &Mover::filtered, &Mover::filtered, &Mover::rolled, &Mover::viewed,
+         &Mover::filtered, &Mover::gathered, &Mover::joined});
+}
+
 INSTANTIATE_TEST_SUITE_P(Batches, RandomMovementProgram, testing::Range(0, batches.count));
 
 }  // namespace

@@ -178,7 +178,7 @@ void Interpreter::store(const Tile& tile) {
   }
 }
 
-void Interpreter::run(const Tile& tile) {
+void Interpreter::run(const Tile& tile, const std::byte* window) {
   for (size_t i = 0; i < expression_.boxes.size(); ++i) {
     overlaps_[i + 1].find(tile, expression_.boxes[i]);
   }
@@ -210,6 +210,8 @@ void Interpreter::run(const Tile& tile) {
       fetch(step, state, tile);
     } else if (step.kind == Step::Kind::Choose) {
       choose(step, state, tile);
+    } else if (step.kind == Step::Kind::Window) {
+      state.values = window;
     }
   }
   store(tile);

@@ -22,8 +22,9 @@ class Interpreter {
   Interpreter& operator=(const Interpreter&) = delete;
   ~Interpreter() = default;
 
-  /// Computes the tile, and writes it to the expression's stores.
-  void run(const Tile& tile);
+  /// Computes the tile, and writes it to the expression's stores. `window` has the values of a
+  /// Window step.
+  void run(const Tile& tile, const std::byte* window = nullptr);
 
   /// A result's values in the last tile.
   const std::byte* values(uint16_t step) const { return states_[step].values; }

@@ -10,9 +10,9 @@ bool CpuBackend::fft_is_faster(const CorrelationPlan& plan) const {
   return with_repairs * fft_cost(plan) < direct_cost(plan);
 }
 
-void CpuBackend::run(const CorrelationPlan& plan, Stream& /*stream*/) {
-  if (plan.method == CorrelationPlan::Method::Fft) {
-    correlate_by_fft(plan);
+void CpuBackend::run(const WindowPlan& plan, Stream& /*stream*/) {
+  if (plan.core.method == CorrelationPlan::Method::Fft) {
+    correlate_by_fft(plan.core);
   } else {
     correlate_directly(plan);
   }

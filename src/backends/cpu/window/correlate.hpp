@@ -3,12 +3,12 @@
 
 #include <vector>
 
-#include "plan/correlation_plan.hpp"
+#include "plan/window_plan.hpp"
 
 namespace skr::cpu {
 
 /// Runs a direct or separable plan.
-void correlate_directly(const CorrelationPlan& plan);
+void correlate_directly(const WindowPlan& window);
 void correlate_by_fft(const CorrelationPlan& plan);
 
 /// Estimates for floats, from the plan's type and extents, in nanoseconds of one AVX2 core.

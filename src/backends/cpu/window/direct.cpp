@@ -2,6 +2,7 @@
 // down a panel a strip at a time. The lines under the strip are copied into a ring, which applies
 // the boundary and keeps a power-of-two row stride from crowding them into a few cache sets.
 #include <algorithm>
+#include <numeric>
 
 #include "backends/cpu/window/correlate.hpp"
 #include "backends/cpu/window/lines.hpp"
@@ -16,10 +17,11 @@ bool is_separable(const CorrelationPlan& plan) {
 }
 
 /// Vectors lie along rows, so an output too narrow to fill them is computed on its side.
-CorrelationPlan oriented(CorrelationPlan plan) {
-  if (plan.output.columns >= 8 || plan.output.rows < 32) {
-    return plan;
-  }
+bool is_better_turned(const CorrelationPlan& plan) {
+  return plan.output.columns < 8 && plan.output.rows >= 32;
+}
+
+CorrelationPlan turned(CorrelationPlan plan) {
   for (Planes* planes : {&plan.image, &plan.mask, &plan.row_mask, &plan.output}) {
     std::swap(planes->rows, planes->columns);
     std::swap(planes->row_stride, planes->column_stride);
@@ -31,12 +33,26 @@ CorrelationPlan oriented(CorrelationPlan plan) {
   return plan;
 }
 
+WindowPlan turned(WindowPlan plan) {
+  plan.core = turned(plan.core);
+  for (Expression* formula : {&plan.producer, &plan.expression}) {
+    if (const size_t rank = formula->shape.size(); rank > 0) {
+      Dims order(rank, 0);
+      std::iota(order.begin(), order.end(), 0);
+      std::swap(order[rank - 2], order[rank - 1]);
+      formula->permute(order);
+    }
+  }
+  return plan;
+}
+
 /// What the threads share. Strips are numbered down each panel, then across, then by item. The
 /// arrays hold Elements, and the sums are made in T.
 template <class Element, class T>
 struct Panels {
-  explicit Panels(const CorrelationPlan& work)
-      : plan(work),
+  explicit Panels(const WindowPlan& work)
+      : window(work),
+        plan(work.core),
         mask(weights_of(plan.mask)),
         row_mask(is_separable(plan) ? weights_of(plan.row_mask) : std::vector<T>()),
         ring_lines(plan.mask.rows - 1 + strip_rows),
@@ -57,6 +73,7 @@ struct Panels {
     return round_up(divide_up(plan.output.columns, count), per_cache_line<T>);
   }
 
+  const WindowPlan& window;
   const CorrelationPlan& plan;
   std::vector<T> mask;
   std::vector<T> row_mask;
@@ -81,6 +98,10 @@ class Sweep {
         sums_(strip_rows * stride_ + overrun),
         spare_(takes_steps() ? strip_rows * stride_ + overrun : 0),
         narrowed_(std::is_same_v<Element, T> ? 0 : static_cast<size_t>(panels.width)),
+        producer_(panels.window.has_producer() ? std::make_unique<Producer>(panels.window)
+                                               : nullptr),
+        consumer_(panels.window.has_consumer() ? std::make_unique<Consumer>(panels.window)
+                                               : nullptr),
         reader_(plan_),
         writer_(plan_) {
     // Twice round, so that a strip's lines are adjacent in it wherever they begin.
@@ -102,6 +123,9 @@ class Sweep {
               std::min((first + count) * strip_rows, plan_.output.rows));
       begin += count;
     }
+    if (consumer_) {
+      consumer_->flush();
+    }
   }
 
  private:
@@ -118,7 +142,8 @@ class Sweep {
       T* const* lines = lines_.data() + (y - top) % panels_.ring_lines;
       const int64_t first_new = unread - y;
       for (; unread < y + rows + plan_.mask.rows - 1; ++unread) {
-        reader_.copy(item, unread, lines[unread - y]);
+        producer_ ? reader_.produce(*producer_, item, unread, lines[unread - y])
+                  : reader_.copy(item, unread, lines[unread - y]);
       }
       Strip<T> strip{lines,
                      panels_.mask.data(),
@@ -128,7 +153,7 @@ class Sweep {
                      stride_,
                      rows,
                      columns};
-      for (int i = 0; i < strip_rows; ++i) {
+      for (int i = 0; i < strip_rows && !producer_; ++i) {
         strip.upcoming[i] = reinterpret_cast<const std::byte*>(reader_.source(item, unread + i));
         if (strip.upcoming[i] == nullptr) {
           break;
@@ -143,7 +168,10 @@ class Sweep {
         sum_across(strip, column_sums_.data());
       }
       for (int64_t i = 0; i < rows; ++i) {
-        writer_.write(item, y + i, x, finished(strip.sums + i * stride_, columns), columns);
+        const Element* line = finished(strip.sums + i * stride_, columns);
+        consumer_
+            ? consumer_->take(item, y + i, x, reinterpret_cast<const std::byte*>(line), columns)
+            : writer_.write(item, y + i, x, line, columns);
       }
     }
   }
@@ -217,33 +245,37 @@ class Sweep {
   std::vector<Element> narrowed_;
   std::vector<T*> lines_;
   std::vector<T*> steps_;  ///< a second ring, of the steps from each line to the next
+  std::unique_ptr<Producer> producer_;
+  std::unique_ptr<Consumer> consumer_;
   LineReader<Element> reader_;
   LineWriter writer_;
 };
 
 template <class Element, class T = Element>
-void sweep_panels(const CorrelationPlan& plan) {
-  const Panels<Element, T> panels(plan);
+void sweep_panels(const WindowPlan& window) {
+  const Panels<Element, T> panels(window);
   constexpr int64_t products_per_task = int64_t{1} << 21;
   constexpr int64_t copying = 16;  // costs as much as this many products
-  const int64_t products = std::ssize(panels.mask) + std::ssize(panels.row_mask) + copying;
+  const int64_t products = std::ssize(panels.mask) + std::ssize(panels.row_mask) + copying +
+                           4 * (window.producer.cost() + window.expression.cost());
   const int64_t grain = divide_up(products_per_task / (strip_rows * panels.width) + 1, products);
-  parallel_for(plan.batch * panels.across * panels.down, grain,
+  parallel_for(window.core.batch * panels.across * panels.down, grain,
                [&](int64_t begin, int64_t end) { Sweep<Element, T>(panels).run(begin, end); });
 }
 
 }  // namespace
 
-void correlate_directly(const CorrelationPlan& plan) {
+void correlate_directly(const WindowPlan& window) {
+  const CorrelationPlan& plan = window.core;
   const auto sweep = plan.form.kind == SumForm::WideMean ? sweep_panels<float, double>
-                     : plan.type == DType::F32           ? sweep_panels<float>
-                     : plan.type == DType::F64           ? sweep_panels<double>
-                                                         : sweep_panels<uint64_t>;
-  sweep(oriented(plan));
+                     : plan.type == DType::I64
+                         ? sweep_panels<uint64_t>
+                         : with_float(plan.type, []<class T>(T) { return &sweep_panels<T>; });
+  is_better_turned(plan) ? sweep(turned(window)) : sweep(window);
 }
 
 double direct_cost(const CorrelationPlan& original) {
-  const CorrelationPlan plan = oriented(original);
+  const CorrelationPlan plan = is_better_turned(original) ? turned(original) : original;
   const int64_t lanes = 32 / size_of(plan.type);
   const double vectors = static_cast<double>(plan.batch * plan.output.rows) *
                          static_cast<double>(divide_up(plan.output.columns, lanes));

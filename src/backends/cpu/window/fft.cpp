@@ -84,7 +84,7 @@ struct Job {
     CorrelationPlan mask_as_image;
     mask_as_image.image = plan.mask;
     LineReader<T> reader(mask_as_image);
-    Tile<T> tile(grid.shape);
+    FftTile<T> tile(grid.shape);
     loops.load(tile, reader, {0, 0, 0, plan.mask.rows, plan.mask.columns});
     mask.survey.spectrum_peak = loops.make_spectrum(tile, spectrum.data());
   }
@@ -187,7 +187,7 @@ class Tiler {
   Job<T>& job_;
   const TileLoops<T>& loops_;
   const portable::Judge<T> judge_;
-  Tile<T> tile_;
+  FftTile<T> tile_;
   LineReader<T> reader_;
   const LineWriter writer_;
   Window outputs_{};
@@ -215,7 +215,7 @@ void correlate_tiles(const CorrelationPlan& plan) {
 }  // namespace
 
 void correlate_by_fft(const CorrelationPlan& plan) {
-  (plan.type == DType::F32 ? correlate_tiles<float> : correlate_tiles<double>)(plan);
+  with_float(plan.type, [&]<class T>(T) { correlate_tiles<T>(plan); });
 }
 
 double fft_cost(const CorrelationPlan& plan) { return cheapest_grid(plan).cost(plan.type); }

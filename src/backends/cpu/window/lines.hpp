@@ -6,8 +6,8 @@
 #include <cstring>
 #include <vector>
 
+#include "backends/cpu/window/formulas.hpp"
 #include "base/arithmetic.hpp"
-#include "plan/correlation_plan.hpp"
 
 namespace skr::cpu {
 
@@ -75,6 +75,30 @@ class LineReader {
     }
     for (const auto [at, column] : outside_) {
       line[at] = column < 0 ? fill_ : row[column * step];
+    }
+  }
+
+  /// The same for an image that a formula makes.
+  template <class Wide>
+  void produce(Producer& producer, int64_t item, int64_t y, Wide* line) const {
+    const int64_t row = portable::fold(y - plan_.top, plan_.image.rows, plan_.boundary);
+    if (row < 0) {
+      std::fill_n(line, count_, fill_);
+      return;
+    }
+    const int64_t end = before_ + inside_;
+    const int64_t even = round_up(divide_up(inside_, inside_ / tile_capacity + 1), int64_t{16});
+    for (int64_t i = before_; i < end; i += even) {
+      const int64_t count = std::min(even, end - i);
+      std::copy_n(reinterpret_cast<const T*>(producer.run(item, row, first_ + i, count)), count,
+                  line + i);
+    }
+    for (const auto [at, column] : outside_) {
+      const int64_t twin = column - first_;
+      line[at] = column < 0 ? fill_
+                 : twin >= before_ && twin < end
+                     ? line[twin]
+                     : *reinterpret_cast<const T*>(producer.element(item, row, column));
     }
   }
 

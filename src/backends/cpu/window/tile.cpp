@@ -35,7 +35,7 @@ struct Tiles {
   using Square = std::array<V, lanes>;
 
   /// The stack that begins at column `x`. A gap keeps the stacks in different cache sets.
-  static HWY_INLINE T* stack_at(Tile<T>& tile, int64_t x) {
+  static HWY_INLINE T* stack_at(FftTile<T>& tile, int64_t x) {
     return tile.elements.data() + x * (tile.shape.rows + 2);
   }
 
@@ -45,7 +45,7 @@ struct Tiles {
     return n / 2 + n % 2 * (shape.rows / 2);
   }
 
-  static portable::Census load(Tile<T>& tile, LineReader<T>& reader, const Window& window) {
+  static portable::Census load(FftTile<T>& tile, LineReader<T>& reader, const Window& window) {
     const TileShape shape = tile.shape;
     const int64_t step = shape.rows + 2;
     const int64_t whole = window.columns / lanes * lanes;
@@ -81,7 +81,7 @@ struct Tiles {
     return tally.total();
   }
 
-  static portable::Census take_part(Tile<T>& tile, portable::Retake<T> retake) {
+  static portable::Census take_part(FftTile<T>& tile, portable::Retake<T> retake) {
     InputTally<T> tally;
     T* elements = tile.elements.data();
     for (T* at = elements; at != elements + tile.size(); at += lanes) {
@@ -100,9 +100,9 @@ struct Tiles {
     return hn::Mul(hn::Round(hn::Mul(value, hn::Set(D(), 1 / step))), hn::Set(D(), step));
   }
 
-  static uint32_t kinds(Tile<T>& tile) { return kinds_among(tile.elements.data(), tile.size()); }
+  static uint32_t kinds(FftTile<T>& tile) { return kinds_among(tile.elements.data(), tile.size()); }
 
-  static void correct(Tile<T>& tile, const T* first, portable::Retake<T> retake) {
+  static void correct(FftTile<T>& tile, const T* first, portable::Retake<T> retake) {
     T* elements = tile.elements.data();
     for (int64_t i = 0; i < tile.size(); i += lanes) {
       const V low = hn::Add(hn::Round(hn::Load(D(), elements + i)), hn::Zero(D()));
@@ -113,7 +113,7 @@ struct Tiles {
 
   /// Copies each of the window's rows to `place(y)`, and then calls `done(y)`.
   template <class Place, class Done>
-  static HWY_INLINE void each_row(Tile<T>& tile, const Window& window, const Place& place,
+  static HWY_INLINE void each_row(FftTile<T>& tile, const Window& window, const Place& place,
                                   const Done& done) {
     const TileShape shape = tile.shape;
     const int64_t columns = window.columns;
@@ -130,7 +130,7 @@ struct Tiles {
     }
   }
 
-  static void store(Tile<T>& tile, const LineWriter& writer, const Window& window) {
+  static void store(FftTile<T>& tile, const LineWriter& writer, const Window& window) {
     T* line = tile.line.data();
     each_row(
         tile, window, [&](int64_t) { return line; },
@@ -139,7 +139,7 @@ struct Tiles {
         });
   }
 
-  static void unpack(Tile<T>& tile, const Window& window, T* rows, int64_t stride) {
+  static void unpack(FftTile<T>& tile, const Window& window, T* rows, int64_t stride) {
     each_row(tile, window, [&](int64_t y) { return rows + y * stride; }, [](int64_t) {});
   }
 
@@ -193,20 +193,20 @@ struct Tiles {
     }
   }
 
-  static void transform_stacks(Tile<T>& tile) {
+  static void transform_stacks(FftTile<T>& tile) {
     for (int64_t x = 0; x < tile.shape.columns; x += lanes) {
       Fft::forward(stack_at(tile, x), tile.shape.rows / 2);
     }
   }
 
-  static void transform_band(Tile<T>& tile, int64_t y, T* band) {
+  static void transform_band(FftTile<T>& tile, int64_t y, T* band) {
     for (int64_t x = 0; x < tile.shape.columns; x += lanes) {
       transpose(stack_at(tile, x) + y * Fft::pitch, band + x * Fft::pitch);
     }
     Fft::forward(band, tile.shape.columns);
   }
 
-  static uint32_t make_spectrum(Tile<T>& mask, T* spectrum) {
+  static uint32_t make_spectrum(FftTile<T>& mask, T* spectrum) {
     const TileShape shape = mask.shape;
     transform_stacks(mask);
     for (int64_t y = 0; y < shape.rows / 2; y += lanes) {
@@ -242,7 +242,7 @@ struct Tiles {
     }
   }
 
-  static void correlate(Tile<T>& tile, const T* spectrum, const Window& kept,
+  static void correlate(FftTile<T>& tile, const T* spectrum, const Window& kept,
                         portable::Census& census) {
     const TileShape shape = tile.shape;
     T* band = tile.band.data();

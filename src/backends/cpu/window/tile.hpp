@@ -22,8 +22,8 @@ struct TileShape {
 
 /// Room for a tile of real numbers, in an order that only TileLoops knows.
 template <class T>
-struct Tile {
-  explicit Tile(TileShape extents)
+struct FftTile {
+  explicit FftTile(TileShape extents)
       : shape(extents),
         elements(size()),
         line(shape.columns),
@@ -49,20 +49,21 @@ struct Window {
 template <class T>
 struct TileLoops {
   /// Fills the tile with the window and then zeros. This census and the next lack the kinds.
-  portable::Census (*load)(Tile<T>& tile, LineReader<T>& reader, const Window& window);
+  portable::Census (*load)(FftTile<T>& tile, LineReader<T>& reader, const Window& window);
   /// Leaves the part of the tile that `retake` takes.
-  portable::Census (*take_part)(Tile<T>& tile, portable::Retake<T> retake);
-  uint32_t (*kinds)(Tile<T>& tile);
+  portable::Census (*take_part)(FftTile<T>& tile, portable::Retake<T> retake);
+  uint32_t (*kinds)(FftTile<T>& tile);
   /// Writes the area() elements that `correlate` needs of a tile that holds a mask, and returns the
   /// key of the spectrum's peak.
-  uint32_t (*make_spectrum)(Tile<T>& mask, T* spectrum);
+  uint32_t (*make_spectrum)(FftTile<T>& mask, T* spectrum);
   /// Correlates in place, and adds the outputs to the census. Only those in `kept` mean anything.
-  void (*correlate)(Tile<T>& tile, const T* spectrum, const Window& kept, portable::Census& census);
+  void (*correlate)(FftTile<T>& tile, const T* spectrum, const Window& kept,
+                    portable::Census& census);
   /// Puts the outputs in the tile back together with those that `first` had, in the same order.
-  void (*correct)(Tile<T>& tile, const T* first, portable::Retake<T> retake);
-  void (*store)(Tile<T>& tile, const LineWriter& writer, const Window& window);
+  void (*correct)(FftTile<T>& tile, const T* first, portable::Retake<T> retake);
+  void (*store)(FftTile<T>& tile, const LineWriter& writer, const Window& window);
   /// Copies as many outputs as the window has to rows that begin on cache lines.
-  void (*unpack)(Tile<T>& tile, const Window& window, T* rows, int64_t stride);
+  void (*unpack)(FftTile<T>& tile, const Window& window, T* rows, int64_t stride);
 };
 
 /// For this processor. T is float or double.

@@ -2,21 +2,24 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <string>
 #include <type_traits>
 #include <vector>
 
+#include "backends/cuda/jit/arguments.cuh"
 #include "base/small_vector.hpp"
 
 namespace skr::cuda {
 
-/// A kernel's one parameter: a struct of 8-byte fields, built field by field.
+/// A kernel's one parameter: structs of jit/arguments.cuh, and 8-byte fields of those that vary.
 class Arguments {
  public:
   template <class... T>
-  void add(T... values) {
-    (words_.push_back(std::bit_cast<uint64_t>(values)), ...);
+  void add(const T&... parts) {
+    static_assert(((sizeof parts % 8 == 0 && std::is_trivially_copyable_v<T>) && ...));
+    (std::memcpy(add_bytes(sizeof parts), static_cast<const void*>(&parts), sizeof parts), ...);
   }
 
   /// Room for an array, padded to a whole word.
@@ -63,6 +66,9 @@ class KernelKey {
 struct Launch {
   explicit Launch(char family) : key(family) {}
 
+  /// The source, with a check that the kernel's parameter is as large as `arguments`.
+  std::string text() const;
+
   KernelKey key;
   /// Called only when the key is new, while the plan still exists.
   std::function<std::string()> source;
@@ -76,10 +82,10 @@ struct Launch {
 /// In a kernel's source, this ends the embedded files and starts what was generated.
 constexpr std::string_view program_start = "\nusing namespace skr::portable;\n";
 
-inline std::string generated_source(const Launch& launch) {
-  const std::string source = launch.source();
-  return source.substr(source.rfind(program_start) + program_start.size());
-}
+std::string generated_source(const Launch& launch);
+
+/// For numbers below 2^31, or with `wide` below 2^63.
+portable::Divisor divisor_of(int64_t value, bool wide = false);
 
 /// Gives this many bytes of device memory, for the launches being planned.
 using Scratch = std::function<std::byte*(size_t)>;

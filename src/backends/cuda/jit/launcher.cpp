@@ -16,7 +16,7 @@ CUfunc_st* Launcher::function_for(const Launch& launch) {
   }
   const std::scoped_lock loading(entry.loading);
   if (entry.function.load() == nullptr) {
-    const std::string image = compiler_().image(launch.source(), device_.properties().architecture);
+    const std::string image = compiler_().image(launch.text(), device_.properties().architecture);
     const CudaDevice::Scope cuda(device_);
     CUmod_st* module = nullptr;
     CUfunc_st* function = nullptr;

@@ -2,7 +2,7 @@
 // ExpressionCode writes the Program, and fills the structs here word by word.
 #pragma once
 
-#include "backends/cuda/jit/divisor.cuh"
+#include "backends/cuda/jit/arguments.cuh"
 #include "plan/portable/op_bodies.hpp"
 
 namespace skr::portable {

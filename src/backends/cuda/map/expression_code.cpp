@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "base/arithmetic.hpp"
-#include "embedded/divisor.inc"
+#include "embedded/arguments.inc"
 #include "embedded/expression.inc"
 #include "embedded/numbers.inc"
 #include "embedded/op_bodies.inc"
@@ -27,17 +27,6 @@ int most_copies(const Expression& expression) {
     return 1;
   }
   return cost > 24 ? 4 : 16;
-}
-
-void add_divisor(Arguments& arguments, int64_t divisor, bool wide) {
-  // Granlund and Montgomery: n / d = (n + the high half of n * multiplier) >> shift.
-  const auto d = static_cast<uint64_t>(divisor);
-  const auto shift = static_cast<uint64_t>(std::bit_width(d - 1));
-  const uint64_t excess = (uint64_t{1} << shift) - d;
-  arguments.add(divisor);
-  arguments.add(
-      1 + (wide ? static_cast<uint64_t>((__uint128_t{excess} << 64) / d) : (excess << 32) / d));
-  arguments.add(shift);
 }
 
 ExpressionCode::ExpressionCode(const Expression& expression, int widest, bool ragged)
@@ -151,7 +140,7 @@ void ExpressionCode::add_to_key(KernelKey& key) const {
 void ExpressionCode::add_frame(Arguments& arguments, const Dims& numbered) const {
   arguments.add(expression_.shape.back());
   for (const int64_t extent : numbered) {
-    add_divisor(arguments, extent, wide_);
+    arguments.add(divisor_of(extent, wide_));
   }
   // C++ has no empty arrays, so the last three may have a spare element.
   for (const Operand& operand : expression_.operands) {
@@ -176,7 +165,7 @@ void ExpressionCode::add_frame(Arguments& arguments, const Dims& numbered) const
 
 std::string ExpressionCode::prelude() {
   return fmt::format("{}{}{}{}{}", embedded::numbers, embedded::power, embedded::op_bodies,
-                     embedded::divisor, embedded::expression);
+                     embedded::arguments, embedded::expression);
 }
 
 std::string ExpressionCode::offset(size_t operand) const {
@@ -228,6 +217,9 @@ std::string ExpressionCode::value(const Step& step) const {
   if (step.reads_an_operand()) {
     return fmt::format("in.x{}.lane[lane]", a);
   }
+  if (step.kind == Step::Kind::Window) {
+    return "in.window";
+  }
   if (step.kind == Step::Kind::Choose) {
     return fmt::format("in.b{} ? v{} : v{}", c, a, b);
   }
@@ -260,6 +252,8 @@ std::string ExpressionCode::positions_and_inputs() const {
   for (const Step& step : expression_.steps) {
     if (step.reads_an_operand()) {
       inputs += fmt::format(" Lanes<{}, width> x{};", name_of(step.type), step.arguments[0]);
+    } else if (step.kind == Step::Kind::Window) {
+      inputs += fmt::format(" {} window;", name_of(step.type));
     }
   }
   for (size_t box = 1; box <= expression_.boxes.size(); ++box) {

@@ -77,7 +77,4 @@ class ExpressionCode {
 /// The most copies of the expression for a kernel to hold: each adds to the time of its compile.
 int most_copies(const Expression& expression);
 
-/// Adds a Divisor for numbers below 2^31, or with `wide` below 2^63.
-void add_divisor(Arguments& arguments, int64_t divisor, bool wide);
-
 }  // namespace skr::cuda

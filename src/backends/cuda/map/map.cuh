@@ -10,21 +10,6 @@ namespace skr::portable {
 
 constexpr int map_threads = 256;
 
-/// As skr::Surround, with every block padded to four axes.
-struct Surround {
-  struct Block {
-    i64 end;  ///< of its elements, numbered through all the blocks
-    i64 offset;
-    i64 shape[4];
-    i64 strides[4];
-  };
-
-  i64 thread_blocks;  ///< the launch's first ones
-  i64 source;
-  i64 target;
-  Block blocks[5];
-};
-
 template <class T>
 inline void copy_surround(const Surround& surround) {
   i64 number = i64(blockIdx.x) * map_threads + threadIdx.x;
@@ -54,10 +39,7 @@ inline void copy_surround(const Surround& surround) {
 template <class Program>
 struct MapArguments {
   typename Program::Frame frame;
-  i64 groups;
-  /// The work is cut into runs of this many blocks, and consecutive blocks go to different runs.
-  i64 run_blocks;
-  Divisor runs;
+  MapCover cover;
   Choose<same<typename Program::Surrounding, void>, i64, Surround> surround;
 };
 
@@ -83,9 +65,10 @@ inline void map(const MapArguments<Program>& arguments) {
   if (block < 0) {
     return;
   }
-  const Index groups = Index(arguments.groups);
-  const i32 turn = arguments.runs.quotient(block);
-  const i32 place = (block - turn * i32(arguments.runs.value)) * i32(arguments.run_blocks) + turn;
+  const Index groups = Index(arguments.cover.groups);
+  const i32 turn = arguments.cover.runs.quotient(block);
+  const i32 place =
+      (block - turn * i32(arguments.cover.runs.value)) * i32(arguments.cover.run_blocks) + turn;
   const Index first = Index(place) * (map_threads * unroll) + Index(threadIdx.x);
   if (first >= groups) {
     return;

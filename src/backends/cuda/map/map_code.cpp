@@ -27,13 +27,10 @@ int64_t add_surround(Arguments& arguments, const std::optional<Surround>& surrou
     arguments.add(int64_t{0});
     return 0;
   }
-  int64_t total = 0;
-  for (const Layout& block : surround->blocks) {
-    total += block.count();
-  }
-  arguments.add(divide_up(total, threads));
-  arguments.add(surround->source);
-  arguments.add(surround->target);
+  portable::Surround packed{0,
+                            static_cast<int64_t>(address_of(surround->source)),
+                            static_cast<int64_t>(address_of(surround->target)),
+                            {}};
   int64_t end = 0;
   for (size_t i = 0; i < Surround::max_blocks; ++i) {
     Layout block = i < surround->blocks.size() ? surround->blocks[i] : Layout{{0}, {0}, 0};
@@ -41,15 +38,14 @@ int64_t add_surround(Arguments& arguments, const std::optional<Surround>& surrou
       block.shape.insert(0, 1);
       block.strides.insert(0, 0);
     }
-    arguments.add(end += block.count());
-    arguments.add(block.offset);
-    for (const Dims& dims : {block.shape, block.strides}) {
-      for (const int64_t value : dims) {
-        arguments.add(value);
-      }
-    }
+    packed.blocks[i].end = end += block.count();
+    packed.blocks[i].offset = block.offset;
+    std::ranges::copy(block.shape, packed.blocks[i].shape);
+    std::ranges::copy(block.strides, packed.blocks[i].strides);
   }
-  return divide_up(total, threads);
+  packed.thread_blocks = divide_up(end, threads);
+  arguments.add(packed);
+  return packed.thread_blocks;
 }
 
 MapParts parts_of(const MapPlan& plan) {
@@ -99,8 +95,7 @@ void cover(Launch& launch, const ExpressionCode& code, int unroll, int64_t runs,
   const int64_t groups = element_count(shape);
   code.add_frame(launch.arguments, shape);
   const int64_t run_blocks = divide_up(groups, runs * threads * unroll);
-  launch.arguments.add(groups, run_blocks);
-  add_divisor(launch.arguments, runs, false);
+  launch.arguments.add(portable::MapCover{groups, run_blocks, divisor_of(runs)});
   launch.blocks = add_surround(launch.arguments, surround) + runs * run_blocks;
 }
 

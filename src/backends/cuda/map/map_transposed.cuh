@@ -29,7 +29,7 @@ inline void map_transposed(const MapArguments<Program>& arguments) {
   corner.axis[last] *= columns;
   // Beyond an edge it gives the corner, which keeps the loads free of branches.
   const auto place = [&](Position& at, int row, int column) {
-    const bool inside = corner.axis[across] + row < Index(arguments.groups) &&
+    const bool inside = corner.axis[across] + row < Index(arguments.cover.groups) &&
                         corner.axis[last] + column < Index(arguments.frame.last_extent);
     at = corner;
     at.axis[across] += inside ? row : 0;

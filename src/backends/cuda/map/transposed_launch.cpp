@@ -88,8 +88,7 @@ Launch plan_transposed(const MapPlan& plan, size_t axis) {
   tiles[axis] = divide_up(tiles[axis], tile.rows);
   tiles.back() = divide_up(tiles.back(), tile.columns);
   code.add_frame(launch.arguments, tiles);
-  launch.arguments.add(plan.expression.shape[axis], int64_t{0});
-  add_divisor(launch.arguments, 1, false);
+  launch.arguments.add(portable::MapCover{plan.expression.shape[axis], 0, divisor_of(1)});
   launch.blocks = add_surround(launch.arguments, plan.surround) + element_count(tiles);
   return launch;
 }

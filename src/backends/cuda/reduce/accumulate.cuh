@@ -8,19 +8,6 @@ namespace skr::portable {
 
 constexpr int accumulate_threads = 256;
 
-/// As skr::cuda::Split. The extents count groups of elements.
-struct Split {
-  i64 outer;
-  i64 length;
-  i64 inner;
-  Divisor across;
-  Divisor along;
-  i64 items;
-  Divisor strips;
-  Divisor parts;
-  i64 part_length;
-};
-
 /// One thread's share of a Split.
 template <class Index>
 struct Share {
@@ -65,17 +52,9 @@ inline Accumulator* shared_accumulators() {
   return reinterpret_cast<Accumulator*>(slots);
 }
 
-template <class Program>
-struct AccumulateArguments {
+template <class Program, class Accumulator = typename Program::Accumulator>
+struct AccumulateArguments : AccumulatePhase<Accumulator, decltype(Accumulator().finish(0))> {
   typename Program::Frame frame;
-  Split split;
-  /// If it isn't null, the input: an earlier launch's `partials`, in place of the expression.
-  const typename Program::Accumulator* earlier;
-  /// For each part of [outer, parts, inner], or null.
-  typename Program::Accumulator* partials;
-  /// Null if only the partials are wanted.
-  decltype(typename Program::Accumulator().finish(0))* output;
-  f64 divisor;
 };
 
 }  // namespace skr::portable

@@ -53,7 +53,7 @@ struct Split {
   int64_t part_length = 1;
 };
 
-/// The fields of AccumulateArguments that say what one launch reads and writes.
+/// The fields of AccumulatePhase that say what one launch reads and writes.
 struct Phase {
   const std::byte* earlier;
   std::byte* partials;
@@ -95,15 +95,14 @@ struct Kernel {
     launch.blocks = split.blocks();
     launch.threads = static_cast<int>(round_up(split.across * split.along * split.items, 32));
 
-    Arguments& arguments = launch.arguments;
-    code.add_frame(arguments, code.grouped_shape());
-    arguments.add(split.outer, split.length, split.inner);
-    add_divisor(arguments, split.across, false);
-    add_divisor(arguments, split.along, false);
-    arguments.add(split.items);
-    add_divisor(arguments, split.strips, false);
-    add_divisor(arguments, split.parts, false);
-    arguments.add(split.part_length, phase.earlier, phase.partials, phase.output, divisor);
+    launch.arguments.add(portable::AccumulatePhase<void, void>{
+        {split.outer, split.length, split.inner, divisor_of(split.across), divisor_of(split.along),
+         split.items, divisor_of(split.strips), divisor_of(split.parts), split.part_length},
+        phase.earlier,
+        phase.partials,
+        phase.output,
+        divisor});
+    code.add_frame(launch.arguments, code.grouped_shape());
     return launch;
   }
 };

@@ -5,6 +5,7 @@
 // its tile of the result, and each element's place is its rank in the other piece plus its own.
 #pragma once
 
+#include "backends/cuda/jit/arguments.cuh"
 #include "plan/portable/sort_key.hpp"
 
 namespace skr::portable {
@@ -24,16 +25,7 @@ struct Sort {
     }
   };
 
-  struct Arguments {
-    const T* values;
-    i64 rows;
-    i64 length;
-    i64 run;           ///< the length of the runs that this launch makes: a power of two
-    const Pair* from;  ///< null in the first launch
-    Pair* to;          ///< null in the last, which sets one of the next two instead
-    T* sorted;
-    i64* indices;
-  };
+  using Arguments = SortArguments<T, Pair>;
 
   static void emit(const Arguments& arguments, i64 row, i64 place, Pair pair) {
     const i64 start = row * arguments.length;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
+#include "embedded/arguments.inc"
 #include "embedded/numbers.inc"
 #include "embedded/sort.inc"
 #include "embedded/sort_key.inc"
@@ -17,13 +18,13 @@ constexpr int64_t tile = 2048;
 
 std::string source(DType type, bool long_rows) {
   return fmt::format(
-      "{}{}{}{}using Program = Sort<{}, {}>;\n"
+      "{}{}{}{}{}using Program = Sort<{}, {}>;\n"
       "extern \"C\" __global__ void __launch_bounds__(sort_threads)\n"
       "skerry_kernel(const __grid_constant__ Program::Arguments arguments) {{\n"
       "  Program::run(arguments);\n"
       "}}\n",
-      embedded::numbers, embedded::sort_key, embedded::sort, program_start, name_of(type),
-      long_rows ? "u64" : "u32");
+      embedded::numbers, embedded::arguments, embedded::sort_key, embedded::sort, program_start,
+      name_of(type), long_rows ? "u64" : "u32");
 }
 
 }  // namespace
@@ -46,9 +47,15 @@ std::vector<Launch> plan_launches(const SortPlan& plan, const Scratch& scratch) 
     launch.threads = threads;
     launch.blocks =
         divide_up(plan.rows, std::max<int64_t>(tile / run, 1)) * divide_up(plan.length, tile);
-    launch.arguments.add(plan.values, plan.rows, plan.length, run, pairs[0],
-                         last ? nullptr : pairs[1], plan.gives_indices ? nullptr : plan.output,
-                         plan.gives_indices ? plan.output : nullptr);
+    launch.arguments.add(
+        portable::SortArguments<void, void>{.values = plan.values,
+                                            .rows = plan.rows,
+                                            .length = plan.length,
+                                            .run = run,
+                                            .from = pairs[0],
+                                            .to = last ? nullptr : pairs[1],
+                                            .sorted = plan.gives_indices ? nullptr : plan.output,
+                                            .indices = plan.gives_indices ? plan.output : nullptr});
   }
   return launches;
 }

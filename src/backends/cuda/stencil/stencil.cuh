@@ -10,17 +10,6 @@
 
 namespace skr::portable {
 
-/// Each block has a tile, and they cover the box from `low` to `high`. Each has `planes` planes to
-/// store.
-struct Sweep {
-  i64 extent[3];
-  i64 low[3];
-  i64 high[3];
-  Divisor strips;
-  Divisor bands;
-  i64 planes;
-};
-
 template <class Program>
 struct StencilArguments {
   typename Program::Frame frame;

@@ -243,11 +243,12 @@ Launch plan_launch(const StencilPlan& plan, int multiprocessors) {
   Arguments& arguments = launch.arguments;
   const Dims& shape = plan.expression.shape;
   code->add_frame(arguments);
-  arguments.add(shape[0], shape[1], shape[2], written.low[0], written.low[1], first_column,
-                written.high(0), written.high(1), written.high(2));
-  add_divisor(arguments, strips, false);
-  add_divisor(arguments, bands, false);
-  arguments.add(planes);
+  arguments.add(portable::Sweep{.extent = {shape[0], shape[1], shape[2]},
+                                .low = {written.low[0], written.low[1], first_column},
+                                .high = {written.high(0), written.high(1), written.high(2)},
+                                .strips = divisor_of(strips),
+                                .bands = divisor_of(bands),
+                                .planes = planes});
   code->add_leads(arguments);
   return launch;
 }

@@ -1,52 +1,9 @@
-// What the correlation kernels share: their operands, their tiles, and reading across a boundary.
+// What the correlation kernels share: their sums, and reading across a boundary.
 #pragma once
 
-#include "backends/cuda/jit/divisor.cuh"
-#include "plan/portable/boundary.hpp"
+#include "backends/cuda/window/window_arguments.cuh"
 
 namespace skr::portable {
-
-template <class T>
-struct Planes {
-  T* data;
-  i64 rows;
-  i64 columns;
-  i64 batch_stride;
-  i64 row_stride;
-  i64 column_stride;
-};
-
-/// The first output of a tile.
-struct Corner {
-  i64 item;
-  i64 y;
-  i64 x;
-};
-
-/// As skr::CorrelationPlan, with the output cut into tiles.
-template <class T>
-struct Correlation {
-  Planes<T> image;
-  Planes<T> mask;
-  Planes<T> output;
-  i64 top;
-  i64 left;
-  Boundary boundary;
-  T fill;
-  Divisor tiles_across;
-  Divisor tiles_down;
-
-  Corner corner(i32 tile, int rows, int columns) const {
-    const i32 band = tiles_across.quotient(tile);
-    const i32 item = tiles_down.quotient(band);
-    return {item, i64(band - item * i32(tiles_down.value)) * rows,
-            i64(tile - band * i32(tiles_across.value)) * columns};
-  }
-
-  T* output_at(Corner at) const {
-    return output.data + at.item * output.batch_stride + at.y * output.row_stride + at.x;
-  }
-};
 
 /// `left`, but no more than `most`.
 inline int at_most(i64 left, int most) { return left < most ? int(left) : most; }

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "backends/cuda/window/correlate.cuh"
+#include "backends/cuda/window/window_formulas.cuh"
 
 namespace skr::portable {
 
@@ -43,10 +44,12 @@ inline void finish_copies() {
 /// Tiling has: T, mask_in, mask_rows and mask_columns (of a patch, if there are several), unroll
 /// (of the loop over the mask's columns), columns, thread_rows, rows_per_thread, piece (the
 /// elements in one copy to shared memory), skew (the columns that a tile starts early, to align
-/// those copies) and padded.
+/// those copies), padded, and the formulas Before and After.
 template <class Tiling>
 struct DirectCorrelation : Tiling {
   using T = typename Tiling::T;
+  using Before = typename Tiling::Before;
+  using After = typename Tiling::After;
   using Tiling::columns, Tiling::mask_columns, Tiling::mask_in, Tiling::mask_rows, Tiling::padded,
       Tiling::piece, Tiling::rows_per_thread, Tiling::skew, Tiling::thread_rows;
 
@@ -59,6 +62,8 @@ struct DirectCorrelation : Tiling {
 
   struct Arguments {
     Correlation<T> work;
+    FormulaArguments<Before> before;
+    FormulaArguments<After> after;
     T weights[mask_in == MaskIn::parameter ? mask_rows * mask_columns : 1];
   };
 
@@ -136,6 +141,43 @@ struct DirectCorrelation : Tiling {
     }
   }
 
+  /// Computes the tile from the formula of the image.
+  static void produce_tile(T* tile, const Arguments& arguments, Corner origin) {
+    using Index = typename Before::Index;
+    constexpr int each = (tile_rows * pitch + threads - 1) / threads;
+    constexpr int rounds = (each + Before::batch) / (Before::batch + 1);
+    constexpr int batch = (each + rounds - 1) / rounds;
+    __shared__ Index folded[tile_rows + pitch];
+    const Correlation<T>& work = arguments.work;
+#pragma unroll 1
+    for (int i = threadIdx.x; i < tile_rows + pitch; i += threads) {
+      const bool is_row = i < tile_rows;
+      folded[i] = Index(fold(is_row ? origin.y + i : origin.x + (i - tile_rows),
+                             is_row ? work.image.rows : work.image.columns,
+                             padded ? work.boundary : Boundary::Nearest));
+    }
+    __syncthreads();
+    const Formula<Before> formula(arguments.before, origin.item);
+#pragma unroll 1
+    for (u32 first = threadIdx.x; first < tile_rows * pitch; first += batch * threads) {
+      Several<Index, batch> ys;
+      Several<Index, batch> xs;
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        const u32 at = min(first + i * threads, u32(tile_rows * pitch - 1));
+        ys.at[i] = folded[at / pitch];
+        xs.at[i] = folded[tile_rows + at % pitch];
+      }
+      const auto values = formula.template produce<padded>(ys, xs, work.fill);
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        if (first + i * threads < tile_rows * pitch) {
+          tile[first + i * threads] = values.at[i];
+        }
+      }
+    }
+  }
+
   /// Adds one mask column. A missing row is skipped, not zero: zero times infinity is NaN.
   template <class Weight>
   static void add_column(T (&sums)[rows_per_thread], const T* column, int rows_in_use,
@@ -174,7 +216,11 @@ struct DirectCorrelation : Tiling {
       for (i64 across = 0; across < (in_patches ? mask.columns : 1); across += mask_columns) {
         const Corner origin{corner.item, corner.y + down - (padded ? work.top : 0),
                             corner.x + across - (padded ? work.left + skew : 0)};
-        load_tile(tile, work, origin, output_rows, output_columns);
+        if constexpr (is_present<Before>) {
+          produce_tile(tile, arguments, origin);
+        } else {
+          load_tile(tile, work, origin, output_rows, output_columns);
+        }
         const int used_rows =
             in_patches && mask.rows - down < mask_rows ? int(mask.rows - down) : mask_rows;
         const int used_columns = in_patches && mask.columns - across < mask_columns
@@ -204,9 +250,15 @@ struct DirectCorrelation : Tiling {
       }
     }
 
-    if (x < output_columns) {
+    const int count = output_rows - y;
+    if (x >= output_columns) {
+      return;
+    }
+    if constexpr (is_present<After>) {
+      consume_column<rows_per_thread>(arguments.after, corner.item, corner.y + y, corner.x + x,
+                                      count, [&](int i) { return sums[i]; });
+    } else {
       T* to = work.output_at(corner) + y * work.output.row_stride + x;
-      const int count = output_rows - y;
 #pragma unroll
       for (int i = 0; i < rows_per_thread; ++i, to += work.output.row_stride) {
         if (i < count) {

@@ -32,27 +32,19 @@ struct FftCorrelation : Tiling {
   static constexpr int height = Down::length;
   static constexpr int width = Across::length;
 
-  struct Arguments {
-    Correlation<T> work;  ///< its image is the mask if this launch makes the spectrum
-    i64 rows;             ///< of output from each tile
-    i64 columns;
-    i64 first_tile;
-    i64 makes_spectrum;
-    Complex<T>* spectrum;
-    Complex<T>* between;  ///< the launch's tiles, from one kernel to the next
-    Census* censuses;     ///< one for each warp that reads the image
-    MaskSurvey<T>* mask;
-    unsigned long long* counts;  ///< the audit's two, which the spectrum's launch resets
-    const Retake<T>* retakes;    ///< for each of the launch's tiles, or null
-
+  struct Arguments : TransformArguments<T> {
     Corner corner(i32 tile) const {
-      return work.corner(i32(first_tile) + tile, int(rows), int(columns));
+      return this->work.corner(i32(this->first_tile) + tile, int(this->rows), int(this->columns));
     }
-    Retake<T> retake(i32 tile) const { return Tiling::is_retake ? retakes[tile] : Retake<T>{}; }
+    Retake<T> retake(i32 tile) const {
+      return Tiling::is_retake ? this->retakes[tile] : Retake<T>{};
+    }
     bool skips(i32 tile) const {
-      return retakes != nullptr && retakes[tile].kind == Retake<T>::None;
+      return this->retakes != nullptr && this->retakes[tile].kind == Retake<T>::None;
     }
-    Census* own_census() const { return censuses + (i64(blockIdx.x) * threads + threadIdx.x) / 32; }
+    Census* own_census() const {
+      return this->censuses + (i64(blockIdx.x) * threads + threadIdx.x) / 32;
+    }
   };
 
   static Complex<T>* shared() {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "backends/cuda/window/correlate.cuh"
+#include "backends/cuda/window/window_formulas.cuh"
 
 namespace skr::portable {
 
@@ -14,20 +15,25 @@ namespace skr::portable {
 enum class Form { products, steps, mean };
 
 /// Tiling has: T, Sum, form, column_taps (0 for no first pass), row_taps, threads, run (the columns
-/// of output for each warp), masks_in_parameter and may_fill.
+/// of output for each warp), masks_in_parameter, may_fill, and the formulas Before and After.
 template <class Tiling>
 struct SeparableCorrelation : Tiling {
   using T = typename Tiling::T;
   using Sum = typename Tiling::Sum;
+  using Before = typename Tiling::Before;
+  using After = typename Tiling::After;
   using Tiling::column_taps, Tiling::form, Tiling::masks_in_parameter, Tiling::may_fill,
       Tiling::row_taps, Tiling::run, Tiling::threads;
 
   static constexpr int rows = 32;
   static constexpr int columns = threads / 32 * run;
   static constexpr int pitch = threads + 1;
+  static constexpr int rows_read = rows + (column_taps > 0 ? column_taps - 1 : 0);
 
   struct Arguments {
     Correlation<T> work;
+    FormulaArguments<Before> before;
+    FormulaArguments<After> after;
     Planes<T> row_mask;
     f64 divisor;
     T weights[column_taps + row_taps];
@@ -88,10 +94,64 @@ struct SeparableCorrelation : Tiling {
     }
   }
 
+  /// The first pass, down the thread's column of the image. It calls `read` on each row in turn.
+  template <class Read>
+  static void sum_down(Sum (&down)[rows], const T* weights, const Read& read) {
+    if constexpr (column_taps > 0) {
+      slide<column_taps>(down, weights, read);
+    } else {
+#pragma unroll
+      for (int y = 0; y < rows; ++y) {
+        down[y] = read(y);
+      }
+    }
+  }
+
+  static void load_down(Sum (&down)[rows], const T* weights, const Correlation<T>& work,
+                        Corner origin) {
+    __shared__ RowTable<rows_read> table;
+    table.build(work, origin.y);
+    const T* column = padded_column(work, origin.item, origin.x);
+    sum_down(down, weights,
+             [&](int y) { return table.template read<may_fill>(column, y, work.fill); });
+  }
+
+  static void produce_down(Sum (&down)[rows], const T* weights, const Arguments& arguments,
+                           Corner origin) {
+    using Index = typename Before::Index;
+    constexpr int rounds = (rows_read + Before::batch) / (Before::batch + 1);
+    constexpr int batch = (rows_read + rounds - 1) / rounds;
+    __shared__ Index folded[rounds * batch];
+    const Correlation<T>& work = arguments.work;
+#pragma unroll 1
+    for (int i = threadIdx.x; i < rounds * batch; i += threads) {
+      folded[i] = Index(fold(origin.y + min(i, rows_read - 1), work.image.rows, work.boundary));
+    }
+    __syncthreads();
+    const auto produce = [](Formula<Before> formula, int first, Index column, T fill) {
+      Several<Index, batch> ys;
+      Several<Index, batch> xs;
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        ys.at[i] = folded[first + i];
+        xs.at[i] = column;
+      }
+      return formula.template produce<may_fill>(ys, xs, fill);
+    };
+    const Formula<Before> formula(arguments.before, origin.item);
+    const auto column = Index(fold(origin.x, work.image.columns, work.boundary));
+    Several<T, batch> values;
+    sum_down(down, weights, [&](int y) {
+      if (y % batch == 0) {
+        values = call<Before>(produce, formula, y, column, work.fill);
+      }
+      return values.at[y % batch];
+    });
+  }
+
   static void compute(const Arguments& arguments) {
     extern __shared__ __align__(16) u8 memory[];
     Sum* tile = reinterpret_cast<Sum*>(memory);
-    __shared__ RowTable<rows + (column_taps > 0 ? column_taps - 1 : 0)> table;
     __shared__ T loaded[masks_in_parameter ? 1 : column_taps + row_taps];
     const Correlation<T>& work = arguments.work;
     const Corner corner = work.corner(blockIdx.x, rows, columns);
@@ -103,18 +163,12 @@ struct SeparableCorrelation : Tiling {
                                   : row_mask.data[(i - column_taps) * row_mask.column_stride];
     }
     const T* weights = masks_in_parameter ? arguments.weights : loaded;
-    table.build(work, corner.y - work.top);
-
-    const T* column = padded_column(work, corner.item, corner.x - work.left + x);
-    const auto read = [&](int y) { return table.template read<may_fill>(column, y, work.fill); };
+    const Corner origin{corner.item, corner.y - work.top, corner.x - work.left + x};
     Sum down[rows] = {};
-    if constexpr (column_taps > 0) {
-      slide<column_taps>(down, weights, read);
+    if constexpr (is_present<Before>) {
+      produce_down(down, weights, arguments, origin);
     } else {
-#pragma unroll
-      for (int y = 0; y < rows; ++y) {
-        down[y] = read(y);
-      }
+      load_down(down, weights, work, origin);
     }
 #pragma unroll
     for (int y = 0; y < rows; ++y) {
@@ -132,14 +186,22 @@ struct SeparableCorrelation : Tiling {
     }
     __syncthreads();
 
-    if (x < at_most(work.output.columns - corner.x, columns)) {
+    if (x >= at_most(work.output.columns - corner.x, columns)) {
+      return;
+    }
+    const int count = at_most(work.output.rows - corner.y, rows);
+    const auto output = [&](int y) {
+      const Sum sum = tile[y * pitch + x];
+      return T(form == Form::mean ? sum / Sum(arguments.divisor) : sum);
+    };
+    if constexpr (is_present<After>) {
+      consume_column<rows>(arguments.after, corner.item, corner.y, corner.x + x, count, output);
+    } else {
       T* to = work.output_at(corner) + x;
-      const int count = at_most(work.output.rows - corner.y, rows);
 #pragma unroll
       for (int y = 0; y < rows; ++y, to += work.output.row_stride) {
         if (y < count) {
-          const Sum sum = tile[y * pitch + x];
-          *to = T(form == Form::mean ? sum / Sum(arguments.divisor) : sum);
+          *to = output(y);
         }
       }
     }

@@ -4,10 +4,11 @@
 
 #include "backends/cuda/map/expression_code.hpp"
 #include "base/arithmetic.hpp"
+#include "embedded/arguments.inc"
 #include "embedded/boundary.inc"
 #include "embedded/correlate.inc"
-#include "embedded/divisor.inc"
 #include "embedded/numbers.inc"
+#include "embedded/window_arguments.inc"
 
 namespace skr::cuda {
 
@@ -18,23 +19,28 @@ TileGrid::TileGrid(const CorrelationPlan& plan, int64_t tile_rows, int64_t tile_
       down(divide_up(plan.output.rows, rows)),
       count(across * down * plan.batch) {}
 
-void add_planes(Arguments& arguments, const Planes& planes) {
-  arguments.add(planes.data, planes.rows, planes.columns, planes.batch_stride, planes.row_stride,
-                planes.column_stride);
+portable::Planes<uint64_t> argument_for(const Planes& planes) {
+  return {planes.data,         planes.rows,       planes.columns,
+          planes.batch_stride, planes.row_stride, planes.column_stride};
 }
 
-void add_correlation(Arguments& arguments, const CorrelationPlan& plan, const TileGrid& grid) {
-  for (const Planes& planes : {plan.image, plan.mask, plan.output}) {
-    add_planes(arguments, planes);
-  }
-  arguments.add(plan.top, plan.left, plan.boundary, plan.fill);
-  add_divisor(arguments, grid.across, false);
-  add_divisor(arguments, grid.down, false);
+portable::Correlation<uint64_t> argument_for(const CorrelationPlan& plan, const TileGrid& grid) {
+  return {.image = argument_for(plan.image),
+          .mask = argument_for(plan.mask),
+          .output = argument_for(plan.output),
+          .top = plan.top,
+          .left = plan.left,
+          .boundary = plan.boundary,
+          .fill = plan.fill,
+          .tiles_across = divisor_of(grid.across),
+          .tiles_down = divisor_of(grid.down)};
 }
 
-std::string correlation_prelude() {
-  return fmt::format("{}{}{}{}", embedded::numbers, embedded::divisor, embedded::boundary,
-                     embedded::correlate);
+std::string correlation_prelude(bool with_operations) {
+  return fmt::format("{}{}{}{}",
+                     with_operations ? ExpressionCode::prelude()
+                                     : fmt::format("{}{}", embedded::numbers, embedded::arguments),
+                     embedded::boundary, embedded::window_arguments, embedded::correlate);
 }
 
 std::string entry_point(std::string_view function, std::string_view bounds) {

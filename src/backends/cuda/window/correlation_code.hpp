@@ -1,7 +1,8 @@
 #pragma once
 
 #include "backends/cuda/jit/launch.hpp"
-#include "plan/correlation_plan.hpp"
+#include "backends/cuda/window/window_arguments.cuh"
+#include "plan/window_plan.hpp"
 
 /// What the correlation kernels' launches share. window/correlate.cuh is the other half.
 namespace skr::cuda {
@@ -17,11 +18,11 @@ struct TileGrid {
   int64_t count;  ///< over the whole batch
 };
 
-void add_planes(Arguments& arguments, const Planes& planes);
-void add_correlation(Arguments& arguments, const CorrelationPlan& plan, const TileGrid& grid);
+portable::Planes<uint64_t> argument_for(const Planes& planes);
+portable::Correlation<uint64_t> argument_for(const CorrelationPlan& plan, const TileGrid& grid);
 
 /// The embedded files up to correlate.cuh.
-std::string correlation_prelude();
+std::string correlation_prelude(bool with_operations = false);
 
 /// A kernel that passes its `Program::Arguments` to `Program::function`. `bounds` are its launch
 /// bounds.

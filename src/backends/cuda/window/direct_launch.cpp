@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "backends/cuda/map/expression_code.hpp"
+#include "backends/cuda/window/formula_code.hpp"
 #include "base/arithmetic.hpp"
 #include "embedded/correlate_direct.inc"
 
@@ -47,7 +47,7 @@ int widest_piece(const CorrelationPlan& plan) {
   return static_cast<int>(piece);
 }
 
-Tiling choose_tiling(const CorrelationPlan& plan) {
+Tiling choose_tiling(const CorrelationPlan& plan, bool produces = false) {
   Tiling tiling{static_cast<int>(size_of(plan.type)),
                 plan.mask_on_host ? Tiling::Parameter : Tiling::Memory,
                 static_cast<int>(std::min<int64_t>(plan.mask.rows, 32)),
@@ -56,7 +56,7 @@ Tiling choose_tiling(const CorrelationPlan& plan) {
     tiling.mask_in = Tiling::Patches;
     tiling.mask_rows = std::min(tiling.mask_rows, tiling.mask_columns < 8 ? 32 : 16);
   }
-  tiling.piece = widest_piece(plan);
+  tiling.piece = produces ? 1 : widest_piece(plan);
   tiling.skew = static_cast<int>(-plan.left & (tiling.piece - 1));
   tiling.padded = plan.is_padded() || plan.top != 0 || plan.left != 0 ? 1 : 0;
   // Shorter tiles keep more copies in flight; taller ones read shared memory less for each output.
@@ -67,8 +67,8 @@ Tiling choose_tiling(const CorrelationPlan& plan) {
     tiling.rows_per_thread = 32;
   }
   tiling.unroll = taps <= 64 && tiling.mask_in != Tiling::Patches ? tiling.mask_columns : 1;
-  // What every supported GPU gives a block without being asked.
-  constexpr int shared_limit = 48 * KiB;
+  // What every supported GPU gives a block without being asked, less a producer's indices.
+  const int shared_limit = static_cast<int>((produces ? 46 : 48) * KiB);
   while (tiling.columns > 32 &&
          (tiling.columns / 2 >= plan.output.columns || tiling.shared_bytes() > shared_limit)) {
     tiling.columns /= 2;
@@ -82,10 +82,12 @@ Tiling choose_tiling(const CorrelationPlan& plan) {
   return tiling;
 }
 
-std::string source(DType type, const Tiling& tiling) {
+std::string source(DType type, const Tiling& tiling, const FormulaCode& formulas) {
   constexpr std::array places{"parameter", "memory", "patches"};
   return fmt::format(
-      "{}{}{}struct Tiling {{\n"
+      "{}struct Tiling {{\n"
+      "  using Before = Producer;\n"
+      "  using After = Consumer;\n"
       "  using T = {};\n"
       "  static constexpr MaskIn mask_in = MaskIn::{};\n"
       "  static constexpr int mask_rows = {}, mask_columns = {}, unroll = {};\n"
@@ -94,7 +96,7 @@ std::string source(DType type, const Tiling& tiling) {
       "  static constexpr bool padded = {};\n"
       "}};\n"
       "using Program = DirectCorrelation<Tiling>;\n{}",
-      correlation_prelude(), embedded::correlate_direct, program_start, working_type(type),
+      formulas.source_around(embedded::correlate_direct), working_type(type),
       places[static_cast<size_t>(tiling.mask_in)], tiling.mask_rows, tiling.mask_columns,
       tiling.unroll, tiling.columns, tiling.thread_rows, tiling.rows_per_thread, tiling.piece,
       tiling.skew, tiling.padded != 0, entry_point("compute", "Program::threads"));
@@ -108,17 +110,21 @@ bool mask_fits_parameter(const CorrelationPlan& plan) {
          plan.mask.rows * plan.mask.columns * size_of(plan.type) <= 1920;
 }
 
-Launch plan_direct(const CorrelationPlan& plan) {
-  const Tiling tiling = choose_tiling(plan);
+Launch plan_direct(const WindowPlan& window) {
+  const CorrelationPlan& plan = window.core;
+  const Tiling tiling = choose_tiling(plan, window.has_producer());
   Launch launch('c');
   launch.key.add(plan.type, tiling);
-  launch.source = [type = plan.type, tiling] { return source(type, tiling); };
+  const FormulaCode formulas(window);
+  formulas.add_to_key(launch.key);
+  launch.source = [type = plan.type, tiling, formulas] { return source(type, tiling, formulas); };
   const TileGrid grid(plan, tiling.rows(), tiling.columns);
   launch.threads = tiling.columns * tiling.thread_rows;
   launch.blocks = grid.count;
 
   Arguments& arguments = launch.arguments;
-  add_correlation(arguments, plan, grid);
+  arguments.add(argument_for(plan, grid));
+  formulas.add_frames(arguments);
   if (tiling.mask_in == Tiling::Parameter) {
     const int64_t bytes = plan.mask.rows * plan.mask.columns * size_of(plan.type);
     plan.pack(plan.mask, arguments.add_bytes(static_cast<size_t>(bytes)));

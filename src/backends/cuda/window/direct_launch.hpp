@@ -7,7 +7,7 @@ namespace skr::cuda {
 bool mask_fits_parameter(const CorrelationPlan& plan);
 
 /// The launch of window/correlate_direct.cuh. A mask on the host must fit a parameter.
-Launch plan_direct(const CorrelationPlan& plan);
+Launch plan_direct(const WindowPlan& window);
 
 /// About how long plan_direct's launch takes, in microseconds on an H100.
 double direct_cost(const CorrelationPlan& plan);

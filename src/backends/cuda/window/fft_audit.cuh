@@ -15,20 +15,7 @@ struct Audit : Cell<T> {
   using typename Base::Sums;
   static constexpr int witness_span = height + Witness<T>::length - 1;
 
-  struct Arguments {
-    Correlation<T> work;
-    i64 rows;  ///< of output from each tile
-    i64 columns;
-    i64 tile_height;
-    i64 tile_width;
-    Divisor cells_across;
-    Divisor cells;  ///< in a tile
-    const MaskSurvey<T>* mask;
-    const Suspect<T>* queue;
-    const u32* marks;
-    ListedColumn* list;
-    unsigned long long* counts;  ///< of the queue and of the list
-  };
+  using Arguments = AuditArguments<T>;
 
   const Arguments& arguments;
   Suspect<T> suspect;

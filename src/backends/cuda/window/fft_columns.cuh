@@ -102,13 +102,7 @@ static_assert(sizeof(ListedColumn) == 12, "the planner allocates for this");
 
 template <class T>
 struct ColumnSums {
-  struct Arguments {
-    Correlation<T> work;
-    i64 rows;  ///< of output from each tile
-    i64 columns;
-    const ListedColumn* list;
-    const unsigned long long* listed;
-  };
+  using Arguments = ColumnArguments<T>;
 
   static void run(const Arguments& arguments) {
     const i64 count = i64(*arguments.listed);

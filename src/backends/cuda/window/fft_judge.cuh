@@ -13,23 +13,7 @@ namespace skr::portable {
 
 template <class T>
 struct Judging {
-  struct Arguments {
-    Correlation<T> work;
-    i64 rows;  ///< of output from each tile
-    i64 columns;
-    i64 tile_height;
-    i64 tile_width;
-    i64 tiles;
-    i64 warps_per_tile;
-    const MaskSurvey<T>* mask;
-    const Census* censuses;
-    i64 censuses_per_tile;
-    Retake<T>* retakes;  ///< null if there is no second transform
-    i64 is_second;
-    Suspect<T>* queue;
-    u32* marks;
-    unsigned long long* queued;
-  };
+  using Arguments = JudgingArguments<T>;
 
   static void run(const Arguments& arguments) {
     const u32 warp = blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32;

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "backends/cuda/map/expression_code.hpp"
 #include "backends/cuda/window/direct_launch.hpp"
 #include "base/arithmetic.hpp"
 #include "embedded/census.inc"
@@ -159,6 +158,10 @@ class Planner {
     int64_t count;
   };
 
+  portable::FftArguments<uint64_t> start(const CorrelationPlan& plan) const {
+    return {argument_for(plan, grid_), grid_.rows, grid_.columns};
+  }
+
   Launch transform(Kernel kernel, const CorrelationPlan& plan, const Tiles& tiles) const {
     const auto [turn, first, count] = tiles;
     Launch launch('f');
@@ -179,10 +182,10 @@ class Planner {
       launch.shared_bytes =
           height * (kernel == Kernel::Whole ? width + 1 : tiling_.columns.lines) * complex_bytes;
     }
-    add_correlation(launch.arguments, plan, grid_);
-    launch.arguments.add(grid_.rows, grid_.columns, first, int64_t{turn == Turn::Mask}, spectrum_,
-                         between_, censuses_ + first * censuses_per_tile_ * census_bytes, survey_,
-                         counts_, turn == Turn::Retake ? retakes_ + first * retake_bytes : nullptr);
+    launch.arguments.add(portable::TransformArguments<uint64_t>{
+        start(plan), first, int64_t{turn == Turn::Mask}, spectrum_, between_,
+        censuses_ + first * censuses_per_tile_ * census_bytes, survey_, counts_,
+        turn == Turn::Retake ? retakes_ + first * retake_bytes : nullptr});
     return launch;
   }
 
@@ -190,7 +193,7 @@ class Planner {
   int64_t columns_used() const { return std::min(grid_.columns, plan_.output.columns); }
   int64_t cells_across() const { return divide_up(columns_used(), 32); }
 
-  /// One of the kernels after the transforms, with the arguments that they all begin with.
+  /// One of the kernels after the transforms.
   Launch follower(char family, const char* program, std::array<std::string_view, 3> files,
                   int resident) const {
     Launch launch(family);
@@ -201,8 +204,6 @@ class Planner {
                          files[2], program_start, program, name_of(type),
                          entry_point("run", fmt::format("{}, {}", threads, resident)));
     };
-    add_correlation(launch.arguments, plan_, grid_);
-    launch.arguments.add(grid_.rows, grid_.columns);
     return launch;
   }
 
@@ -213,9 +214,9 @@ class Planner {
     constexpr int64_t pixels_per_warp = 8192;
     const int64_t warps_per_tile = divide_up(height * width, pixels_per_warp);
     launch.blocks = divide_up(grid_.count * warps_per_tile, launch.threads / 32);
-    launch.arguments.add(height, width, grid_.count, warps_per_tile, survey_, censuses_,
-                         censuses_per_tile_, retakes_, int64_t{turn == Turn::Retake}, queue_,
-                         marks_, counts_);
+    launch.arguments.add(portable::JudgingArguments<uint64_t>{
+        start(plan_), height, width, grid_.count, warps_per_tile, survey_, censuses_,
+        censuses_per_tile_, retakes_, int64_t{turn == Turn::Retake}, queue_, marks_, counts_});
     return launch;
   }
 
@@ -230,10 +231,9 @@ class Planner {
     Launch launch = follower(
         'j', "Audit", {embedded::fft_columns, embedded::fft_cell, embedded::fft_audit}, resident);
     launch.blocks = persistent_blocks(multiprocessors, resident);
-    launch.arguments.add(int64_t{2} * tiling_.height(), int64_t{tiling_.width()});
-    add_divisor(launch.arguments, cells_across(), false);
-    add_divisor(launch.arguments, cells_down() * cells_across(), true);
-    launch.arguments.add(survey_, queue_, marks_, list_, counts_);
+    launch.arguments.add(portable::AuditArguments<uint64_t>{
+        start(plan_), int64_t{2} * tiling_.height(), tiling_.width(), divisor_of(cells_across()),
+        divisor_of(cells_down() * cells_across(), true), survey_, queue_, marks_, list_, counts_});
     return launch;
   }
 
@@ -241,7 +241,8 @@ class Planner {
     constexpr int resident = sizeof(T) == 4 ? 6 : 4;
     Launch launch = follower('l', "ColumnSums", {embedded::fft_columns}, resident);
     launch.blocks = persistent_blocks(multiprocessors, resident);
-    launch.arguments.add(list_, counts_ + sizeof(uint64_t));
+    launch.arguments.add(
+        portable::ColumnArguments<uint64_t>{start(plan_), list_, counts_ + sizeof(uint64_t)});
     return launch;
   }
 
@@ -266,8 +267,9 @@ class Planner {
 
 std::vector<Launch> plan_fft(const CorrelationPlan& plan, const FftChoice& choice,
                              int multiprocessors, const Scratch& scratch) {
-  return plan.type == DType::F32 ? Planner<float>(plan, choice, scratch).launches(multiprocessors)
-                                 : Planner<double>(plan, choice, scratch).launches(multiprocessors);
+  return with_float(plan.type, [&]<class T>(T) {
+    return Planner<T>(plan, choice, scratch).launches(multiprocessors);
+  });
 }
 
 }  // namespace skr::cuda

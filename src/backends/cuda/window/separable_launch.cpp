@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "backends/cuda/window/formula_code.hpp"
 #include "base/arithmetic.hpp"
 #include "embedded/correlate_separable.inc"
 
@@ -26,10 +27,12 @@ struct Tiling {
   int columns() const { return threads / 32 * run(); }
 };
 
-std::string source(DType type, const Tiling& tiling) {
+std::string source(DType type, const Tiling& tiling, const FormulaCode& formulas) {
   constexpr std::array forms{"products", "steps", "mean", "mean"};
   return fmt::format(
-      "{}{}{}struct Tiling {{\n"
+      "{}struct Tiling {{\n"
+      "  using Before = Producer;\n"
+      "  using After = Consumer;\n"
       "  using T = {};\n"
       "  using Sum = {};\n"
       "  static constexpr Form form = Form::{};\n"
@@ -37,7 +40,7 @@ std::string source(DType type, const Tiling& tiling) {
       "  static constexpr bool masks_in_parameter = {}, may_fill = {};\n"
       "}};\n"
       "using Program = SeparableCorrelation<Tiling>;\n{}",
-      correlation_prelude(), embedded::correlate_separable, program_start, working_type(type),
+      formulas.source_around(embedded::correlate_separable), working_type(type),
       tiling.form == SumForm::WideMean ? "f64" : "T", forms[static_cast<size_t>(tiling.form)],
       tiling.column_taps, tiling.row_taps, tiling.threads, tiling.run(),
       tiling.masks_in_parameter != 0, tiling.may_fill != 0,
@@ -53,7 +56,8 @@ bool suits_separable(const CorrelationPlan& plan) {
           plan.mask.columns <= 2 * CorrelationPlan::largest_separable_mask);
 }
 
-Launch plan_separable(const CorrelationPlan& plan, int shared_limit) {
+Launch plan_separable(const WindowPlan& window, int shared_limit) {
+  const CorrelationPlan& plan = window.core;
   const bool has_column = plan.method == CorrelationPlan::Method::Separable;
   const Planes& row_mask = has_column ? plan.row_mask : plan.mask;
   const int64_t bytes = size_of(plan.type);
@@ -74,14 +78,16 @@ Launch plan_separable(const CorrelationPlan& plan, int shared_limit) {
 
   Launch launch('p');
   launch.key.add(plan.type, tiling);
-  launch.source = [type = plan.type, tiling] { return source(type, tiling); };
+  const FormulaCode formulas(window);
+  formulas.add_to_key(launch.key);
+  launch.source = [type = plan.type, tiling, formulas] { return source(type, tiling, formulas); };
   const TileGrid grid(plan, tile_rows, tiling.columns());
   launch.threads = tiling.threads;
   launch.blocks = grid.count;
   launch.shared_bytes = shared_bytes();
-  add_correlation(launch.arguments, plan, grid);
-  add_planes(launch.arguments, row_mask);
-  launch.arguments.add(plan.form.divisor);
+  launch.arguments.add(argument_for(plan, grid));
+  formulas.add_frames(launch.arguments);
+  launch.arguments.add(argument_for(row_mask), plan.form.divisor);
   std::byte* weights = launch.arguments.add_bytes(
       static_cast<size_t>((tiling.column_taps + tiling.row_taps) * bytes));
   if (plan.mask_on_host) {

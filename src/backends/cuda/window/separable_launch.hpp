@@ -8,6 +8,6 @@ namespace skr::cuda {
 bool suits_separable(const CorrelationPlan& plan);
 
 /// The launch of window/correlate_separable.cuh, for a GPU with this much shared memory a block.
-Launch plan_separable(const CorrelationPlan& plan, int shared_limit);
+Launch plan_separable(const WindowPlan& window, int shared_limit);
 
 }  // namespace skr::cuda

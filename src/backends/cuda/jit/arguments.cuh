@@ -1,0 +1,100 @@
+// The kernels' arguments, which the host compiles too. An expression's Frame and a mask's weights
+// aren't here, since their lengths vary: Launch::text has NVRTC check the size of the whole.
+#pragma once
+
+#include "plan/portable/numbers.hpp"
+
+namespace skr::portable {
+
+#ifdef __CUDACC__
+template <class T>
+using Pointer = T*;
+#else
+template <class T>
+using Pointer = const void*;
+#endif
+
+/// Divides by multiplying. divisor_of makes it for one of the two widths.
+struct Divisor {
+  i64 value;
+  u64 multiplier;
+  u64 shift;
+
+#ifdef __CUDACC__
+  i32 quotient(i32 n) const { return i32((__umulhi(u32(n), u32(multiplier)) + u32(n)) >> shift); }
+  i64 quotient(i64 n) const { return i64((__umul64hi(u64(n), multiplier) + u64(n)) >> shift); }
+#endif
+};
+
+struct MapCover {
+  i64 groups;
+  /// The work is cut into runs of this many blocks, and consecutive blocks go to different runs.
+  i64 run_blocks;
+  Divisor runs;
+};
+
+/// As skr::Surround, with every block padded to four axes.
+struct Surround {
+  struct Block {
+    i64 end;  ///< of its elements, numbered through all the blocks
+    i64 offset;
+    i64 shape[4];
+    i64 strides[4];
+  };
+
+  i64 thread_blocks;  ///< the launch's first ones
+  i64 source;
+  i64 target;
+  Block blocks[5];
+};
+
+/// As skr::cuda::Split. The extents count groups of elements.
+struct Split {
+  i64 outer;
+  i64 length;
+  i64 inner;
+  Divisor across;
+  Divisor along;
+  i64 items;
+  Divisor strips;
+  Divisor parts;
+  i64 part_length;
+};
+
+/// What one launch of a reduction or a scan reads and writes.
+template <class Accumulator, class Result>
+struct AccumulatePhase {
+  Split split;
+  /// If it isn't null, the input: an earlier launch's `partials`, in place of the expression.
+  Pointer<const Accumulator> earlier;
+  /// For each part of [outer, parts, inner], or null.
+  Pointer<Accumulator> partials;
+  /// Null if only the partials are wanted.
+  Pointer<Result> output;
+  f64 divisor;
+};
+
+/// Each block of a stencil has a tile, and they cover the box from `low` to `high`. Each has
+/// `planes` planes to store.
+struct Sweep {
+  i64 extent[3];
+  i64 low[3];
+  i64 high[3];
+  Divisor strips;
+  Divisor bands;
+  i64 planes;
+};
+
+template <class T, class Pair>
+struct SortArguments {
+  Pointer<const T> values;
+  i64 rows;
+  i64 length;
+  i64 run;                   ///< the length of the runs that this launch makes: a power of two
+  Pointer<const Pair> from;  ///< null in the first launch
+  Pointer<Pair> to;          ///< null in the last, which sets one of the next two instead
+  Pointer<T> sorted;
+  Pointer<i64> indices;
+};
+
+}  // namespace skr::portable
