@@ -25,6 +25,8 @@ target_compile_options(skerry_core PRIVATE -ffp-contract=off -fno-math-errno -fn
 # Loops that must vectorise join booleans with & and |, and not every operation has a vector form.
 target_compile_options(skerry_core PUBLIC
   "$<$<CXX_COMPILER_ID:Clang>:-Wno-bitwise-instead-of-logical;-Wno-pass-failed>")
+# GCC would clear each small record with `rep stos`, whose start costs a tiny pass 4% of its time.
+target_compile_options(skerry_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
 set_target_properties(skerry_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy hwy::hwy_contrib Threads::Threads
                       ${SLEEF_LIBRARY} ${CMAKE_DL_LIBS})

@@ -52,8 +52,7 @@ bool write_directly(const Element& element, const void* value) {
 /// Whether a write may be a boundary condition, and so had better join the pending pass.
 bool follows_shifts(const Storage& storage) {
   const GraphLock lock;
-  const Node& node = storage.current();
-  return node.kind == Node::Kind::Pending && node.lineage.has_shifts;
+  return storage.current().awaits_shifts();
 }
 
 }  // namespace

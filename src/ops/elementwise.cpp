@@ -36,6 +36,24 @@ bool is_scalar_two(const Node& node) {
          });
 }
 
+/// An integer scalar as `type`, so that no pass casts it for each element. Any other node is given
+/// back: the devices' casts of a NaN may differ. Under the GraphLock.
+NodePtr precast(NodePtr node, DType type) {
+  if (node->kind != Node::Kind::Constant || node->type == type || !node->shape.empty() ||
+      !is_integer(node->type)) [[likely]] {
+    return node;
+  }
+  uint64_t bits = 0;
+  with_type(node->type, [&](auto value) {
+    std::memcpy(&value, &node->bits, sizeof value);
+    with_type(type, [&]<class T>(T) {
+      const T result = portable::cast<T>(value);
+      std::memcpy(&bits, &result, sizeof result);
+    });
+  });
+  return make_constant(node->backend, type, {}, bits);
+}
+
 /// Under the GraphLock.
 NodePtr build(Backend& backend, Op op, DType working, const Dims& shape,
               std::span<const Array> operands) {
@@ -43,8 +61,9 @@ NodePtr build(Backend& backend, Op op, DType working, const Dims& shape,
     op = Op::square;
   }
   NodePtr node = start_pending(backend, {.op = op, .working = working}, shape);
-  for (const Array& operand : operands.first(info_of(op).arity)) {
-    node->add_input(operand.storage->node(), operand.view);
+  for (size_t k = 0; k < info_of(op).arity; ++k) {
+    node->add_input(precast(operands[k].storage->node(), operand_type(op, working, k)),
+                    operands[k].view);
   }
   return node;
 }

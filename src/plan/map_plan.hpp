@@ -8,6 +8,7 @@
 namespace skr {
 
 /// The elements of an old buffer that a pass copies to a new one, around the view that it writes.
+/// The CPU copies them first, so there they may include the view.
 struct Surround {
   static constexpr size_t max_blocks = 5;
   static constexpr size_t max_block_rank = 4;

@@ -14,7 +14,7 @@ class Key {
  public:
   /// Reuses its memory.
   void describe(const Subgraph& graph, const Job& job) {
-    count_ = 0;
+    next_ = words_.data();
     reserve(5 + job.shape.size() + graph.roots().size() + job.roots.size() * most_view_words);
     add(pack(job.form, job.takes_riders, graph.backend().device().is_host(), job.shape.size()));
     add(job.shape);
@@ -36,7 +36,7 @@ class Key {
     }
   }
 
-  std::span<const uint64_t> words() const { return {words_.data(), count_}; }
+  std::span<const uint64_t> words() const { return {words_.data(), next_}; }
 
   uint64_t hash() const {
     uint64_t sum = 0;
@@ -44,7 +44,7 @@ class Key {
     for (const uint64_t word : words()) {
       sums += sum = std::rotl(sum, 7) + word;
     }
-    return mix(mix(count_, sum), sums);
+    return mix(mix(words().size(), sum), sums);
   }
 
  private:
@@ -58,14 +58,15 @@ class Key {
   }
 
   void reserve(size_t more) {
-    if (count_ + more > words_.size()) {
-      words_.resize(2 * (count_ + more));
+    if (const size_t count = words().size(); count + more > words_.size()) {
+      words_.resize(2 * (count + more));
+      next_ = words_.data() + count;
     }
   }
 
   template <std::integral Number>
   void add(Number number) {
-    words_[count_++] = static_cast<uint64_t>(number);
+    *next_++ = static_cast<uint64_t>(number);
   }
 
   void add(const Dims& dims) {
@@ -107,7 +108,7 @@ class Key {
   }
 
   std::vector<uint64_t> words_;
-  size_t count_ = 0;
+  uint64_t* next_ = nullptr;
 };
 
 struct Memory {

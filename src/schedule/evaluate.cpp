@@ -107,24 +107,23 @@ class Scheduler {
       store_nothing(lead);
       return {};
     }
-    std::optional<Subgraph> graph(std::in_place, lead.backend, roots, forecast());
-    if (std::ranges::any_of(graph->roots(), [&](int32_t item) {
-          return (*graph)[item].kind == Node::Kind::Data;
-        })) {
+    Subgraph graph(lead.backend, roots, forecast());
+    if (std::ranges::any_of(graph.roots(),
+                            [&](int32_t item) { return graph[item].kind == Node::Kind::Data; })) {
       return {};  // another thread was first
     }
-    Decision decision = decide(*graph);
+    Decision decision = decide(graph);
     if (!decision.obstacles.empty()) {
       return std::move(decision.obstacles);
     }
     capacity_ = decision.capacity;
     if (listing_ != nullptr) {
-      list(*graph, decision, reason);
+      list(graph, decision, reason);
       return {};
     }
     Pass pass(lead.backend);
-    const std::optional<Claim> claim = declare(pass, *graph, decision.bindings);
-    graph.reset();
+    const std::optional<Claim> claim = declare(pass, graph, decision.bindings);
+    graph.release();
     if (claim) {
       Buffers buffers = locate(pass, *claim, decision.bindings, decision.plan);
       std::visit([&](const auto& plan) { pass.run(plan, reason); }, decision.plan);
@@ -261,17 +260,17 @@ Fused::Fused(Pass& pass, const Dims& shape, std::span<const Source> sources, Job
     nodes.push_back(source.node.get());
   }
   for (;;) {
-    std::optional<Subgraph> graph(std::in_place, pass.backend(), nodes);
+    Subgraph graph(pass.backend(), nodes);
     Job job{Job::Form::Map, shape, {}, takes_riders};
     for (size_t i = 0; i < sources.size(); ++i) {
       const Layout& view = sources[i].view;
-      job.roots.push_back({graph->roots()[i], {shape, view.strides_in(shape), view.offset}, role});
+      job.roots.push_back({graph.roots()[i], {shape, view.strides_in(shape), view.offset}, role});
     }
-    Draft draft = draft_of(*graph, job);
-    Obstacles obstacles = obstacles_to(*graph, draft);
+    Draft draft = draft_of(graph, job);
+    Obstacles obstacles = obstacles_to(graph, draft);
     std::optional<Claim> claim =
-        obstacles.empty() ? declare(pass, *graph, draft.bindings) : std::nullopt;
-    graph.reset();
+        obstacles.empty() ? declare(pass, graph, draft.bindings) : std::nullopt;
+    graph.release();
     if (claim) {
       buffers_ = locate(pass, *claim, draft.bindings, draft.expression);
       riders_ = std::move(claim->stored);

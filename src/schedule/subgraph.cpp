@@ -126,7 +126,7 @@ Subgraph::Subgraph(Backend& backend, std::span<Node* const> roots, const Forecas
   }
 }
 
-Subgraph::~Subgraph() {
+void Subgraph::release() noexcept {
   if (open_.empty()) {
     return;
   }
@@ -135,6 +135,7 @@ Subgraph::~Subgraph() {
   for (const int32_t item : open_) {
     (*this)[item].node->unpin();
   }
+  open_.clear();
 }
 
 int32_t Subgraph::add(Node& node, uint64_t visit, const Forecast* forecast) {

@@ -52,7 +52,10 @@ class Subgraph {
   Subgraph(Backend& backend, std::span<Node* const> roots, const Forecast* forecast = nullptr);
   Subgraph(const Subgraph&) = delete;
   Subgraph& operator=(const Subgraph&) = delete;
-  ~Subgraph();
+  ~Subgraph() { release(); }
+
+  /// Unpins the nodes, after which their items mean nothing.
+  void release() noexcept;
 
   Backend& backend() const { return backend_; }
   const Item& operator[](int32_t item) const { return items_[static_cast<size_t>(item)]; }

@@ -17,6 +17,7 @@
 #include "schedule/growth.hpp"
 #include "schedule/patch.hpp"
 #include "schedule/placement.hpp"
+#include "schedule/planner.hpp"
 
 namespace skr {
 namespace {
@@ -182,8 +183,12 @@ class Write {
     wants_memory_ = false;
     if (old->borrows == 0 && (being_read || !readers_.empty())) {
       const int64_t rest = old->count - target_.view.count();
-      around_ =
-          rest <= target_.view.count() ? blocks_around(target_.view, old->count) : std::nullopt;
+      if (old->count <= largest_unstaged && backend_->device().is_host()) {
+        around_.emplace(1, Layout::dense({old->count}));
+      } else {
+        around_ =
+            rest <= target_.view.count() ? blocks_around(target_.view, old->count) : std::nullopt;
+      }
       wants_memory_ = being_read || (around_ ? rest : old->count + pass_overhead) < running_cost;
     }
     if (wants_memory_) {

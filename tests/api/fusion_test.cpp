@@ -158,5 +158,20 @@ TEST(Fusion, ThreadsMayEvaluateTheSameGraph) {
   }
 }
 
+TEST(Fusion, AnIntegerScalarIsCastOnceAndToTheSameValue) {
+  const int64_t number = (int64_t{1} << 40) + 300;
+  const Value scalar =
+      Value::made_by([&](skr_array* out) { return skr_scalar(SKR_I64, &number, out); });
+  for (const skr_dtype dtype : {SKR_BOOL, SKR_U8, SKR_I32, SKR_F32, SKR_F64}) {
+    const Value zeros = Value::full({3}, 0, dtype).eval();
+    const Value result = apply(SKR_OP_MAXIMUM, zeros, scalar);
+    const char* text = nullptr;
+    ok(skr_explain(result, &text));
+    EXPECT_EQ(std::string_view(text).find("cast("), std::string_view::npos);
+    const Value stored = Value::of({3}, std::vector<int64_t>(3, number));
+    EXPECT_EQ(result.doubles(), apply(SKR_OP_MAXIMUM, zeros, stored).doubles());
+  }
+}
+
 }  // namespace
 }  // namespace test

@@ -136,11 +136,15 @@ const int64_t* TileMover::offsets(const Tile& tile) {
   if (tile.extent != tabled_extent_) {
     tabled_extent_ = tile.extent;
     offsets_.resize(static_cast<size_t>(tile.count));
-    for_each_row(tile, [&](int64_t packed, int64_t offset) {
-      for (int64_t i = 0; i < tile.extent.back(); ++i) {
-        offsets_[static_cast<size_t>(packed + i)] = offset + i * strides_.back();
+    // Each axis repeats the table of those after it, a stride further on each time.
+    int64_t* table = offsets_.data();
+    int64_t done = 1;
+    for (size_t axis = tile.extent.size(); axis-- > 0; done *= tile.extent[axis]) {
+      const int64_t stride = strides_[axis];
+      for (int64_t i = done, end = done * tile.extent[axis]; i < end; ++i) {
+        table[i] = table[i - done] + stride;
       }
-    });
+    }
   }
   return offsets_.data();
 }

@@ -19,10 +19,14 @@ static int64_t live_bytes(void) {
 }
 
 static int64_t least_budget(void) {
-  int64_t capacity = 0;
-  check_status(skr_memory_host_capacity(&capacity));
-  const int64_t share = capacity / CAPACITY_PER_BUDGET;
-  return share < LEAST_BUDGET ? share : LEAST_BUDGET;
+  static int64_t least; /* Asking takes a system call. */
+  if (least == 0) {
+    int64_t capacity = 0;
+    check_status(skr_memory_host_capacity(&capacity));
+    const int64_t share = capacity / CAPACITY_PER_BUDGET;
+    least = share < LEAST_BUDGET ? share : LEAST_BUDGET;
+  }
+  return least;
 }
 
 static int64_t budget_for(int64_t live) {
