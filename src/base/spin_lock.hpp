@@ -2,6 +2,7 @@
 
 #include <immintrin.h>
 
+#include <algorithm>
 #include <atomic>
 #include <thread>
 
@@ -20,15 +21,19 @@ class SpinLock {
   void unlock() { held_.store(false, std::memory_order_release); }
 
  private:
+  /// A thread takes such locks in bursts. Waiting longer each time lets the holder finish its burst
+  /// with the lock's data in its own cache.
   [[gnu::noinline]] void contend() {
-    constexpr int spins_before_yielding = 200;
-    int spins = 0;
-    while (held_.load(std::memory_order_relaxed) ||
-           held_.exchange(true, std::memory_order_acquire)) {
-      if (spins < spins_before_yielding) {
-        ++spins;
+    constexpr int longest_pause = 512;
+    for (int pause = 16;; pause = std::min(2 * pause, longest_pause)) {
+      for (int i = 0; i < pause; ++i) {
         _mm_pause();
-      } else {
+      }
+      if (!held_.load(std::memory_order_relaxed) &&
+          !held_.exchange(true, std::memory_order_acquire)) {
+        return;
+      }
+      if (pause == longest_pause) {
         std::this_thread::yield();
       }
     }
