@@ -50,9 +50,11 @@ class Backend {
   /// The bytes of memory that the device has.
   virtual int64_t capacity() const = 0;
   virtual bool has_blas() = 0;
-  /// These two look only at the plan's type and extents, and the second at its method.
+  /// These look only at the plan's type and extents, and all but the first at its method.
   virtual bool fft_is_faster(const CorrelationPlan& plan) const = 0;
   virtual bool takes_masks_from_host(const CorrelationPlan& /*plan*/) const { return true; }
+  /// Whether its WindowPlan may have a producer and a consumer.
+  virtual bool takes_formulas(const CorrelationPlan& /*plan*/) const { return true; }
   /// The source that running the plan would generate, if any.
   virtual std::string source_of(const FusedPlan& /*plan*/) const { return {}; }
 

@@ -59,9 +59,6 @@ struct CorrelationPlan {
   Boundary boundary = Boundary::Nearest;
   uint64_t fill = 0;  ///< in the low bytes
 
-  /// An FFT goes back to the image and to its outputs to check them, so both must be in memory.
-  bool takes_formulas() const { return method != Method::Fft; }
-
   /// The width of what one output reads.
   int64_t mask_columns() const { return (method == Method::Separable ? row_mask : mask).columns; }
   /// Whether any output reads outside the image.

@@ -5,8 +5,8 @@
 
 namespace skr {
 
-/// A correlation, with the formulas before and after it if it takes them. Each formula's last two
-/// axes are rows and columns, and the one or more before them count the batch.
+/// A correlation, with the formulas before and after it if the back end takes them. Each formula's
+/// last two axes are rows and columns, and the one or more before them count the batch.
 struct WindowPlan {
   bool has_producer() const { return !producer.steps.empty(); }
   bool has_consumer() const { return !expression.steps.empty(); }

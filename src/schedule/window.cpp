@@ -34,8 +34,8 @@ void add_image(const Subgraph& graph, const Subgraph::Item& window, Decision& de
     decision.bindings.reads.push_back({image, view, 0, Into::Image});
     return;
   }
-  const char* objection = "an FFT reads it";
-  if (plan.core.takes_formulas()) {
+  const char* objection = "a GPU's FFT reads it";
+  if (graph.backend().takes_formulas(plan.core)) {
     Draft draft =
         draft_of(graph, {Job::Form::Window, view.shape, {{image, view, Job::Role::Read}}});
     if (!draft.obstacles.empty()) {
@@ -77,8 +77,8 @@ Decision decide_window(const Subgraph& graph, int32_t window, const Job* after) 
   if (after == nullptr) {
     decision.bindings.computed.push_back({window, 1});
     decision.bindings.stored.push_back(window);
-  } else if (!plan.core.takes_formulas()) {
-    return store_first(graph, window, "an FFT makes it");
+  } else if (!graph.backend().takes_formulas(plan.core)) {
+    return store_first(graph, window, "a GPU's FFT makes it");
   } else {
     Job job = *after;
     job.form = Job::Form::Window;
@@ -138,16 +138,16 @@ void settle_windows_under(const Source& image) {
 bool try_to_write_window(const NodePtr& window, const Array& into) {
   Node* const root = window.get();
   while (const std::shared_ptr<Buffer> target = lent_memory(into, *root)) {
-    std::optional<Subgraph> graph(std::in_place, root->backend, std::span(&root, 1));
-    if (!(*graph)[0].is_open) {
+    Subgraph graph(root->backend, std::span(&root, 1));
+    if (!graph[0].is_open) {
       break;  // another thread was about to write what it reads
     }
-    Decision decision = decide(*graph);
+    Decision decision = decide(graph);
     decision.bindings.stored.clear();
     Pass pass(root->backend);
     const std::optional<Claim> claim =
-        decision.obstacles.empty() ? declare(pass, *graph, decision.bindings) : std::nullopt;
-    graph.reset();
+        decision.obstacles.empty() ? declare(pass, graph, decision.bindings) : std::nullopt;
+    graph.release();
     if (!claim) {
       evaluate_all(std::move(decision.obstacles));
       continue;

@@ -85,6 +85,26 @@ TEST(FilterFusion, OtherTypesAndInterleavedChannelsAreNotCopiedFirst) {
   });
 }
 
+TEST(FilterFusion, AnFftTakesItsFormulasOnTheCpuOnly) {
+  const Value mask = grid({15, 15}, 2);
+  for (const Shape& shape : std::vector<Shape>{{200, 700}, {5, 40, 30}}) {
+    const Value a = grid(shape);
+    // The empty regions send tiles to the audit, which reads the image again.
+    for (const double least : {-2.0, 0.99}) {
+      const auto make = [&](const Finish& finish) {
+        const Value image = finish(apply(SKR_OP_MAXIMUM, a, least) - least);
+        return (finish(correlate(image, mask, SKR_BOUNDARY_WRAP, SKR_MODE_SAME, SKR_METHOD_FFT)) *
+                a)
+            .eval();
+      };
+      Value result;
+      EXPECT_EQ(passes([&] { result = make([](const Value& each) { return each; }); }),
+                a.info().device == SKR_DEVICE_CPU ? 1 : 3);
+      EXPECT_EQ(result.doubles(), make([](const Value& each) { return each.eval(); }).doubles());
+    }
+  }
+}
+
 TEST(FilterFusion, ATimeLoopTakesOnePassAStep) {
   const Value start = grid({40, 50});
   const Value mask = grid({3, 3}, 2);

@@ -232,7 +232,7 @@ TEST_F(KernelFamilies, PassesOverRowsCompileAndFit) {
         {length, 1});
     const RowsPlan plan(expression, size_of(type));
     for (const int architecture : architectures()) {
-      expect_compiles(plan_launch(plan, shared_limit_of(architecture)), architecture);
+      expect_compiles(plan_launch(plan, shared_limit_of(architecture), 100), architecture);
     }
   }
 }

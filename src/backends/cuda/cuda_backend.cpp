@@ -46,7 +46,8 @@ void CudaBackend::run(const StencilPlan& plan, Stream& stream) {
 }
 
 void CudaBackend::run(const RowsPlan& plan, Stream& stream) {
-  launcher_.launch(plan_launch(plan, gpu_.properties().shared_bytes), stream);
+  launcher_.launch(
+      plan_launch(plan, gpu_.properties().shared_bytes, gpu_.properties().multiprocessors), stream);
 }
 
 double CudaBackend::strain(const StencilPlan& plan) const {
@@ -61,15 +62,15 @@ std::string CudaBackend::source_of(const FusedPlan& plan) const {
     return generated_source(plan_launch(*stencil, gpu.multiprocessors));
   }
   if (const auto* rows = std::get_if<RowsPlan>(&plan)) {
-    return generated_source(plan_launch(*rows, gpu.shared_bytes));
+    return generated_source(plan_launch(*rows, gpu.shared_bytes, gpu.multiprocessors));
   }
   if (const auto* reduction = std::get_if<ReducePlan>(&plan)) {
     const Scratch none = [](size_t) { return nullptr; };
     return generated_source(plan_launches(*reduction, gpu.multiprocessors, none)[0]);
   }
   if (const auto* window = std::get_if<WindowPlan>(&plan)) {
-    return window->core.takes_formulas() ? generated_source(plan_sums(*window, gpu.shared_bytes))
-                                         : std::string();
+    return takes_formulas(window->core) ? generated_source(plan_sums(*window, gpu.shared_bytes))
+                                        : std::string();
   }
   return generated_source(plan_launch(std::get<MapPlan>(plan)));
 }
@@ -110,6 +111,11 @@ bool CudaBackend::fft_is_faster(const CorrelationPlan& plan) const {
 bool CudaBackend::takes_masks_from_host(const CorrelationPlan& plan) const {
   return suits_separable(plan) ||
          (plan.method == CorrelationPlan::Method::Direct && mask_fits_parameter(plan));
+}
+
+/// An FFT's later kernels go back to the image, and mend the outputs where they lie.
+bool CudaBackend::takes_formulas(const CorrelationPlan& plan) const {
+  return plan.method != CorrelationPlan::Method::Fft;
 }
 
 void CudaBackend::run(const WindowPlan& plan, Stream& stream) {

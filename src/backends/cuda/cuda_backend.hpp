@@ -35,6 +35,7 @@ class CudaBackend final : public GpuBackend {
   bool has_blas() override;
   bool fft_is_faster(const CorrelationPlan& plan) const override;
   bool takes_masks_from_host(const CorrelationPlan& plan) const override;
+  bool takes_formulas(const CorrelationPlan& plan) const override;
   std::string source_of(const FusedPlan& plan) const override;
 
   std::unique_ptr<LoadedModule> compile(const ModuleSource& source) override;

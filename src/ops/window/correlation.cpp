@@ -87,7 +87,7 @@ Array Correlation::run(CorrelationPlan::Method method, std::span<const Array> ma
   if (into && try_to_write_window(node, *into)) {
     return *into;
   }
-  if (into || !full.takes_formulas()) {
+  if (into || !place.backend.takes_formulas(full)) {
     evaluate(node);
   }
   if (into) {

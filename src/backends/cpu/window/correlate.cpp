@@ -12,7 +12,7 @@ bool CpuBackend::fft_is_faster(const CorrelationPlan& plan) const {
 
 void CpuBackend::run(const WindowPlan& plan, Stream& /*stream*/) {
   if (plan.core.method == CorrelationPlan::Method::Fft) {
-    correlate_by_fft(plan.core);
+    correlate_by_fft(plan);
   } else {
     correlate_directly(plan);
   }

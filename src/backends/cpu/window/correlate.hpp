@@ -9,7 +9,7 @@ namespace skr::cpu {
 
 /// Runs a direct or separable plan.
 void correlate_directly(const WindowPlan& window);
-void correlate_by_fft(const CorrelationPlan& plan);
+void correlate_by_fft(const WindowPlan& window);
 
 /// Estimates for floats, from the plan's type and extents, in nanoseconds of one AVX2 core.
 double direct_cost(const CorrelationPlan& plan);

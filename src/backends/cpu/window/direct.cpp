@@ -98,12 +98,8 @@ class Sweep {
         sums_(strip_rows * stride_ + overrun),
         spare_(takes_steps() ? strip_rows * stride_ + overrun : 0),
         narrowed_(std::is_same_v<Element, T> ? 0 : static_cast<size_t>(panels.width)),
-        producer_(panels.window.has_producer() ? std::make_unique<Producer>(panels.window)
-                                               : nullptr),
-        consumer_(panels.window.has_consumer() ? std::make_unique<Consumer>(panels.window)
-                                               : nullptr),
-        reader_(plan_),
-        writer_(plan_) {
+        reader_(panels.window, true),
+        writer_(panels.window) {
     // Twice round, so that a strip's lines are adjacent in it wherever they begin.
     lines_.reserve(static_cast<size_t>(2 * panels.ring_lines));
     for (int64_t i = 0; i < 2 * panels.ring_lines; ++i) {
@@ -123,9 +119,7 @@ class Sweep {
               std::min((first + count) * strip_rows, plan_.output.rows));
       begin += count;
     }
-    if (consumer_) {
-      consumer_->flush();
-    }
+    writer_.flush();
   }
 
  private:
@@ -142,8 +136,7 @@ class Sweep {
       T* const* lines = lines_.data() + (y - top) % panels_.ring_lines;
       const int64_t first_new = unread - y;
       for (; unread < y + rows + plan_.mask.rows - 1; ++unread) {
-        producer_ ? reader_.produce(*producer_, item, unread, lines[unread - y])
-                  : reader_.copy(item, unread, lines[unread - y]);
+        fill_line(item, top, unread, columns + plan_.mask_columns() - 1);
       }
       Strip<T> strip{lines,
                      panels_.mask.data(),
@@ -153,7 +146,7 @@ class Sweep {
                      stride_,
                      rows,
                      columns};
-      for (int i = 0; i < strip_rows && !producer_; ++i) {
+      for (int i = 0; i < strip_rows; ++i) {
         strip.upcoming[i] = reinterpret_cast<const std::byte*>(reader_.source(item, unread + i));
         if (strip.upcoming[i] == nullptr) {
           break;
@@ -168,12 +161,24 @@ class Sweep {
         sum_across(strip, column_sums_.data());
       }
       for (int64_t i = 0; i < rows; ++i) {
-        const Element* line = finished(strip.sums + i * stride_, columns);
-        consumer_
-            ? consumer_->take(item, y + i, x, reinterpret_cast<const std::byte*>(line), columns)
-            : writer_.write(item, y + i, x, line, columns);
+        writer_.write(item, y + i, x, finished(strip.sums + i * stride_, columns), columns);
       }
     }
+  }
+
+  /// Fills the ring's line `y` of a descent from `top`. A boundary repeats rows, which in an image
+  /// of few rows are most of the lines.
+  void fill_line(int64_t item, int64_t top, int64_t y, int64_t count) {
+    const auto line = [&](int64_t at) { return lines_[(at - top) % panels_.ring_lines]; };
+    if (plan_.image.rows < 4 * plan_.mask.rows && count > 8 * panels_.ring_lines) {
+      for (int64_t twin = y - 1; twin >= top && twin > y - panels_.ring_lines; --twin) {
+        if (reader_.folded_row(twin) == reader_.folded_row(y)) {
+          std::copy_n(line(twin), count, line(y));
+          return;
+        }
+      }
+    }
+    reader_.copy(item, y, line(y));
   }
 
   void sum_down(Strip<T> strip) {
@@ -245,8 +250,6 @@ class Sweep {
   std::vector<Element> narrowed_;
   std::vector<T*> lines_;
   std::vector<T*> steps_;  ///< a second ring, of the steps from each line to the next
-  std::unique_ptr<Producer> producer_;
-  std::unique_ptr<Consumer> consumer_;
   LineReader<Element> reader_;
   LineWriter writer_;
 };

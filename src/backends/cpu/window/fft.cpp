@@ -102,13 +102,13 @@ class Tiler {
   using Retake = portable::Retake<T>;
 
  public:
-  explicit Tiler(Job<T>& job)
+  Tiler(Job<T>& job, const WindowPlan& window)
       : job_(job),
         loops_(job.loops),
         judge_(job.mask.survey, bits_of(job.grid.shape.area())),
         tile_(job.grid.shape),
-        reader_(job.plan),
-        writer_(job.plan) {}
+        reader_(window, false),
+        writer_(window) {}
 
   void run(const Window& outputs) {
     outputs_ = inputs_ = outputs;
@@ -120,6 +120,7 @@ class Tiler {
     } else {
       audit(verdict);
     }
+    writer_.flush();
   }
 
  private:
@@ -197,7 +198,8 @@ class Tiler {
 };
 
 template <class T>
-void correlate_tiles(const CorrelationPlan& plan) {
+void correlate_tiles(const WindowPlan& window) {
+  const CorrelationPlan& plan = window.core;
   Job<T> job(plan);
   constexpr int64_t elements_per_task = int64_t{1} << 15;
   const int64_t grain = divide_up(elements_per_task, job.grid.shape.area());
@@ -207,15 +209,15 @@ void correlate_tiles(const CorrelationPlan& plan) {
   parallel_for(threads, 1, [&](int64_t /*begin*/, int64_t /*end*/) {
     std::optional<Tiler<T>> tiler;
     for (int64_t index = next++; index < job.grid.count; index = next++) {
-      (tiler ? *tiler : tiler.emplace(job)).run(job.grid.window(index, plan.output));
+      (tiler ? *tiler : tiler.emplace(job, window)).run(job.grid.window(index, plan.output));
     }
   });
 }
 
 }  // namespace
 
-void correlate_by_fft(const CorrelationPlan& plan) {
-  with_float(plan.type, [&]<class T>(T) { correlate_tiles<T>(plan); });
+void correlate_by_fft(const WindowPlan& window) {
+  with_float(window.core.type, [&]<class T>(T) { correlate_tiles<T>(window); });
 }
 
 double fft_cost(const CorrelationPlan& plan) { return cheapest_grid(plan).cost(plan.type); }

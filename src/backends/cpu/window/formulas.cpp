@@ -29,8 +29,10 @@ void cover(Tile& tile, int64_t y, int64_t x, int64_t rows, int64_t columns) {
 
 }  // namespace
 
-Producer::Producer(const WindowPlan& plan)
-    : plan_(plan), interpreter_(plan.producer, {&plan.image_value, 1}, tile_capacity) {}
+Producer::Producer(const WindowPlan& plan, bool in_order)
+    : plan_(plan),
+      rows_at_once_(in_order ? rows_that_fit(plan.producer.shape) : 1),
+      interpreter_(plan.producer, {&plan.image_value, 1}, tile_capacity) {}
 
 const std::byte* Producer::run(int64_t item, int64_t y, int64_t x, int64_t count) {
   const Dims& shape = plan_.producer.shape;
@@ -39,7 +41,7 @@ const std::byte* Producer::run(int64_t item, int64_t y, int64_t x, int64_t count
   const auto across = [&] { return x - tile_.origin.back(); };
   if (tile_.count == 0 || down() < 0 || down() >= row_of(tile_.extent) || across() < 0 ||
       across() + count > tile_.extent.back()) {
-    if (const int64_t rows = rows_that_fit(shape); rows > 1) {
+    if (const int64_t rows = rows_at_once_; rows > 1) {
       const int64_t first = y - y % rows;
       cover(tile_, first, 0, std::min(rows, plan_.core.image.rows - first), shape.back());
     } else {

@@ -11,7 +11,8 @@ namespace skr::cpu {
 
 class Producer {
  public:
-  explicit Producer(const WindowPlan& plan);
+  /// `in_order` says that the rows will mostly be asked for one after another.
+  Producer(const WindowPlan& plan, bool in_order);
 
   /// Up to `tile_capacity` elements of a row of the image. They last until the next call.
   const std::byte* run(int64_t item, int64_t y, int64_t x, int64_t count);
@@ -21,6 +22,7 @@ class Producer {
 
  private:
   const WindowPlan& plan_;
+  const int64_t rows_at_once_;
   Interpreter interpreter_;
   /// What the interpreter holds.
   int64_t item_ = -1;

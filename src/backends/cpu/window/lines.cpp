@@ -4,12 +4,18 @@
 
 namespace skr::cpu {
 
-LineWriter::LineWriter(const CorrelationPlan& plan)
-    : output_(plan.output),
-      streams_(plan.batch * output_.rows * output_.columns * size_of(plan.type) >
-               static_cast<int64_t>(16 * MiB)) {}
+LineWriter::LineWriter(const WindowPlan& window)
+    : output_(window.core.output),
+      streams_(window.core.batch * output_.rows * output_.columns * size_of(window.core.type) >
+               static_cast<int64_t>(16 * MiB)),
+      consumer_(window.has_consumer() ? std::make_unique<Consumer>(window) : nullptr) {}
 
-LineWriter::~LineWriter() { _mm_sfence(); }
+void LineWriter::flush() const {
+  if (consumer_) {
+    consumer_->flush();
+  }
+  _mm_sfence();
+}
 
 // Only whole cache lines are streamed: part of one costs far more than an ordinary store.
 void LineWriter::stream(std::byte* target, const std::byte* source, size_t bytes) {

@@ -42,6 +42,13 @@ class LineReader {
     std::memcpy(&fill_, &plan.fill, sizeof fill_);
   }
 
+  /// Its image may be a formula. `in_order` is as for a Producer.
+  LineReader(const WindowPlan& window, bool in_order) : LineReader(window.core) {
+    if (window.has_producer()) {
+      producer_ = std::make_unique<Producer>(window, in_order);
+    }
+  }
+
   void select_columns(int64_t x, int64_t count) {
     const int64_t first = x - plan_.left;
     if (first == first_ && count == count_) {
@@ -58,8 +65,16 @@ class LineReader {
     }
   }
 
+  /// The image's row for a line, or -1 for the fill.
+  int64_t folded_row(int64_t y) const {
+    return portable::fold(y - plan_.top, plan_.image.rows, plan_.boundary);
+  }
+
   template <class Wide>
   void copy(int64_t item, int64_t y, Wide* line) const {
+    if (producer_) {
+      return produce(item, y, line);
+    }
     const T* row = row_at(item, y);
     if (row == nullptr) {
       std::fill_n(line, count_, fill_);
@@ -78,30 +93,6 @@ class LineReader {
     }
   }
 
-  /// The same for an image that a formula makes.
-  template <class Wide>
-  void produce(Producer& producer, int64_t item, int64_t y, Wide* line) const {
-    const int64_t row = portable::fold(y - plan_.top, plan_.image.rows, plan_.boundary);
-    if (row < 0) {
-      std::fill_n(line, count_, fill_);
-      return;
-    }
-    const int64_t end = before_ + inside_;
-    const int64_t even = round_up(divide_up(inside_, inside_ / tile_capacity + 1), int64_t{16});
-    for (int64_t i = before_; i < end; i += even) {
-      const int64_t count = std::min(even, end - i);
-      std::copy_n(reinterpret_cast<const T*>(producer.run(item, row, first_ + i, count)), count,
-                  line + i);
-    }
-    for (const auto [at, column] : outside_) {
-      const int64_t twin = column - first_;
-      line[at] = column < 0 ? fill_
-                 : twin >= before_ && twin < end
-                     ? line[twin]
-                     : *reinterpret_cast<const T*>(producer.element(item, row, column));
-    }
-  }
-
   /// The line where it lies in the image, if it does, and otherwise its copy in `spare`.
   const T* read(int64_t item, int64_t y, T* spare) const {
     const T* line = outside_.empty() ? source(item, y) : nullptr;
@@ -113,7 +104,8 @@ class LineReader {
 
   /// Where the line's run of adjacent image elements begins, or null if it has none.
   const T* source(int64_t item, int64_t y) const {
-    const T* row = inside_ > 0 && plan_.image.column_stride == 1 ? row_at(item, y) : nullptr;
+    const T* row =
+        inside_ > 0 && plan_.image.column_stride == 1 && !producer_ ? row_at(item, y) : nullptr;
     return row == nullptr ? nullptr : row + (first_ + before_);
   }
 
@@ -123,12 +115,36 @@ class LineReader {
     int64_t column;
   };
 
+  template <class Wide>
+  void produce(int64_t item, int64_t y, Wide* line) const {
+    const int64_t row = folded_row(y);
+    if (row < 0) {
+      std::fill_n(line, count_, fill_);
+      return;
+    }
+    const int64_t end = before_ + inside_;
+    const int64_t even = round_up(divide_up(inside_, inside_ / tile_capacity + 1), int64_t{16});
+    for (int64_t i = before_; i < end; i += even) {
+      const int64_t count = std::min(even, end - i);
+      std::copy_n(reinterpret_cast<const T*>(producer_->run(item, row, first_ + i, count)), count,
+                  line + i);
+    }
+    for (const auto [at, column] : outside_) {
+      const int64_t twin = column - first_;
+      line[at] = column < 0 ? fill_
+                 : twin >= before_ && twin < end
+                     ? line[twin]
+                     : *reinterpret_cast<const T*>(producer_->element(item, row, column));
+    }
+  }
+
   const T* row_at(int64_t item, int64_t y) const {
-    const int64_t row = portable::fold(y - plan_.top, plan_.image.rows, plan_.boundary);
+    const int64_t row = folded_row(y);
     return row < 0 ? nullptr : element_at<T>(plan_.image, item, row, 0);
   }
 
   const CorrelationPlan& plan_;
+  std::unique_ptr<Producer> producer_;
   T fill_{};
   int64_t first_ = 0;
   int64_t count_ = 0;
@@ -137,17 +153,19 @@ class LineReader {
   std::vector<Folded> outside_;
 };
 
-/// Writes pieces of the output's rows, around the caches if the output is too large for them.
-/// Other threads may read them once it is destroyed.
+/// Writes pieces of the output's rows, around the caches if the output is too large for them, or
+/// gives them to the consumer. Other threads may read them after `flush`.
 class LineWriter {
  public:
-  explicit LineWriter(const CorrelationPlan& plan);
-  LineWriter(const LineWriter&) = delete;
-  LineWriter& operator=(const LineWriter&) = delete;
-  ~LineWriter();
+  explicit LineWriter(const WindowPlan& window);
+
+  void flush() const;
 
   template <class T>
   void write(int64_t item, int64_t y, int64_t x, const T* line, int64_t count) const {
+    if (consumer_) {
+      return consumer_->take(item, y, x, reinterpret_cast<const std::byte*>(line), count);
+    }
     T* target = element_at<T>(output_, item, y, x);
     if (output_.column_stride != 1) {
       for (int64_t i = 0; i < count; ++i) {
@@ -166,6 +184,7 @@ class LineWriter {
 
   Planes output_;
   bool streams_;
+  std::unique_ptr<Consumer> consumer_;
 };
 
 }  // namespace skr::cpu

@@ -58,7 +58,10 @@ struct Split {
   i64 items;
   Divisor strips;
   Divisor parts;
+  /// A part starts `part_step` after the last, and a thread takes every `row_step`th of its rows.
+  i64 part_step;
   i64 part_length;
+  i64 row_step;
 };
 
 /// What one launch of a reduction or a scan reads and writes.

@@ -22,7 +22,7 @@ struct Share {
     column = Index(i32(blockIdx.x) - band * i32(split.strips.value)) * Index(split.across.value) +
              (i32(threadIdx.x) - team * i32(split.across.value));
     exists = z < i32(split.items) && item < Index(split.outer) && column < Index(split.inner);
-    begin = Index(part) * Index(split.part_length);
+    begin = Index(part) * Index(split.part_step);
     const Index left = Index(split.length) - begin;
     end = begin + (left < Index(split.part_length) ? left : Index(split.part_length));
   }

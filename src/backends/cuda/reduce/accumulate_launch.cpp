@@ -51,6 +51,9 @@ struct Split {
   int64_t strips = 1;
   int64_t parts = 1;
   int64_t part_length = 1;
+  /// The parts interleave, so that blocks which run together read neighbours: what a stencil reads
+  /// again is then still in cache.
+  bool takes_turns = false;
 };
 
 /// The fields of AccumulatePhase that say what one launch reads and writes.
@@ -97,7 +100,10 @@ struct Kernel {
 
     launch.arguments.add(portable::AccumulatePhase<void, void>{
         {split.outer, split.length, split.inner, divisor_of(split.across), divisor_of(split.along),
-         split.items, divisor_of(split.strips), divisor_of(split.parts), split.part_length},
+         split.items, divisor_of(split.strips), divisor_of(split.parts),
+         split.takes_turns ? split.along : split.part_length,
+         split.takes_turns ? split.length : split.part_length,
+         split.along * (split.takes_turns ? split.parts : 1)},
         phase.earlier,
         phase.partials,
         phase.output,
@@ -149,8 +155,8 @@ std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
                                 std::max(most_copies(plan.expression) / group, 1));
   const Kernel kernel{plan, code, false, group, std::min(unroll, 8), plan.divisor};
 
-  const Split split =
-      split_for(plan.outer, plan.length, plan.inner, plan.source_bytes, multiprocessors);
+  Split split = split_for(plan.outer, plan.length, plan.inner, plan.source_bytes, multiprocessors);
+  split.takes_turns = !in_columns;
   if (split.parts == 1) {
     return {kernel.launch(split, {nullptr, nullptr, plan.output})};
   }

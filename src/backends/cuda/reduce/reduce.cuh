@@ -49,7 +49,7 @@ struct Reduction {
 
   static void gather(Accumulator (&states)[totals], const Arguments& arguments,
                      const Share<Index>& share) {
-    const Index step = Index(arguments.split.along.value);
+    const Index step = Index(arguments.split.row_step);
     Index row = share.begin + share.y;
     if (arguments.earlier != nullptr) {
 #pragma unroll 2

@@ -15,6 +15,7 @@ template <class Program>
 struct RowsArguments {
   typename Program::Frame frame;
   i64 rows;
+  i64 ahead;  ///< how many rows later a block prefetches
 };
 
 template <class Program>
@@ -34,6 +35,7 @@ class Row {
     start.template locate<0, Program::rank - 1>(arguments.frame, exists ? row : 0);
     start.axis[Program::rank - 1] = 0;
     start.lanes = width;
+    coming_ = row < Index(arguments.rows - arguments.ahead) ? row + Index(arguments.ahead) : -1;
   }
 
   bool is_first() const { return exists && threadIdx.x % team == 0; }
@@ -51,6 +53,24 @@ class Row {
       for (; group_at(turn) < groups_; ++turn) {
         take<1>(turn, load, use);
       }
+    }
+  }
+
+  /// Starts a later block's row on its way to the cache, which keeps memory busy while this block
+  /// computes.
+  template <class T>
+  void prefetch(const typename Program::Frame& frame, int operand) const {
+    if (coming_ < 0) {
+      return;
+    }
+    Position at = start;
+    at.template locate<0, Program::rank - 1>(frame, coming_);
+    const T* first =
+        element<T>(frame.operands[operand].origin, offset<unit>(frame.operands[operand], at));
+    constexpr int line = 128 / sizeof(T);
+#pragma unroll 1
+    for (i32 i = i32(threadIdx.x % team) * line; i < i32(frame.last_extent); i += team * line) {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(first + i));
     }
   }
 
@@ -126,6 +146,7 @@ class Row {
   }
 
   i32 groups_;
+  Index coming_;
 };
 
 }  // namespace skr::portable

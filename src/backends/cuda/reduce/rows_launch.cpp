@@ -29,6 +29,7 @@ class RowsCode {
     for (const RowsPlan::Sweep& sweep : plan.sweeps) {
       add_route(sweep);
     }
+    prefetches_ = 2 * shared_bytes_ > room_;
   }
 
   int threads() const { return threads_; }
@@ -38,7 +39,7 @@ class RowsCode {
 
   void add_to_key(KernelKey& key) const {
     code_.add_to_key(key);
-    key.add(team_.group, team_.threads, turns_, shared_bytes_);
+    key.add(team_.group, team_.threads, turns_, shared_bytes_, prefetches_);
     for (const Route& route : routes_) {
       key.add(route.writes.size());
       for (const Area& area : route.writes) {
@@ -55,6 +56,7 @@ class RowsCode {
         body += plan_.roles[step].is_uniform ? uniform_code(step, is_defined) : "";
       }
       body += sweep_code(plan_.sweeps[i], routes_[i]);
+      body += i == 0 && prefetches_ ? prefetches() : "";
       if (const std::optional<uint16_t> reduce = plan_.sweeps[i].reduce) {
         is_defined[*reduce] = 1;
       }
@@ -148,6 +150,18 @@ class RowsCode {
     }
   }
 
+  std::string prefetches() const {
+    std::string text;
+    for (const Step& step : expression_.steps) {
+      if (step.kind == Step::Kind::Load && step.box == 0 && !is_free_to_repeat(step) &&
+          expression_.operands[step.arguments[0]].strides.back() == 1) {
+        text += fmt::format("    row.template prefetch<{}>(frame, {});\n", name_of(step.type),
+                            step.arguments[0]);
+      }
+    }
+    return text;
+  }
+
   std::string uniform_code(uint16_t result, std::vector<uint8_t>& is_defined) const {
     std::string text;
     for (const uint16_t i :
@@ -212,7 +226,7 @@ class RowsCode {
       }
     }
     // A long row leaves room for few blocks, so each thread must have more bytes in flight.
-    const int in_flight = turns_ >= 16 ? 128 : 64;
+    const int in_flight = turns_ >= 16 ? 256 : 128;
     const int most = std::min(turns_, cost > 128 ? 1 : cost > 8 ? 2 : 8);
     const int unroll = std::clamp(in_flight / ((loaded > 0 ? loaded : 8) * team_.group), 1, most);
     return fmt::format(
@@ -231,13 +245,15 @@ class RowsCode {
   int turns_ = 1;  ///< no fewer than the groups of a thread
   int room_ = 0;
   int shared_bytes_ = 0;
+  /// A block has its multiprocessor to itself, so no other's loads overlap its arithmetic.
+  bool prefetches_ = false;
   std::vector<Area> areas_;
   std::vector<Route> routes_;
 };
 
 }  // namespace
 
-Launch plan_launch(const RowsPlan& plan, int shared_limit) {
+Launch plan_launch(const RowsPlan& plan, int shared_limit, int multiprocessors) {
   const auto code = std::make_shared<const RowsCode>(plan, shared_limit);
   Launch launch('w');
   code->add_to_key(launch.key);
@@ -247,7 +263,7 @@ Launch plan_launch(const RowsPlan& plan, int shared_limit) {
   launch.threads = code->threads();
   launch.shared_bytes = code->shared_bytes();
   code->add_frame(launch.arguments);
-  launch.arguments.add(rows);
+  launch.arguments.add(rows, int64_t{multiprocessors / 2} * code->rows_a_block());
   return launch;
 }
 
