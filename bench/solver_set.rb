@@ -81,6 +81,12 @@ class SolverSet
     [@library::DFloat[((xx * yy) - (xy * xy) - (((xx + yy)**2) * 0.04)).max]]
   end
 
+  # Unsharp masking of the logarithm: one filter, with a formula on each side.
+  def sharpen(image, _steps)
+    logs = @library::NMath.log(image + 1.0)
+    [@library::NMath.exp((logs * 2.0) - gaussian(logs))]
+  end
+
   # A rotating basin on Arakawa's C grid: depths on cells, and velocities on their faces.
   def shallow_water(noise, steps)
     side = noise.shape[0]

@@ -17,6 +17,7 @@ module Solvers
     heat_5_points: ["f64", 2, 96, [8192], 1024],
     heat_7_points: ["f32", 3, 24, [512], 128],
     corner_response: ["f32", 2, 1, [4096], 1024],
+    sharpen: ["f32", 2, 1, [8192], 1024],
     shallow_water: ["f64", 2, 24, [4096], 768],
     multigrid: ["f64", 2, 4, [2049], 1025],
     lattice_boltzmann: ["f64", 2, 24, [2048], 256]

@@ -105,6 +105,10 @@ class SolverSet:
         xx, yy, xy = (self.gaussian(product) for product in (dx * dx, dy * dy, dx * dy))
         return ((xx * yy - xy * xy - (xx + yy) ** 2 * 0.04).max().reshape(1),)
 
+    def sharpen(self, image: Any, _steps: int) -> Fields:
+        logs = self.xp.log(image + 1.0)
+        return (self.xp.exp(logs * 2.0 - self.gaussian(logs)),)
+
     def shallow_water(self, noise: Any, steps: int) -> Fields:
         def step(h: Any, u: Any, v: Any, flux_x: Any, flux_y: Any) -> Fields:
             u = self.add(u, np.s_[:, IN], corners(v) * 0.01 - (h[:, 1:] - h[:, :-1]) * 0.2)

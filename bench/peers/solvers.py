@@ -65,7 +65,8 @@ def peers(device: str) -> Iterator[Peer]:
 
 
 def compete(peer: Peer, case: dict[str, Any]) -> None:
-    if case["program"] == "corner_response" and peer.name != "JAX" and not peer.solvers.ndimage:
+    filters = case["program"] in {"corner_response", "sharpen"}
+    if filters and peer.name != "JAX" and not peer.solvers.ndimage:
         return
     dtype = np.float32 if case["type"] == "f32" else np.float64
     noise = peer.to_peer(peer.noise(case["shape"]).astype(dtype))
