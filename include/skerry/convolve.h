@@ -1,7 +1,7 @@
 /* Two-dimensional correlation and convolution, with the values and alignment of scipy.signal's.
  *
- * Each works on the last two axes of `image`; any leading axes are a batch. The work is enqueued at
- * once. docs/convolution.md gives each method's error bound. */
+ * Each works on the last two axes of `image`; any leading axes are a batch. Without `into` the work
+ * may be held back, as docs/arrays.md says. docs/convolution.md gives each method's error bound. */
 #ifndef SKERRY_CONVOLVE_H
 #define SKERRY_CONVOLVE_H
 
