@@ -57,7 +57,7 @@ skr_status skr_stats_live_bytes(int64_t* bytes) {
     int64_t& result = required(bytes, "bytes");
     // A collector asks often, and a look through a little would cost more than it could free.
     if (orphans::bytes > orphans::most_excess) {
-      orphans::release(orphans::Urgency::Prompt);
+      orphans::release(orphans::Urgency::Polled);
     }
     result = total_usage().live;
     global_ledger().observe(result);

@@ -17,7 +17,11 @@ constexpr double far_larger = 4;
 /// The passes for which a routine look spares a new orphan.
 constexpr uint64_t grace = 3;
 
+/// What the spared temporaries may hold together, in sizes of the largest.
+constexpr double most_spared = 16;
+
 // Under the GraphLock.
+bool has_spared = false;
 uint64_t next_look = 0;          ///< in passes
 int64_t bytes_at_last_look = 0;  ///< or the least that there have been since
 
@@ -62,6 +66,26 @@ class Holdings {
   uint64_t work = 0;
 };
 
+/// Leaves out the results that a pass has computed on its way, unless they hold too much. Most are
+/// dead temporaries that a collector hasn't found. Which ones those are differs on each trip of a
+/// loop, so evaluating them would compile without end.
+bool spare_temporaries(std::unordered_map<Node*, Holder>& holders) {
+  const auto is_temporary = [](const auto& each) {
+    const Holder& holder = each.second;
+    return holder.node->times_computed >= 1 && holder.held > holder.size() &&
+           holder.held <= most_spared * holder.size();
+  };
+  double held = 0;
+  double largest = 0;
+  for (const auto& each : holders) {
+    if (is_temporary(each)) {
+      held += each.second.held - each.second.size();
+      largest = std::max(largest, each.second.size());
+    }
+  }
+  return held <= most_spared * largest && std::erase_if(holders, is_temporary) > 0;
+}
+
 /// The results to evaluate, oldest first, so that each frees what the next no longer needs.
 std::vector<NodePtr> overdue(Urgency urgency) {
   const GraphLock lock;
@@ -69,6 +93,8 @@ std::vector<NodePtr> overdue(Urgency urgency) {
   const bool is_routine = urgency == Urgency::Routine;
   bytes_at_last_look = std::min(bytes_at_last_look, bytes.load());
   const bool is_due = now >= next_look || bytes > bytes_at_last_look + bytes_at_last_look / 4;
+  const bool may_spare = is_routine || urgency == Urgency::Polled;
+  has_changed = has_changed || (has_spared && !may_spare);
   if (urgency != Urgency::Desperate && (!has_changed || (is_routine && !is_due))) {
     return {};
   }
@@ -84,6 +110,7 @@ std::vector<NodePtr> overdue(Urgency urgency) {
   // A pass takes far longer than a step of the search, so looking stays a small part of the time.
   next_look = now + 1 + holdings.work / 4;
   bytes_at_last_look = bytes;
+  has_spared = may_spare && spare_temporaries(holdings.holders);
 
   double excess = 0;
   double bound = most_excess;

@@ -14,7 +14,10 @@ constexpr int64_t most_excess = 128 * MiB;
 enum class Urgency : uint8_t {
   /// Now and then, and sparing the newest orphans, whose results may be about to fuse.
   Routine,
-  /// For whoever asks how much memory is in use.
+  /// For a garbage collector that asks how much memory is in use. This and a routine look spare a
+  /// few results that seem to be its garbage.
+  Polled,
+  /// For anyone else who asks how much memory is in use.
   Prompt,
   /// Memory has run out, so any saving is worth a pass.
   Desperate,

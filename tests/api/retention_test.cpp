@@ -52,6 +52,33 @@ class Owned {
 
 Value copy(const Value& array) { return array.cast(array.dtype()); }
 
+TEST_F(Retention, AFewUsedTemporariesAreLeftToTheCollectorButManyAreNot) {
+  constexpr int64_t count = MiB / 4;
+  const auto used_temporary = [&] {
+    Value sum = stored({count}, 0);
+    for (int i = 1; i < 5; ++i) {
+      sum = sum + stored({count}, i);
+    }
+    (sum * 2.0).eval();
+    return sum;
+  };
+  const auto is_pending = [](const Value& array) {
+    const char* text = nullptr;
+    ok(skr_explain(array, &text));
+    return !std::string_view(text).starts_with("0 passes");
+  };
+  std::vector<Value> kept{used_temporary()};
+  for (int pass = 0; pass < 20; ++pass) {
+    stored({count}, 0);
+  }
+  EXPECT_TRUE(is_pending(kept[0]));
+  EXPECT_EQ(live(), 8 * count) << "asking for the figures spares nothing";
+  EXPECT_EQ(kept[0].doubles()[1], 15);
+
+  std::generate_n(std::back_inserter(kept), 30, used_temporary);
+  EXPECT_LT(peak(), (31 + 31) * 8 * count) << "unevaluated, each would hold five times its size";
+}
+
 /// A result of at most an eighth of its input's size, and its last element.
 struct Kept {
   Value result;
