@@ -94,7 +94,8 @@ TEST_P(LongRunningTotals, CarryAcrossBlocksAndAreTheSameEveryTime) {
 INSTANTIATE_TEST_SUITE_P(
     Shapes, LongRunningTotals,
     testing::Values(std::pair(Shape{1'300'001}, 0), std::pair(Shape{3, 100'003}, 1),
-                    std::pair(Shape{3, 100'003}, 0), std::pair(Shape{100'003, 3}, 0),
+                    std::pair(Shape{3, 100'003}, 0), std::pair(Shape{40, 2048}, 1),
+                    std::pair(Shape{300, 2049}, 1), std::pair(Shape{100'003, 3}, 0),
                     std::pair(Shape{100'003, 3}, 1), std::pair(Shape{3, 401, 259}, 1)));
 
 }  // namespace

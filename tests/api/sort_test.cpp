@@ -52,6 +52,19 @@ TEST(Sorting, KeepsTiesAndZerosInOrderAndPutsEveryNanLast) {
   }
 }
 
+TEST(Sorting, KeepsZerosAndEqualKeysInOrderAtEveryLength) {
+  const Numbers pattern{0.0, not_a_number, -0.0, 1, -not_a_number, -0.0, -infinity};
+  for (const int64_t length : {23, 24, 25, 700, 30'000}) {
+    for (const size_t period : {size_t{1}, pattern.size()}) {
+      Grid grid{SKR_F32, {3, length}, {}};
+      for (size_t i = 0; std::cmp_less(i, 3 * length); ++i) {
+        grid.values.push_back(pattern[i % period]);
+      }
+      expect_sorts(grid.upload(), grid, 1);
+    }
+  }
+}
+
 TEST(Sorting, ReadsViewsAndExpressionsAndLeavesThemAlone) {
   const Grid grid = Grid::whole(SKR_I32, {40, 90}, -9, 9);
   const Value array = grid.upload();

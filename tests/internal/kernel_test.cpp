@@ -297,13 +297,11 @@ TEST_F(KernelFamilies, EveryAccumulatorCompiles) {
 }
 
 TEST_F(KernelFamilies, SortsCompile) {
-  for (const auto& [type, length] :
-       std::vector<std::pair<DType, int64_t>>{{DType::F64, 10},
-                                              {DType::F32, 5000},
-                                              {DType::Bool, int64_t{1} << 32},
-                                              {DType::I16, 1}}) {
-    expect_compiles(plan_launches(SortPlan{type, 3, length, memory.data(), false, memory.data()},
-                                  any_memory)[0]);
+  for (const auto& [type, length] : std::vector<std::pair<DType, int64_t>>{
+           {DType::F64, 10}, {DType::F32, 5000}, {DType::U64, int64_t{1} << 32}, {DType::I16, 1}}) {
+    const bool gives_indices = size_of(type) != 4;
+    expect_compiles(plan_launches(
+        SortPlan{type, 3, length, memory.data(), gives_indices, memory.data()}, any_memory)[0]);
   }
 }
 

@@ -19,11 +19,38 @@ class RowSorter {
  public:
   RowSorter(const SortPlan& plan, int64_t begin, int64_t end) : plan_(plan) {
     for (int64_t row = begin; row < end; ++row) {
-      sort_row(row * plan.length);
+      plan.length <= longest_ranked ? rank_row(row * plan.length) : sort_row(row * plan.length);
     }
   }
 
  private:
+  static constexpr int64_t longest_ranked = 24;
+
+  /// Compares every pair, which takes no branch and no setting up.
+  void rank_row(int64_t first) const {
+    const T* values = reinterpret_cast<const T*>(plan_.values) + first;
+    const auto length = static_cast<size_t>(plan_.length);
+    std::array<portable::SortKey<T>, longest_ranked> keys;
+    std::array<uint32_t, longest_ranked> ranks;
+    for (size_t i = 0; i < length; ++i) {
+      const portable::SortKey<T> key = keys[i] = sort_key(values[i]);
+      uint32_t rank = 0;
+      for (size_t j = 0; j < i; ++j) {
+        const uint32_t is_later = keys[j] > key ? 1 : 0;
+        ranks[j] += is_later;
+        rank += 1 - is_later;
+      }
+      ranks[i] = rank;
+    }
+    for (size_t i = 0; i < length; ++i) {
+      if (plan_.gives_indices) {
+        reinterpret_cast<int64_t*>(plan_.output)[first + ranks[i]] = static_cast<int64_t>(i);
+      } else {
+        reinterpret_cast<T*>(plan_.output)[first + ranks[i]] = values[i];
+      }
+    }
+  }
+
   void sort_row(int64_t first) {
     const std::span values(reinterpret_cast<const T*>(plan_.values) + first,
                            static_cast<size_t>(plan_.length));

@@ -88,16 +88,34 @@ struct Sweep {
   i64 planes;
 };
 
-template <class T, class Pair>
-struct SortArguments {
+template <class T>
+struct ShortSortArguments {
   Pointer<const T> values;
   i64 rows;
   i64 length;
-  i64 run;                   ///< the length of the runs that this launch makes: a power of two
-  Pointer<const Pair> from;  ///< null in the first launch
-  Pointer<Pair> to;          ///< null in the last, which sets one of the next two instead
-  Pointer<T> sorted;
+  i64 run_bits;       ///< a padded row has 2 to this power
+  Pointer<T> sorted;  ///< one of these two is null
   Pointer<i64> indices;
+};
+
+template <class T, class Place>
+struct RadixArguments {
+  static constexpr i64 clearing = -2;
+  static constexpr i64 counting = -1;
+
+  i64 sweep;  ///< its byte, or one of those two
+  i64 length;
+  Divisor parts;  ///< the blocks of a row
+  Pointer<const T> from;
+  Pointer<T> to;
+  Pointer<const Place> places_from;
+  Pointer<Place> places_to;
+  Pointer<i64> indices;  ///< for the last sweep's places
+  /// The next three lie together, and are this long in all.
+  i64 words;
+  Pointer<Place> tickets;    ///< [sweep]
+  Pointer<Place> totals;     ///< [row, sweep, digit]
+  Pointer<Place> published;  ///< [tile, digit]
 };
 
 }  // namespace skr::portable

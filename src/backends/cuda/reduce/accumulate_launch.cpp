@@ -11,13 +11,17 @@
 #include "embedded/accumulators.inc"
 #include "embedded/reduce.inc"
 #include "embedded/scan.inc"
+#include "embedded/scan_rows.inc"
+#include "embedded/shuffle.inc"
 #include "plan/rows_plan.hpp"
 
 namespace skr::cuda {
 namespace {
 
 constexpr int64_t most_threads = 256;
+/// What a thread takes at a time in scan.cuh and in scan_rows.cuh.
 constexpr int scan_rows = 4;
+constexpr int row_scan_each = 8;
 
 /// How threads and blocks divide up [outer, length, inner]. A block has `across` threads along the
 /// inner axis, for each of `along` along the length, for each of `items` outer items. There is a
@@ -66,12 +70,17 @@ struct Phase {
 struct Kernel {
   const Accumulation& plan;
   ExpressionCode code;
-  bool scans;
+  /// The kernel's template.
+  enum class Form : uint8_t { Reduction, Scan, RowScan } form;
   int group;
   int unroll;
   double divisor;
 
   std::string source() const {
+    constexpr std::array names{"Reduction", "Scan", "RowScan"};
+    const std::array files{
+        std::string(embedded::reduce), std::string(embedded::scan),
+        fmt::format("{}{}{}", embedded::scan, embedded::shuffle, embedded::scan_rows)};
     return fmt::format(
         "{}{}{}{}{}struct Program {{\n{}"
         "  using Accumulator = {}<{}>;\n"
@@ -83,17 +92,17 @@ struct Kernel {
         "  {}<Program>::run(arguments);\n"
         "}}\n",
         ExpressionCode::prelude(), embedded::accumulators, embedded::accumulate,
-        scans ? embedded::scan : embedded::reduce, program_start, code.members({&plan.value, 1}),
+        files[static_cast<size_t>(form)], program_start, code.members({&plan.value, 1}),
         info_of(plan.reduction).accumulator, name_of(plan.type()), group, unroll,
-        groups_are_columns(), scans ? "Scan" : "Reduction");
+        groups_are_columns(), names[static_cast<size_t>(form)]);
   }
 
   bool groups_are_columns() const { return group > 1 && plan.inner > 1; }
 
   Launch launch(const Split& split, const Phase& phase) const {
-    Launch launch(scans ? 's' : 'r');
+    Launch launch('r');
     code.add_to_key(launch.key);
-    launch.key.add(plan.reduction, plan.value, group, unroll, groups_are_columns());
+    launch.key.add(form, plan.reduction, plan.value, group, unroll, groups_are_columns());
     launch.source = [*this] { return source(); };
     launch.blocks = split.blocks();
     launch.threads = static_cast<int>(round_up(split.across * split.along * split.items, 32));
@@ -153,7 +162,8 @@ std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
   const int64_t group_bytes = group * std::max<int64_t>(code.bytes_loaded(), 4);
   const int unroll = std::clamp(static_cast<int>(64 / group_bytes), 1,
                                 std::max(most_copies(plan.expression) / group, 1));
-  const Kernel kernel{plan, code, false, group, std::min(unroll, 8), plan.divisor};
+  const Kernel kernel{plan,        code, Kernel::Form::Reduction, group, std::min(unroll, 8),
+                      plan.divisor};
 
   Split split = split_for(plan.outer, plan.length, plan.inner, plan.source_bytes, multiprocessors);
   split.takes_turns = !in_columns;
@@ -168,8 +178,14 @@ std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
 
 std::vector<Launch> plan_launches(const ScanPlan& plan, int multiprocessors,
                                   const Scratch& scratch) {
-  const Kernel kernel{plan, ExpressionCode(plan.expression, 1, false), true, 1, scan_rows, 1};
-  const Split split({plan.outer, plan.length, plan.inner}, scan_rows,
+  const bool in_rows = plan.inner == 1 && plan.length >= most_threads * row_scan_each;
+  const Kernel kernel{plan,
+                      ExpressionCode(plan.expression, 1, false),
+                      in_rows ? Kernel::Form::RowScan : Kernel::Form::Scan,
+                      1,
+                      std::min(most_copies(plan.expression), row_scan_each),
+                      1};
+  const Split split({plan.outer, plan.length, plan.inner}, in_rows ? row_scan_each : scan_rows,
                     wanted_blocks(multiprocessors) / 2);
   if (split.parts == 1) {
     return {kernel.launch(split, {nullptr, nullptr, plan.output})};

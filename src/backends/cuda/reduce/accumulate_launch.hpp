@@ -14,7 +14,7 @@ struct RowTeam {
 };
 RowTeam row_team(int64_t length, int64_t source_bytes);
 
-/// The launches of reduce/reduce.cuh and reduce/scan.cuh that run a plan on a GPU of this size.
+/// The launches of this folder's kernels that run a plan on a GPU of this size.
 std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
                                   const Scratch& scratch);
 std::vector<Launch> plan_launches(const ScanPlan& plan, int multiprocessors,

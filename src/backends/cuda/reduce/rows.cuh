@@ -7,7 +7,7 @@
 #pragma once
 
 #include "backends/cuda/map/expression.cuh"
-#include "plan/portable/accumulators.hpp"
+#include "backends/cuda/reduce/shuffle.cuh"
 
 namespace skr::portable {
 
@@ -133,16 +133,6 @@ class Row {
       result.merge(merged<2 * gap>(first + gap));
       return result;
     }
-  }
-
-  template <class Accumulator>
-  static Accumulator from_lane(Accumulator own, u32 lane) {
-    own.fields([&](int, auto& field) {
-      auto value = field;
-      using Word = Choose<(sizeof value < 4), i32, decltype(value)>;
-      field = decltype(value)(__shfl_sync(~0U, Word(value), lane));
-    });
-    return own;
   }
 
   i32 groups_;

@@ -9,6 +9,7 @@
 #include "base/arithmetic.hpp"
 #include "embedded/accumulators.inc"
 #include "embedded/rows.inc"
+#include "embedded/shuffle.inc"
 
 namespace skr::cuda {
 namespace {
@@ -70,7 +71,7 @@ class RowsCode {
       }
     }
     return fmt::format(
-        "{}{}{}{}struct Program {{\n{}{}"
+        "{}{}{}{}{}struct Program {{\n{}{}"
         "  static constexpr int group = {}, team = {}, threads = {};\n"
         "  template <class Row> static void run(const Frame& frame, const Row& row) {{\n"
         "    const Position& at = row.start;\n"
@@ -81,9 +82,9 @@ class RowsCode {
         "skerry_kernel(const __grid_constant__ RowsArguments<Program> arguments) {{\n"
         "  Program::run(arguments.frame, Row<Program>(arguments));\n"
         "}}\n",
-        ExpressionCode::prelude(), embedded::accumulators, embedded::rows, program_start,
-        code_.types(), code_.positions_and_inputs(), team_.group, team_.threads, threads_,
-        code_.box_tests(), body);
+        ExpressionCode::prelude(), embedded::accumulators, embedded::shuffle, embedded::rows,
+        program_start, code_.types(), code_.positions_and_inputs(), team_.group, team_.threads,
+        threads_, code_.box_tests(), body);
   }
 
  private:

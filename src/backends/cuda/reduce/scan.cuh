@@ -1,6 +1,6 @@
 // A fused running sum or product.
 //
-// A thread takes `unroll` consecutive rows at a time, and the threads that share a column scan
+// A thread takes a few consecutive rows at a time, and the threads that share a column scan
 // their totals through shared memory. A long axis is cut into parts and takes three launches: one
 // for each part's total, one that scans those totals in place, and one that starts each part from
 // them.
@@ -16,7 +16,7 @@ struct Scan {
   using Index = typename Program::Index;
   using Arguments = AccumulateArguments<Program>;
 
-  static constexpr int rows = Program::unroll;
+  static constexpr int rows = 4;
 
   static Accumulator element(const Arguments& arguments, Index number) {
     if (arguments.earlier != nullptr) {
