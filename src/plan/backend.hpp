@@ -40,7 +40,7 @@ class Backend {
   virtual void run(const ReducePlan& plan, Stream& stream) = 0;
   virtual void run(const ScanPlan& plan, Stream& stream) = 0;
   virtual void run(const SortPlan& plan, Stream& stream) = 0;
-  /// Only if has_blas().
+  /// Only if has_blas(), or for tiny matrices on the CPU.
   virtual void run(const MatmulPlan& plan, Stream& stream) = 0;
   virtual void run(const WindowPlan& plan, Stream& stream) = 0;
 

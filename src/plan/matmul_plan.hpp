@@ -12,6 +12,9 @@ struct MatmulPlan {
   /// BLAS counts in int.
   static constexpr int64_t largest_extent = std::numeric_limits<int>::max();
 
+  /// With no extent above this, calling BLAS takes longer than the product.
+  static constexpr int64_t largest_tiny = 8;
+
   DType type = DType::F64;
   int64_t batch = 1;
   Planes left;

@@ -126,6 +126,18 @@ TEST_P(MatmulOfType, BroadcastsBatches) {
   EXPECT_TRUE(multiplies({66'000, 1, 2}, {66'000, 2, 2}, {66'000}));
 }
 
+TEST_P(MatmulOfType, MultipliesBatchesOfTinyMatricesOfEveryWidth) {
+  for (int64_t columns = 1; columns <= 8; ++columns) {
+    EXPECT_TRUE(multiplies({301, 3, 9 - columns}, {301, 9 - columns, columns}, {301}));
+  }
+  EXPECT_TRUE(multiplies({4, 1, 8, 8}, {5, 8, 8}, {4, 5}));
+  const Grid grid = factor(GetParam(), {50, 4, 4});
+  const Value turned = transpose(grid.upload(), {0, 2, 1});
+  const Grid expected = transpose(grid, {0, 2, 1});
+  EXPECT_TRUE(
+      holds(matmul(turned, turned, GetParam()), product(expected, expected, {50}), exactly));
+}
+
 TEST_P(MatmulOfType, OfEmptyOperandsIsEmptyOrZero) {
   EXPECT_TRUE(multiplies({3, 0}, {0, 4}));
   EXPECT_TRUE(multiplies({0, 3}, {3, 4}));

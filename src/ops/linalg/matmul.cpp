@@ -1,5 +1,6 @@
 // Products of two matrices of floats go to BLAS. The rest are a multiplication fused with a sum:
 // integers, which BLAS lacks, and products with a vector, which are bound by memory anyway.
+// Tiny matrices have a loop of their own on the CPU, and on a GPU a batch of them is one formula.
 #include "ops/linalg/matmul.hpp"
 
 #include <algorithm>
@@ -75,14 +76,8 @@ void multiply_runs(Pass& pass, DType type, const std::array<Layout, 3>& views,
   }
 }
 
-/// Nothing if there is no BLAS, or the process is exiting.
-std::optional<Array> by_blas(const Place& place, const Array& left, const Array& right,
-                             const Dims& batch, DType type) {
-  static std::array<NoExit::Site, 2> sites;
-  const NoExit no_exit(sites[place.backend.device().id() == SKR_DEVICE_CPU ? 0 : 1]);
-  if (!no_exit.holds() || !place.backend.has_blas()) {
-    return std::nullopt;
-  }
+Array by_plan(const Place& place, const Array& left, const Array& right, const Dims& batch,
+              DType type) {
   Pass pass(place.backend);
   const NodePtr output =
       make_output(pass, type, with_matrix(batch, rows_of(left), right.shape().back()));
@@ -91,6 +86,32 @@ std::optional<Array> by_blas(const Place& place, const Array& left, const Array&
   multiply_runs(pass, type, {a.view, b.view, Layout::dense(output->shape)},
                 {read(pass, a), read(pass, b), output->home->data()});
   return Array::of(output, place.by_hand);
+}
+
+/// Nothing if there is no BLAS, or the process is exiting.
+std::optional<Array> by_blas(const Place& place, const Array& left, const Array& right,
+                             const Dims& batch, DType type) {
+  static std::array<NoExit::Site, 2> sites;
+  const NoExit no_exit(sites[place.backend.device().id() == SKR_DEVICE_CPU ? 0 : 1]);
+  if (!no_exit.holds() || !place.backend.has_blas()) {
+    return std::nullopt;
+  }
+  return by_plan(place, left, right, batch, type);
+}
+
+/// The sum of each column of `left` times that row of `right`.
+Array by_formula(Backends& backends, const Array& left, const Array& right, DType type) {
+  const auto term = [&](int64_t k) {
+    return apply(
+        backends, Op::multiply, type,
+        {narrow(left, left.view.rank() - 1, k, 1), narrow(right, right.view.rank() - 2, k, 1)});
+  };
+  Array sum = term(0);
+  for (int64_t k = 1; k < left.shape().back(); ++k) {
+    sum = apply(backends, Op::add, type, {sum, term(k)});
+  }
+  evaluate(sum.storage->node());
+  return sum;
 }
 
 Array by_sum(Backends& backends, const Array& left, const Array& right, DType type) {
@@ -152,8 +173,19 @@ Array matmul(Backends& backends, const Array& left, const Array& right, DType ty
   const bool suits_blas = is_float(type) && outputs > 0 && std::ranges::min(extents) > 1 &&
                           std::ranges::max(extents) <= MatmulPlan::largest_extent &&
                           element_count(batch) <= MatmulPlan::largest_extent;
-  const auto from_blas = suits_blas ? by_blas(place, a, b, batch, type) : std::nullopt;
-  const Array product = from_blas ? *from_blas : by_sum(backends, a, b, type);
+  const bool is_tiny =
+      outputs > 0 && extents[1] > 0 && std::ranges::max(extents) <= MatmulPlan::largest_tiny;
+  const bool on_host = place.backend.device().is_host();
+  const Array product = [&] {
+    if (is_tiny && on_host && suits_blas) {
+      return by_plan(place, a, b, batch, type);
+    }
+    if (is_tiny && !on_host && element_count(batch) > 1) {
+      return by_formula(backends, a, b, type);
+    }
+    const auto from_blas = suits_blas ? by_blas(place, a, b, batch, type) : std::nullopt;
+    return from_blas ? *from_blas : by_sum(backends, a, b, type);
+  }();
   Dims shape = product.shape();
   if (left.view.rank() == 1 || right.view.rank() == 1) {
     shape.erase(shape.size() - (left.view.rank() == 1 ? 2 : 1));

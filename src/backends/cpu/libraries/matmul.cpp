@@ -1,5 +1,6 @@
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/libraries/blas.hpp"
+#include "backends/cpu/libraries/tiny_products.hpp"
 #include "base/error.hpp"
 
 namespace skr::cpu {
@@ -30,6 +31,10 @@ void multiply(Blas::Gemm<T>* gemm, const MatmulPlan& plan) {
 bool CpuBackend::has_blas() { return Blas::get() != nullptr; }
 
 void CpuBackend::run(const MatmulPlan& plan, Stream& /*stream*/) {
+  if (std::max({plan.left.rows, plan.left.columns, plan.right.columns}) <=
+      MatmulPlan::largest_tiny) {
+    return multiply_tiny(plan);
+  }
   const Blas* blas = Blas::get();
   if (blas == nullptr) {
     fail(SKR_ERROR_OUT_OF_MEMORY, "out of host memory: ulimit leaves BLAS no room for its buffer");
