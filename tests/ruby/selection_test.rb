@@ -13,6 +13,21 @@ class SelectionTest < SkerryTest
     assert_equal [0], @matrix[[]].shape
   end
 
+  def test_an_evenly_stepped_array_is_a_slice
+    large = DFloat.new(50, 40).seq.eval
+    before = Skerry.stats[:kernels]
+    picked = [large[[3, 5, 7], [-1, -2]], large[[9], true], large[0, true][[30, 20, 10]]]
+
+    assert_equal before, Skerry.stats[:kernels]
+    assert_equal [[159, 158], [239, 238], [319, 318]], picked[0].to_a
+    assert_equal [[1, 40], [30, 20, 10]], [picked[1].shape, picked[2].to_a]
+    picked[2][[0, 1]] = [-1, -2]
+
+    assert_equal [-2, -1], large[0, [20, 30]].to_a
+    assert_equal [39, 0, 1], large[0, [-1, 0, 1]].to_a
+    assert_raises(IndexError) { large[[48, 49, 50], 0] }
+  end
+
   def test_index_arrays_on_several_axes_make_an_outer_product
     assert_equal [[9, 10], [1, 2]], @matrix[[2, 0], 1..2].to_a
     assert_equal [7, 4], @matrix[1, [-1, 0]].to_a

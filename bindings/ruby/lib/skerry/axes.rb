@@ -21,7 +21,7 @@ module Skerry
       elsif arguments.empty?
         return
       end
-      axes = keyword.is_a?(Integer) ? [one(array, keyword)] : expand(array, keyword || arguments)
+      axes = expand(array, keyword || arguments)
       axes unless axes.empty? || axes.size == array.ndim
     end
 

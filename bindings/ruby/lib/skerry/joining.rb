@@ -46,13 +46,11 @@ module Skerry
 
     # The result has this array's type and rank.
     def concatenate(*arrays, axis: 0)
-      rank = ndim
-      if rank.positive? && arrays.all? { |part| part.is_a?(NArray) && part.ndim == rank }
-        return Native.concatenate(self.class, arrays.unshift(self), Axes.one(self, axis, rank))
-      end
+      return Native.concatenate(self.class, arrays.unshift(self), Axes.one(self, axis)) if
+        same_rank?(arrays)
 
       joined = self.class.concatenate([self, *arrays], axis:)
-      return joined if joined.ndim == [rank, 1].max
+      return joined if joined.ndim == [ndim, 1].max
 
       raise ShapeError, "can't join an array of #{joined.ndim} axes to shape #{shape}"
     end
@@ -66,6 +64,8 @@ module Skerry
     end
 
     private
+
+    def same_rank?(arrays) = ndim.positive? && arrays.all? { _1.is_a?(NArray) && _1.ndim == ndim }
 
     def scaled_sum(other)
       product = NArray.asarray(unmarked * other.view)

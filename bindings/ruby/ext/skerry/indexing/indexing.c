@@ -60,8 +60,11 @@ static VALUE narray_store(VALUE self, VALUE value) {
   return RB_GC_GUARD(self);
 }
 
-static bool is_flat_list(int argc, const VALUE* argv) {
-  return argc == 1 && is_index_list(argv[0]);
+static bool is_flat_list(VALUE self, int argc, const VALUE* argv) {
+  const NArray* array = narray_of(self);
+  skr_slice slice;
+  return argc == 1 && is_index_list(argv[0]) &&
+         !(array->rank == 1 && is_evenly_stepped(argv[0], array->count, &slice));
 }
 
 /* The array that the arguments index: a lone range counts through all the elements. */
@@ -80,7 +83,7 @@ static VALUE part_of(VALUE array, const Subscript* subscript) {
 }
 
 static VALUE narray_aref(int argc, VALUE* argv, VALUE self) {
-  self = is_flat_list(argc, argv) ? self : indexed_array(self, argc, argv);
+  self = is_flat_list(self, argc, argv) ? self : indexed_array(self, argc, argv);
   NArray* array = narray_of(self);
   if (array->count == 0 && argc == 1 && (argv[0] == Qtrue || is_sequence(argv[0]))) {
     rb_raise(shape_error, "can't take a range of an empty array's elements");
@@ -89,7 +92,7 @@ static VALUE narray_aref(int argc, VALUE* argv, VALUE self) {
     return selection_narrow(self, narray_aref(argc, argv, selection_positions(self)));
   }
   VALUE result = Qnil;
-  if (is_flat_list(argc, argv)) {
+  if (is_flat_list(self, argc, argv)) {
     result = rb_funcall(selection_class(), rb_intern("flat"), 2, self, argv[0]);
   } else {
     Subscript subscript;
@@ -116,12 +119,12 @@ static VALUE narray_aset(int argc, VALUE* argv, VALUE self) {
     return value;
   }
   narray_check_writable(self);
-  self = is_flat_list(argc, argv) ? self : indexed_array(self, argc, argv);
+  self = is_flat_list(self, argc, argv) ? self : indexed_array(self, argc, argv);
   NArray* array = narray_of(self);
   if (RTEST(array->selection)) {
     const VALUE positions = narray_aref(argc, argv, selection_positions(self));
     rb_funcall(array->selection, rb_intern("write_at"), 2, positions, value);
-  } else if (is_flat_list(argc, argv)) {
+  } else if (is_flat_list(self, argc, argv)) {
     rb_funcall(selection_class(), rb_intern("assign_flat"), 3, self, argv[0], value);
   } else {
     Subscript subscript;

@@ -68,6 +68,23 @@ static skr_slice parse_range(const NArray* array, int32_t axis, VALUE range) {
   return (skr_slice){SKR_SLICE_RANGE, count > 0 ? first : 0, count, count > 1 ? step : 1};
 }
 
+bool is_evenly_stepped(VALUE argument, int64_t extent, skr_slice* slice) {
+  const long count = RB_TYPE_P(argument, T_ARRAY) ? RARRAY_LEN(argument) : 0;
+  int64_t first = 0;
+  int64_t step = 1;
+  for (long i = 0; i < count; ++i) {
+    const VALUE index = RARRAY_AREF(argument, i);
+    const int64_t position = FIXNUM_P(index) ? position_in(extent, index) : -1;
+    first = i == 0 ? position : first;
+    step = i == 1 ? position - first : step;
+    if (position < 0 || position >= extent || step == 0 || position != first + i * step) {
+      return false;
+    }
+  }
+  *slice = (skr_slice){SKR_SLICE_RANGE, first, count, step};
+  return count > 0;
+}
+
 static skr_slice parse_axis(const NArray* array, int32_t axis, VALUE argument) {
   if (is_whole_axis(argument) || is_index_list(argument)) {
     return (skr_slice){.kind = SKR_SLICE_ALL};
@@ -141,6 +158,12 @@ void parse_subscript(const NArray* array, int argc, const VALUE* argv, Subscript
       for (const int32_t end = axis + rest; axis < end; ++axis) {
         subscript->slices[subscript->count++] = (skr_slice){.kind = SKR_SLICE_ALL};
       }
+      continue;
+    }
+    if (RB_TYPE_P(argument, T_ARRAY) && is_evenly_stepped(argument, narray_extents(array)[axis],
+                                                          &subscript->slices[subscript->count])) {
+      ++subscript->count;
+      ++axis;
       continue;
     }
     if (is_index_list(argument)) {

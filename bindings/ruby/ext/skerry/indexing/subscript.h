@@ -17,6 +17,10 @@ static inline bool is_index_list(VALUE argument) {
   return RB_TYPE_P(argument, T_ARRAY) || is_narray(argument);
 }
 
+/* Whether the argument is an Array of Integers that a slice of an axis this long also names. If so
+ * it sets `slice`. */
+bool is_evenly_stepped(VALUE argument, int64_t extent, skr_slice* slice);
+
 /* Whether the argument stands for all the axes that the others leave. */
 bool is_rest(VALUE argument);
 
