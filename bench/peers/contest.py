@@ -2,6 +2,8 @@
 
 import importlib
 import math
+import os
+import re
 import statistics
 import sys
 import time
@@ -77,3 +79,27 @@ def bandwidths(xp: Any, count: int, wait: Callable[[Any], object]) -> Iterator[t
             for name, (work, other_bytes) in cases.items():
                 rate = (a.nbytes + other_bytes) / milliseconds(work, wait) / 1e6
                 yield f"{label} {rows}x{a.shape[1]} {name}", rate
+
+
+def pickings(
+    xp: Any, count: int, batch: int, wait: Callable[[Any], object]
+) -> Iterator[tuple[str, float]]:
+    """Each case of picking.rb and its time, for NumPy or a module like it."""
+    a = xp.random.random(count).astype(np.float32)
+    indices = xp.random.randint(0, count, count)
+    left, right = xp.random.random((2, batch, 4, 4))
+    cases: dict[str, Work] = {
+        "sort": partial(xp.sort, a),
+        "sort of sorted keys": partial(xp.sort, xp.sort(a)),
+        "sort of equal keys": partial(xp.sort, xp.ones_like(a)),
+        "sort of rows of 8": partial(xp.sort, a.reshape(-1, 8)),
+        "sort of rows of 1024": partial(xp.sort, a.reshape(-1, 1024)),
+        "sort indices": partial(xp.argsort, a, kind="stable"),
+        "running sum": a.cumsum,
+        "where": lambda: xp.flatnonzero(a > 0.5),
+        "random gather": lambda: a[indices],
+        "products of 4 x 4 f64": partial(xp.matmul, left, right),
+    }
+    for name, work in cases.items():
+        if re.search(os.environ.get("BENCH_CASES", ""), name):
+            yield name, milliseconds(work, wait)

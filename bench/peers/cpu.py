@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from contest import EXPRESSIONS, Work, bandwidths, milliseconds, optional, report
+from contest import EXPRESSIONS, Work, bandwidths, milliseconds, optional, pickings, report
 from correlation import Case, Peer, compete, copying
 
 
@@ -69,5 +69,11 @@ def bandwidth() -> None:
         report("bandwidth (GB/s)", name, "NumPy", rate)
 
 
+def picking() -> None:
+    for name, time in pickings(np, 2**20, 10**5, lambda _: None):
+        report("picking (ms)", name, "NumPy", time)
+
+
 if __name__ == "__main__":
-    {"convolution": convolution, "expressions": expressions, "bandwidth": bandwidth}[sys.argv[1]]()
+    suites = (convolution, expressions, bandwidth, picking)
+    {suite.__name__: suite for suite in suites}[sys.argv[1]]()

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from contest import EXPRESSIONS, Work, bandwidths, milliseconds, optional, report
+from contest import EXPRESSIONS, Work, bandwidths, milliseconds, optional, pickings, report
 from correlation import compete
 from gpu_correlation import PEERS
 
@@ -67,5 +67,11 @@ def bandwidth() -> None:
         report("bandwidth (GB/s)", name, "CuPy", rate)
 
 
+def picking() -> None:
+    for name, time in pickings(cupy, 2**26, 10**6, wait) if cupy else ():
+        report("picking (ms)", name, "CuPy", time)
+
+
 if __name__ == "__main__":
-    {"convolution": convolution, "expressions": expressions, "bandwidth": bandwidth}[sys.argv[1]]()
+    suites = (convolution, expressions, bandwidth, picking)
+    {suite.__name__: suite for suite in suites}[sys.argv[1]]()
