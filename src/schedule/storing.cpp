@@ -89,9 +89,11 @@ const char* Fuser::reason_to_store(int32_t item, double work, bool is_broadcast)
   if (wanted.is_root) {
     return nullptr;
   }
-  // Riding costs only the write, which soon pays if it saves reading several arrays.
+  // Riding costs only the write, which soon pays if it saves reading several large arrays.
   const double spent = static_cast<double>(found.times_computed - wanted.inherited) * found.cost;
-  if (spent >= storing_cost / (found.reads_several ? 2 : 1) && !is_vast(found)) {
+  const bool saves_reads =
+      found.reads_several && found.data_bytes > 1.25 * static_cast<double>(found.node->bytes());
+  if (spent >= storing_cost / (saves_reads ? 2 : 1) && !is_vast(found)) {
     return ride(item) || spent < storing_cost ? nullptr : "several passes have computed it already";
   }
   constexpr int64_t shortest_row_worth_keeping = 16;
