@@ -37,7 +37,7 @@ if(SKERRY_SANITIZE)
 endif()
 
 include(GNUInstallDirs)
-include(cmake/Precompile.cmake)
+include(cmake/BuildTime.cmake)
 if(SKERRY_TESTS)
   enable_testing()
 endif()

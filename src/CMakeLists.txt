@@ -14,6 +14,16 @@ foreach(kernel IN LISTS kernels)
   list(APPEND sources ${header})
 endforeach()
 
+file(GLOB_RECURSE cpu_sources backends/cpu/*.cpp)
+set(vector_sources "")
+foreach(source IN LISTS cpu_sources)
+  file(STRINGS ${source} vector_includes REGEX "^#include <(hwy/|sleef)")
+  if(vector_includes)
+    list(APPEND vector_sources ${source})
+  endif()
+endforeach()
+skerry_join_folders(sources ${vector_sources})
+
 # The tests of the inner layers link these objects directly.
 add_library(skerry_core OBJECT ${sources})
 target_include_directories(skerry_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
@@ -35,20 +45,15 @@ target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy hwy::hwy_contrib Thre
 # them, and vector code chooses which instruction set each header is compiled for.
 skerry_precompile_headers(skerry_core algorithm cmath functional map mutex unordered_map vector
                           fmt/format.h memory/buffer.hpp plan/backend.hpp)
-file(GLOB on_their_own base/*.cpp device/*.cpp memory/*.cpp)
-file(GLOB_RECURSE cpu_sources backends/cpu/*.cpp)
-foreach(source IN LISTS cpu_sources)
-  file(STRINGS ${source} vector_includes REGEX "^#include <(hwy/|sleef)")
-  if(vector_includes)
-    list(APPEND on_their_own ${source})
-  endif()
-endforeach()
-set_property(SOURCE ${on_their_own} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+set(lower_layers ${sources})
+list(FILTER lower_layers INCLUDE REGEX "/(base|device|memory)(/[a-z_]+|_all)\\.cpp$")
+set_property(SOURCE ${lower_layers} ${vector_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 
 # Instrumenting the loops for every target would double the time, and show nothing more.
 if(SKERRY_SANITIZE)
   target_compile_definitions(skerry_core PUBLIC SKERRY_ONE_SIMD_TARGET)
-  set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS -O1)
+  list(FILTER sources INCLUDE REGEX "backends.cpu")
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
 set_property(SOURCE backends/cpu/map/chain_loops.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-jump-tables)

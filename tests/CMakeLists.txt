@@ -16,6 +16,7 @@ target_link_libraries(skerry_test_main INTERFACE skerry_test_process GTest::gmoc
 target_compile_options(skerry_test_main INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+skerry_join_folders(sources)
 add_library(skerry_test_support OBJECT ${sources})
 target_include_directories(skerry_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                            ${PROJECT_SOURCE_DIR}/include)
@@ -65,6 +66,10 @@ endif()
 
 # The inner layers, where a GPU can be simulated or isn't needed.
 file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
+if(SKERRY_SANITIZE MATCHES thread)
+  list(FILTER sources INCLUDE REGEX "/(parallel_test|pool_test|round_trip_test|simulated_device).cpp$")
+endif()
+skerry_join_folders(sources)
 skerry_test_program(internal_tests ${sources})
 target_link_libraries(internal_tests PRIVATE skerry_core)
 skerry_sanitize(internal_tests)

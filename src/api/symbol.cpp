@@ -13,7 +13,7 @@ struct BindingKind {
   static constexpr const char* name = "a binding";
   static constexpr uint8_t tag = 0x20;
 };
-using Bindings = HandleTable<BindingKind>;
+using BoundSymbols = HandleTable<BindingKind>;
 
 /// An entry point that calls `body(module, name)`.
 template <class Body>
@@ -119,15 +119,15 @@ skr_status skr_binding_set(void* symbol, int64_t bytes, skr_array array, int32_t
     }
     const Variable variable{&required(static_cast<std::byte*>(symbol), "symbol"),
                             byte_count(bytes)};
-    const auto replaced = result != 0 ? Bindings::get(result) : nullptr;
-    const skr_binding made = Bindings::add(std::make_shared<ForeignBinding>(
+    const auto replaced = result != 0 ? BoundSymbols::get(result) : nullptr;
+    const skr_binding made = BoundSymbols::add(std::make_shared<ForeignBinding>(
         variable, KernelArray{found, writable != 0}, replaced.get()));
     if (const skr_binding old = std::exchange(result, made); old != 0) {
-      Bindings::remove(old);
+      BoundSymbols::remove(old);
     }
   });
 }
 
 skr_status skr_binding_release(skr_binding binding) {
-  return guarded([&] { Bindings::remove(binding); });
+  return guarded([&] { BoundSymbols::remove(binding); });
 }

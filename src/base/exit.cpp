@@ -15,43 +15,43 @@
 namespace skr {
 namespace {
 
-constexpr auto longest_wait = std::chrono::seconds(10);
+constexpr auto longest_delay = std::chrono::seconds(10);
 
 std::atomic<bool> exiting = false;
 std::atomic<int> inside = 0;
 /// This thread's part of `inside`, since a signal's handler may exit from within a call.
-thread_local int own_part = 0;
+thread_local int own_calls = 0;
 
 void wait_for_calls() {
   if (exiting.exchange(true)) {
     return;
   }
-  const auto deadline = std::chrono::steady_clock::now() + longest_wait;
-  while (inside > own_part && std::chrono::steady_clock::now() < deadline) {
+  const auto deadline = std::chrono::steady_clock::now() + longest_delay;
+  while (inside > own_calls && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 
 /// After a failure the earlier registrations still stand.
-void wait_before_other_handlers() { std::ignore = std::atexit(wait_for_calls); }
+void register_wait() { std::ignore = std::atexit(wait_for_calls); }
 
 /// An exit destroys its own thread's thread-locals before it runs any handler. For the thread that
 /// loaded Skerry, ours therefore comes first even if a library's first call is still under way.
 [[gnu::constructor]] void watch_loading_thread() {
   struct Watch {
-    ~Watch() { wait_before_other_handlers(); }
+    ~Watch() { register_wait(); }
   };
   thread_local const Watch watch;
-  pthread_atfork(nullptr, nullptr, [] { inside = own_part; });
+  pthread_atfork(nullptr, nullptr, [] { inside = own_calls; });
 }
 
 }  // namespace
 
 NoExit::NoExit(Site& site) noexcept : calls_(site) {
   ++inside;
-  holds_ = own_part++ > 0 || !exiting;
+  holds_ = own_calls++ > 0 || !exiting;
   if (!holds_) {
-    --own_part;
+    --own_calls;
     --inside;
   }
 }
@@ -62,9 +62,9 @@ NoExit::~NoExit() {
   }
   // For an exit from any other thread. Not after every call, since each takes memory for good.
   if (std::has_single_bit(++calls_)) {
-    wait_before_other_handlers();
+    register_wait();
   }
-  --own_part;
+  --own_calls;
   --inside;
 }
 

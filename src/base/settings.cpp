@@ -16,7 +16,7 @@
 namespace skr {
 namespace {
 
-constexpr int64_t unlimited = std::numeric_limits<int64_t>::max();
+constexpr int64_t no_limit = std::numeric_limits<int64_t>::max();
 constexpr int64_t bad_value = -1;
 constexpr int most_threads = 1024;
 
@@ -52,11 +52,11 @@ constexpr std::array<Definition, 5> definitions{{
     {"cache_dir", "SKERRY_CACHE_DIR", "a folder", [](std::string_view) -> int64_t { return 0; }},
     {"cache_limit", "SKERRY_CACHE_LIMIT", "a whole number of bytes",
      [](std::string_view text) {
-       return text.empty() ? int64_t{256} << 20 : parse_number(text, 0, unlimited - 1);
+       return text.empty() ? int64_t{256} << 20 : parse_number(text, 0, no_limit - 1);
      }},
     {"memory_limit", "SKERRY_MEMORY_LIMIT", "a positive whole number of bytes",
      [](std::string_view text) {
-       return text.empty() ? unlimited : parse_number(text, 1, unlimited);
+       return text.empty() ? no_limit : parse_number(text, 1, no_limit);
      }},
 }};
 
@@ -174,7 +174,7 @@ std::string get(std::string_view name) {
   switch (setting) {
     case Device: return device_name(device());
     case CacheDir: return cache_dir();
-    default: return number == unlimited ? "" : std::to_string(number);
+    default: return number == no_limit ? "" : std::to_string(number);
   }
 }
 

@@ -4,8 +4,12 @@ target_link_libraries(hardening_support PUBLIC skerry skerry_test_process GTest:
 # The time goes in the library.
 target_compile_options(hardening_support PUBLIC -Og)
 
-add_library(hardening_cases OBJECT call_sequence_test.cpp mixed_load_test.cpp process_test.cpp
-                                   random_arguments.cpp random_calls.cpp random_program.cpp)
+set(sources call_sequence_test.cpp mixed_load_test.cpp process_test.cpp random_arguments.cpp
+            random_calls.cpp random_program.cpp)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+skerry_join_folders(sources)
+add_library(hardening_cases OBJECT ${sources})
+target_include_directories(hardening_cases PRIVATE .)
 target_link_libraries(hardening_cases PUBLIC hardening_support)
 skerry_precompile(hardening_cases)
 

@@ -14,7 +14,7 @@ namespace {
 constexpr int tile_rows = 32;
 
 /// The template arguments of the kernel.
-struct Tiling {
+struct SeparableTiling {
   int column_taps;
   int row_taps;
   int threads;
@@ -27,7 +27,7 @@ struct Tiling {
   int columns() const { return threads / 32 * run(); }
 };
 
-std::string source(DType type, const Tiling& tiling, const FormulaCode& formulas) {
+std::string source(DType type, const SeparableTiling& tiling, const FormulaCode& formulas) {
   constexpr std::array forms{"products", "steps", "mean", "mean"};
   return fmt::format(
       "{}struct Tiling {{\n"
@@ -61,16 +61,16 @@ Launch plan_separable(const WindowPlan& window, int shared_limit) {
   const bool has_column = plan.method == CorrelationPlan::Method::Separable;
   const Planes& row_mask = has_column ? plan.row_mask : plan.mask;
   const int64_t bytes = size_of(plan.type);
-  Tiling tiling{has_column ? static_cast<int>(plan.mask.rows) : 0,
-                static_cast<int>(row_mask.columns),
-                256,
-                plan.mask_on_host ? 1 : 0,
-                plan.boundary == Boundary::Fill ? 1 : 0,
-                plan.form.kind};
+  SeparableTiling tiling{has_column ? static_cast<int>(plan.mask.rows) : 0,
+                         static_cast<int>(row_mask.columns),
+                         256,
+                         plan.mask_on_host ? 1 : 0,
+                         plan.boundary == Boundary::Fill ? 1 : 0,
+                         plan.form.kind};
   const int64_t sum_bytes = plan.form.kind == SumForm::WideMean ? 8 : bytes;
   tiling.blocks = sum_bytes == 8 ? 2 : 4;
   const auto shared_bytes = [&] { return tile_rows * (tiling.threads + 1) * sum_bytes; };
-  for (Tiling narrower = tiling; (narrower.threads -= 32) >= tiling.row_taps + 31;) {
+  for (SeparableTiling narrower = tiling; (narrower.threads -= 32) >= tiling.row_taps + 31;) {
     if (narrower.columns() >= plan.output.columns || shared_bytes() + 2048 > shared_limit) {
       tiling = narrower;
     }
