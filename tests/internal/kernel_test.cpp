@@ -241,12 +241,12 @@ TEST_F(KernelFamilies, APowerOfF32UsesNoF64) {
   for (const DType type : {DType::F32, DType::F64}) {
     MapPlan plan = map_of(sum_of_three(type, {1001}, {1}));
     plan.expression.steps.back().op = Op::pow;
-    const std::string ptx =
-        compiler_
-            ->compile({plan_launch(plan).source(),
-                       "kernel.cu",
-                       {"--std=c++17", "--device-as-default-execution-space", "-w"}})
-            .ptx;
+    const std::string ptx = compiler_
+                                ->compile({plan_launch(plan).source(),
+                                           "kernel.cu",
+                                           {"-arch=compute_75", "--std=c++17",
+                                            "--device-as-default-execution-space", "-w"}})
+                                .ptx;
     EXPECT_THAT(ptx, testing::HasSubstr("fma.rn"));
     EXPECT_EQ(ptx.find(".f64") != std::string::npos, type == DType::F64);
   }
