@@ -6,10 +6,12 @@
 #include "memory/device_memory.hpp"
 #include "plan/map_plan.hpp"
 #include "plan/matmul_plan.hpp"
+#include "plan/pack_plan.hpp"
 #include "plan/reduce_plan.hpp"
 #include "plan/rows_plan.hpp"
 #include "plan/sort_plan.hpp"
 #include "plan/stencil_plan.hpp"
+#include "plan/tally_plan.hpp"
 #include "plan/window_plan.hpp"
 
 namespace skr {
