@@ -10,6 +10,9 @@
 #include "backends/cuda/map/map_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
 #include "backends/cuda/reduce/rows_launch.hpp"
+#include "backends/cuda/select/pack_launch.hpp"
+#include "backends/cuda/select/tally_launch.hpp"
+#include "backends/cuda/sort/rank_launch.hpp"
 #include "backends/cuda/sort/sort_launch.hpp"
 #include "backends/cuda/stencil/stencil_launch.hpp"
 #include "backends/cuda/window/direct_launch.hpp"
@@ -302,6 +305,27 @@ TEST_F(KernelFamilies, SortsCompile) {
     const bool gives_indices = size_of(type) != 4;
     expect_compiles(plan_launches(
         SortPlan{type, 3, length, memory.data(), gives_indices, memory.data()}, any_memory)[0]);
+  }
+}
+
+TEST_F(KernelFamilies, SelectionsAndSearchesCompile) {
+  std::byte* const at = memory.data();
+  for (const auto& [type, length] : std::vector<std::pair<DType, int64_t>>{
+           {DType::F64, 100}, {DType::F32, 100000}, {DType::I8, 100000}, {DType::Bool, 100}}) {
+    expect_compiles(plan_launches(RankPlan{type, 3, length, at, at, 2, at}, 100, any_memory)[0]);
+  }
+  expect_compiles(plan_launch(SearchPlan{DType::F64, at, 100, at, 100, true, at}));
+  expect_compiles(plan_launch(PackPlan{at, 100, at, at, at, 2}));
+}
+
+TEST_F(KernelFamilies, TalliesCompile) {
+  std::byte* const at = memory.data();
+  for (const TallyPlan& plan : {TallyPlan{DType::U8, at, 99, 9000, 1, 1, DType::I64, nullptr, at},
+                                TallyPlan{DType::I32, at, 99, 4000, 1, 1, DType::F32, at, at},
+                                TallyPlan{DType::I64, at, 99, 40, 1, 1, DType::I16, at, at},
+                                TallyPlan{DType::I64, at, 99, 4000, 2, 3, DType::I32, at, at},
+                                TallyPlan{DType::U64, at, 99, 4000, 2, 3, DType::F64, at, at}}) {
+    expect_compiles(plan_launches(plan, 100, any_memory)[0]);
   }
 }
 

@@ -7,6 +7,9 @@
 #include "backends/cuda/map/map_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
 #include "backends/cuda/reduce/rows_launch.hpp"
+#include "backends/cuda/select/pack_launch.hpp"
+#include "backends/cuda/select/tally_launch.hpp"
+#include "backends/cuda/sort/rank_launch.hpp"
 #include "backends/cuda/sort/sort_launch.hpp"
 #include "backends/cuda/stencil/stencil_launch.hpp"
 #include "backends/cuda/stencil/stencil_tile.hpp"
@@ -92,6 +95,24 @@ void CudaBackend::run(const ScanPlan& plan, Stream& stream) {
 void CudaBackend::run(const SortPlan& plan, Stream& stream) {
   const Scratch scratch = scratch_on(memory(), stream);
   launch_all(plan_launches(plan, scratch), stream);
+}
+
+void CudaBackend::run(const RankPlan& plan, Stream& stream) {
+  const Scratch scratch = scratch_on(memory(), stream);
+  launch_all(plan_launches(plan, gpu_.properties().multiprocessors, scratch), stream);
+}
+
+void CudaBackend::run(const SearchPlan& plan, Stream& stream) {
+  launcher_.launch(plan_launch(plan), stream);
+}
+
+void CudaBackend::run(const PackPlan& plan, Stream& stream) {
+  launcher_.launch(plan_launch(plan), stream);
+}
+
+void CudaBackend::run(const TallyPlan& plan, Stream& stream) {
+  const Scratch scratch = scratch_on(memory(), stream);
+  launch_all(plan_launches(plan, gpu_.properties().multiprocessors, scratch), stream);
 }
 
 bool CudaBackend::has_blas() { return cublas_.is_installed(); }

@@ -118,4 +118,69 @@ struct RadixArguments {
   Pointer<Place> published;  ///< [tile, digit]
 };
 
+/// What is known of the element of one rank.
+struct RankSearch {
+  u64 prefix;  ///< its key's leading bytes
+  i64 rank;    ///< among the elements that have those
+};
+
+template <class T>
+struct RankArguments {
+  enum Task : i64 { starting, counting, narrowing };
+
+  Task task;
+  i64 byte;  ///< of the keys
+  Pointer<const T> values;
+  i64 length;
+  Pointer<const i64> ranks;
+  Divisor count;
+  Divisor parts;  ///< the blocks of a row
+  Pointer<T> output;
+  Pointer<RankSearch> searches;        ///< [row, rank]
+  Pointer<unsigned long long> totals;  ///< [row, rank, digit]
+};
+
+template <class T>
+struct SearchArguments {
+  Pointer<const T> sorted;
+  i64 length;
+  Pointer<const T> values;
+  i64 count;
+  i64 counts_equals;
+  Pointer<i64> output;
+};
+
+/// As skr::PackPlan.
+template <class T>
+struct PackArguments {
+  Pointer<const u8> mask;
+  i64 count;
+  Pointer<i64> tallies;
+  Pointer<T> output;
+  Pointer<const T> values;
+};
+
+/// As skr::TallyPlan, with what each way of running it needs.
+template <class Index, class T, class Key = void, class Sum = void>
+struct TallyArguments {
+  enum Task : i64 { keying, ordering, summing, finishing };
+
+  Task task;
+  Pointer<const Index> indices;
+  Divisor count;
+  i64 bins;
+  i64 outer;
+  Divisor inner;
+  Pointer<const T> values;
+  Pointer<T> totals;
+  Pointer<Sum> sums;
+  /// The tables in `sums`, or the stretches of the level being summed.
+  Divisor pieces;
+  Pointer<Key> keys;
+  Pointer<const i64> order;
+  Pointer<Key> sorted;
+  i64 level;  ///< the one being summed, or at the end the highest
+  i64 level_starts[16];
+};
+
 }  // namespace skr::portable

@@ -1,4 +1,4 @@
-// Reductions over a warp. All of its lanes call them, and all get the result.
+// Reductions over a warp. All of its lanes call them, and each gets a result.
 #pragma once
 
 #include "plan/portable/numbers.hpp"
@@ -24,6 +24,17 @@ inline T warp_sum(T own) {
   }
 #endif
   return over_warp(own, [](T a, T b) { return a + b; });
+}
+
+/// The sum over this lane and those before it.
+template <class T>
+inline T warp_running_sum(T own) {
+#pragma unroll
+  for (int back = 1; back < 32; back *= 2) {
+    const T earlier = __shfl_up_sync(~0U, own, back);
+    own += lane() >= back ? earlier : 0;
+  }
+  return own;
 }
 
 inline u32 warp_most(u32 own) {

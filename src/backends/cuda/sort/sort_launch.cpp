@@ -4,40 +4,19 @@
 
 #include <algorithm>
 
+#include "backends/cuda/jit/fixed_kernel.hpp"
 #include "base/arithmetic.hpp"
-#include "embedded/arguments.inc"
-#include "embedded/numbers.inc"
-#include "embedded/sort_key.inc"
 #include "embedded/sort_radix.inc"
 #include "embedded/sort_short.inc"
-#include "embedded/warp.inc"
 
 namespace skr::cuda {
 namespace {
 
 constexpr int64_t longest_short_row = 2048;
 
-/// `resident` blocks must fit a multiprocessor's registers.
-Launch start_sort(std::string_view file, const std::string& program, int threads, int resident) {
-  Launch launch('o');
-  launch.key.add_text(program);
-  launch.threads = threads;
-  launch.source = [=] {
-    return fmt::format(
-        "{}{}{}{}{}{}using Program = {};\n"
-        "extern \"C\" __global__ void __launch_bounds__({}, {})\n"
-        "skerry_kernel(const __grid_constant__ Program::Arguments arguments) {{\n"
-        "  Program::run(arguments);\n"
-        "}}\n",
-        embedded::numbers, embedded::arguments, embedded::warp, embedded::sort_key, file,
-        program_start, program, threads, resident);
-  };
-  return launch;
-}
-
 Launch plan_short(const SortPlan& plan) {
   constexpr int threads = 512;
-  Launch launch = start_sort(
+  Launch launch = fixed_kernel(
       embedded::sort_short,
       fmt::format("ShortSort<{}, {}, {}>", name_of(plan.type), threads, longest_short_row), threads,
       2);
@@ -58,10 +37,10 @@ std::vector<Launch> plan_radix(const SortPlan& plan, const Scratch& scratch) {
   const bool is_light = sweeps <= 4 && !plan.gives_indices;
   const int each = is_light ? 24 : 16;
   const int resident = plan.gives_indices && sweeps + place_bytes > 8 ? 2 : 3;
-  const Launch first = start_sort(embedded::sort_radix,
-                                  fmt::format("RadixSort<{}, u{}, {}, {}>", name_of(plan.type),
-                                              8 * place_bytes, plan.gives_indices, each),
-                                  digits, resident);
+  const Launch first = fixed_kernel(embedded::sort_radix,
+                                    fmt::format("RadixSort<{}, u{}, {}, {}>", name_of(plan.type),
+                                                8 * place_bytes, plan.gives_indices, each),
+                                    digits, resident);
   const int64_t count = plan.rows * plan.length;
   const int64_t tiles = divide_up(plan.length, int64_t{digits} * each);
   const int64_t totals = plan.rows * sweeps * digits;

@@ -120,12 +120,7 @@ struct RadixSort {
   static void sum_before(Place (&numbers)[2], Shared& shared) {
 #pragma unroll
     for (int k = 0; k < 2; ++k) {
-      Place sum = numbers[k];
-#pragma unroll
-      for (int back = 1; back < 32; back *= 2) {
-        const Place earlier = __shfl_up_sync(~0U, sum, back);
-        sum += lane() >= back ? earlier : 0;
-      }
+      const Place sum = warp_running_sum(numbers[k]);
       if (lane() == 31) {
         shared.warp_totals[k][threadIdx.x / 32] = sum;
       }

@@ -1,0 +1,30 @@
+#include "backends/cuda/jit/fixed_kernel.hpp"
+
+#include <fmt/format.h>
+
+#include "embedded/arguments.inc"
+#include "embedded/numbers.inc"
+#include "embedded/sort_key.inc"
+#include "embedded/streaming.inc"
+#include "embedded/warp.inc"
+
+namespace skr::cuda {
+
+Launch fixed_kernel(std::string_view file, const std::string& program, int threads, int resident) {
+  Launch launch('o');
+  launch.key.add_text(program);
+  launch.threads = threads;
+  launch.source = [=] {
+    return fmt::format(
+        "{}{}{}{}{}{}{}using Program = {};\n"
+        "extern \"C\" __global__ void __launch_bounds__({}, {})\n"
+        "skerry_kernel(const __grid_constant__ Program::Arguments arguments) {{\n"
+        "  Program::run(arguments);\n"
+        "}}\n",
+        embedded::numbers, embedded::arguments, embedded::warp, embedded::streaming,
+        embedded::sort_key, file, program_start, program, threads, resident);
+  };
+  return launch;
+}
+
+}  // namespace skr::cuda
