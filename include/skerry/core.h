@@ -45,8 +45,8 @@ SKR_API const char* skr_last_error(void);
  * until this thread's next call that returns text that way. */
 SKR_API skr_status skr_describe(const char** text);
 
-/* The settings are "device", "threads", "cache_dir", "cache_limit" and "memory_limit". Each starts
- * from the environment variable of its name (SKERRY_DEVICE...), and "" restores its default. */
+/* The settings are "device", "threads", "cache_dir", "cache_limit", "memory_limit" and "tuning".
+ * Each starts from the variable of its name (SKERRY_DEVICE...), and "" restores its default. */
 SKR_API skr_status skr_setting_set(const char* name, const char* value);
 SKR_API skr_status skr_setting_get(const char* name, const char** value);
 

@@ -25,6 +25,10 @@ SKR_API skr_status skr_device_refresh(void);
  * first (see skr_eval_later), and evaluates nothing else. */
 SKR_API skr_status skr_synchronize(void);
 
+/* Waits for the kernels that are being compiled in the background, or are due to be. An expression
+ * is due once it has run three times, so a benchmark runs its work that often first. */
+SKR_API skr_status skr_finish_tuning(void);
+
 /* Call it just before a fork whose child is to use this process's arrays. CUDA doesn't survive a
  * fork, so under "auto" this gives a host copy to each array that Skerry placed on a GPU, and the
  * child then has it on the CPU. A copy is kept until the array is next written to. It copies at

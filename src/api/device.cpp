@@ -36,6 +36,13 @@ skr_status skr_device_refresh(void) {
   return guarded([] { runtime().refresh(); });
 }
 
+skr_status skr_finish_tuning(void) {
+  return guarded([] {
+    send_held();
+    runtime().finish_tuning();
+  });
+}
+
 skr_status skr_synchronize(void) {
   return repaying([] {
     send_held();

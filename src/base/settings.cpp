@@ -38,8 +38,9 @@ struct Definition {
   int64_t (*parse)(std::string_view);
 };
 
-enum Setting : uint8_t { Device, Threads, CacheDir, CacheLimit, MemoryLimit };
-constexpr std::array<Definition, 5> definitions{{
+enum Setting : uint8_t { Device, Threads, CacheDir, CacheLimit, MemoryLimit, WhenToTune };
+constexpr std::array<std::string_view, 3> tunings{"background", "eager", "never"};
+constexpr std::array<Definition, 6> definitions{{
     {"device", "SKERRY_DEVICE", "auto, cpu, cuda or cuda:N",
      [](std::string_view text) -> int64_t {
        return text.empty() || text == "auto" ? SKR_DEVICE_DEFAULT
@@ -57,6 +58,11 @@ constexpr std::array<Definition, 5> definitions{{
     {"memory_limit", "SKERRY_MEMORY_LIMIT", "a positive whole number of bytes",
      [](std::string_view text) {
        return text.empty() ? no_limit : parse_number(text, 1, no_limit);
+     }},
+    {"tuning", "SKERRY_TUNING", "background, eager or never",
+     [](std::string_view text) -> int64_t {
+       const auto* found = text.empty() ? tunings.begin() : std::ranges::find(tunings, text);
+       return found != tunings.end() ? found - tunings.begin() : bad_value;
      }},
 }};
 
@@ -106,8 +112,8 @@ size_t find_setting(std::string_view name) {
     }
   }
   fail(SKR_ERROR_ARGUMENT,
-       "there is no setting \"{}\"; there are device, threads, cache_dir, cache_limit and "
-       "memory_limit",
+       "there is no setting \"{}\"; there are device, threads, cache_dir, cache_limit, "
+       "memory_limit and tuning",
        name);
 }
 
@@ -143,6 +149,7 @@ skr_device device() { return static_cast<skr_device>(number_of(Device)); }
 int threads() { return static_cast<int>(number_of(Threads)); }
 int64_t cache_limit() { return number_of(CacheLimit); }
 size_t memory_limit() { return static_cast<size_t>(number_of(MemoryLimit)); }
+Tuning tuning() { return static_cast<Tuning>(number_of(WhenToTune)); }
 
 std::string cache_dir() {
   if (std::string chosen = text_of(CacheDir); !chosen.empty()) {
@@ -174,6 +181,7 @@ std::string get(std::string_view name) {
   switch (setting) {
     case Device: return device_name(device());
     case CacheDir: return cache_dir();
+    case WhenToTune: return std::string(tunings[static_cast<size_t>(number)]);
     default: return number == no_limit ? "" : std::to_string(number);
   }
 }

@@ -7,6 +7,13 @@
 
 #include "skerry/device.h"
 
+namespace skr {
+
+/// When a GPU compiles a kernel for an expression. Until then the general kernel runs it.
+enum class Tuning : uint8_t { Background, Eager, Never };
+
+}  // namespace skr
+
 /// The process's settings. Each starts from its environment variable. A variable with a bad value
 /// makes that setting's getter throw until the setting is given a good one.
 namespace skr::settings {
@@ -18,6 +25,7 @@ int threads();
 std::string cache_dir();
 int64_t cache_limit();
 size_t memory_limit();
+Tuning tuning();
 
 void set(std::string_view name, std::string_view value);
 std::string get(std::string_view name);

@@ -146,6 +146,7 @@ std::string describe_runtime() {
   }
   text += line("kernel cache", [] { return setting_or("cache_dir", "off: HOME is not set"); });
   text += line("cache limit", [] { return settings::get("cache_limit"); });
+  text += line("tuning", [] { return settings::get("tuning"); });
   return text + line("memory limit", [] { return setting_or("memory_limit", "none"); });
 }
 

@@ -202,6 +202,14 @@ void Runtime::synchronize() {
   }
 }
 
+void Runtime::finish_tuning() {
+  for (const auto& slot : gpus_) {
+    if (cuda::CudaBackend* gpu = slot.load(); gpu != nullptr && !forked_from_cuda_) {
+      gpu->finish_tuning();
+    }
+  }
+}
+
 // The child gets only the forking thread, so no other may be holding a lock that it will need.
 void Runtime::before_fork() {
   Runtime& self = runtime();

@@ -40,6 +40,7 @@ class Runtime final : public Backends {
   /// Looks for resets, so that the next find() starts afresh.
   void refresh();
   void synchronize();
+  void finish_tuning();
 
   /// These open the library on first use. If that fails they throw the reason, and next time try
   /// again.

@@ -5,7 +5,7 @@ target_link_libraries(hardening_support PUBLIC skerry skerry_test_process GTest:
 target_compile_options(hardening_support PUBLIC -Og)
 
 set(sources call_sequence_test.cpp mixed_load_test.cpp process_test.cpp random_arguments.cpp
-            random_calls.cpp random_program.cpp)
+            random_calls.cpp random_program.cpp tuning_test.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 skerry_join_folders(sources)
 add_library(hardening_cases OBJECT ${sources})

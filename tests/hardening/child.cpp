@@ -28,4 +28,14 @@ testing::AssertionResult Child::succeeded() const {
                      : testing::AssertionFailure() << "the child failed";
 }
 
+void expect_clean_exit(void (*program)()) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    alarm(patience_seconds);
+    program();
+    std::exit(testing::Test::HasFailure() ? 1 : 0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "^$");
+}
+
 }  // namespace hardening

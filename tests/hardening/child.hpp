@@ -19,6 +19,9 @@ class Child {
   pid_t id_;
 };
 
+/// Runs `program` in a new process, which must then exit without a failure or a word.
+void expect_clean_exit(void (*program)());
+
 /// Longer than anything but a hang takes.
 constexpr unsigned patience_seconds = 120;
 

@@ -78,6 +78,7 @@ void run_with_fault(const Workload& workload, const char* device, const faults::
   const clients::ScratchFolder cache;
   setenv("SKERRY_CACHE_DIR", cache.path().c_str(), 1);
   setenv("SKERRY_DEVICE", device, 1);
+  setenv("SKERRY_TUNING", "eager", 1);  // faults are counted on one thread
   setenv("SKERRY_THREADS", "1", 1);
   faults::follow(plan);
   // On a thread that ends, and so gives up what it owns.

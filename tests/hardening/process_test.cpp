@@ -15,16 +15,6 @@ namespace {
 
 using test::ok;
 
-void expect_clean_exit(void (*program)()) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto run = [&] {
-    alarm(patience_seconds);
-    program();
-    std::exit(testing::Test::HasFailure() ? 1 : 0);
-  };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "^$");
-}
-
 /// CUDA doesn't survive a fork.
 void compute_on_cpu() {
   ok(skr_setting_set("device", "cpu"));

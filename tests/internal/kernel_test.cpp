@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "backends/cuda/general/stand_in.hpp"
 #include "backends/cuda/map/custom_launch.hpp"
 #include "backends/cuda/map/map_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
@@ -297,6 +298,13 @@ TEST_F(KernelFamilies, EveryAccumulatorCompiles) {
       }
     }
   }
+}
+
+TEST_F(KernelFamilies, TheGeneralKernelCompiles) {
+  const MapPlan plan = map_of(sum_of_three(DType::F32, {1000}, {1}));
+  const Launch launch = stand_in_for(plan).launches.at(0);
+  expect_compiles(launch, *architectures().begin());
+  expect_compiles(launch, *architectures().rbegin());
 }
 
 TEST_F(KernelFamilies, SortsCompile) {

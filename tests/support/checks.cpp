@@ -47,6 +47,8 @@ int64_t passes(const std::function<void()>& work) {
 }
 
 int64_t compiles(const std::function<void()>& work) {
+  const Setting eager("tuning", "eager");
+  ok(skr_finish_tuning());
   const int64_t before = stats().compiles;
   work();
   return stats().compiles - before;

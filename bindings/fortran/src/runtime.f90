@@ -1,12 +1,13 @@
 !> Devices, settings and counters.
 module skerry_runtime
   use, intrinsic :: iso_fortran_env, only: int64
-  use skerry_c, only: c_device_find, c_setting_set, c_stats, c_stats_get, device_default
+  use skerry_c, only: c_device_find, c_finish_tuning, c_setting_set, c_stats, c_stats_get, &
+                      device_default
   use skerry_outcomes, only: check, ok, outcome, report
   use skerry_text, only: lower_case, to_c
   implicit none(type, external)
   private
-  public :: skr_set, skr_stats, skr_get_stats, find_device
+  public :: skr_set, skr_stats, skr_get_stats, skr_finish_tuning, find_device
 
   type :: skr_stats
     integer(int64) :: kernels = 0, compiles = 0, live_bytes = 0, peak_bytes = 0, reserved_bytes = 0
@@ -30,6 +31,12 @@ contains
     call check(o, c_setting_set(to_c(name), to_c(value)))
     call report(o, stat, errmsg)
   end subroutine skr_set
+
+  subroutine skr_finish_tuning()
+    type(outcome) :: o
+    call check(o, c_finish_tuning())
+    call report(o)
+  end subroutine skr_finish_tuning
 
   type(skr_stats) function skr_get_stats() result(stats)
     type(outcome) :: o

@@ -29,7 +29,7 @@ module skerry
   use skerry_rearrangements, only: cshift, eoshift, pack, reshape, roll, spread, transpose
   use skerry_reductions, only: all, any, count, dot_product, matmul, maxloc, maxval, minloc, &
                                minval, norm2, product, sum
-  use skerry_runtime, only: skr_get_stats, skr_set, skr_stats
+  use skerry_runtime, only: skr_finish_tuning, skr_get_stats, skr_set, skr_stats
   use skerry_sections, only: section, skr_assign_section
   use skerry_streams, only: skr_create_stream, skr_native_stream, skr_release, skr_set_stream, &
                             skr_stream, skr_synchronize, skr_use_stream, skr_wrap_stream

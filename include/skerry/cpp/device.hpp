@@ -34,6 +34,8 @@ inline void refresh_devices() { check(skr_device_refresh()); }
 
 /// Waits for all enqueued work. It evaluates nothing.
 inline void synchronize() { check(skr_synchronize()); }
+/// Waits for the kernels that are being compiled in the background.
+inline void finish_tuning() { check(skr_finish_tuning()); }
 
 /// Call just before a fork whose child is to use this process's arrays.
 inline void prepare_fork() { check(skr_prepare_fork()); }

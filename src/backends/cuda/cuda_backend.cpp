@@ -3,6 +3,7 @@
 #include <list>
 #include <vector>
 
+#include "backends/cuda/general/stand_in.hpp"
 #include "backends/cuda/map/custom_launch.hpp"
 #include "backends/cuda/map/map_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
@@ -16,6 +17,7 @@
 #include "backends/cuda/window/direct_launch.hpp"
 #include "backends/cuda/window/fft_launch.hpp"
 #include "backends/cuda/window/separable_launch.hpp"
+#include "base/error.hpp"
 #include "memory/buffer.hpp"
 
 namespace skr::cuda {
@@ -34,23 +36,42 @@ Launch plan_sums(const WindowPlan& plan, int shared_limit) {
 
 }  // namespace
 
-void CudaBackend::launch_all(const std::vector<Launch>& launches, Stream& stream) {
-  for (const Launch& launch : launches) {
-    launcher_.launch(launch, stream);
-  }
+template <class Plan>
+void CudaBackend::launch_expression(const Plan& plan, const Launch& tuned, Stream& stream) {
+  launcher_.launch({&tuned, 1}, [&] { return stand_in_for(plan); }, stream);
+}
+
+template <class Plan>
+void CudaBackend::accumulate(const Plan& plan, Stream& stream) {
+  const Scratch scratch = scratch_on(memory(), stream);
+  const std::vector<Launch> tuned = plan_launches(plan, gpu_.properties().multiprocessors, scratch);
+  launcher_.launch(tuned, [&] { return stand_in_for(plan, tuned); }, stream);
 }
 
 void CudaBackend::run(const MapPlan& plan, Stream& stream) {
-  launcher_.launch(plan_launch(plan), stream);
+  launch_expression(plan, plan_launch(plan), stream);
 }
 
 void CudaBackend::run(const StencilPlan& plan, Stream& stream) {
-  launcher_.launch(plan_launch(plan, gpu_.properties().multiprocessors), stream);
+  const Launch tuned = plan_launch(plan, gpu_.properties().multiprocessors);
+  Scratch scratch;
+  const auto stand_in = [&]() -> StandIn {
+    scratch = scratch_on(memory(), stream);
+    try {
+      return stand_in_for(plan, capacity() / 32, scratch);
+    } catch (const Error& error) {
+      if (error.status() != SKR_ERROR_OUT_OF_MEMORY) {
+        throw;
+      }
+      return {};  // the tuned kernel needs none
+    }
+  };
+  launcher_.launch({&tuned, 1}, std::cref(stand_in), stream);
 }
 
 void CudaBackend::run(const RowsPlan& plan, Stream& stream) {
-  launcher_.launch(
-      plan_launch(plan, gpu_.properties().shared_bytes, gpu_.properties().multiprocessors), stream);
+  const GpuProperties& gpu = gpu_.properties();
+  launch_expression(plan, plan_launch(plan, gpu.shared_bytes, gpu.multiprocessors), stream);
 }
 
 double CudaBackend::strain(const StencilPlan& plan) const {
@@ -79,27 +100,21 @@ std::string CudaBackend::source_of(const FusedPlan& plan) const {
 }
 
 void CudaBackend::run(const ScatterPlan& plan, Stream& stream) {
-  launcher_.launch(plan_launch(plan), stream);
+  launch_expression(plan, plan_launch(plan), stream);
 }
 
-void CudaBackend::run(const ReducePlan& plan, Stream& stream) {
-  const Scratch scratch = scratch_on(memory(), stream);
-  launch_all(plan_launches(plan, gpu_.properties().multiprocessors, scratch), stream);
-}
+void CudaBackend::run(const ReducePlan& plan, Stream& stream) { accumulate(plan, stream); }
 
-void CudaBackend::run(const ScanPlan& plan, Stream& stream) {
-  const Scratch scratch = scratch_on(memory(), stream);
-  launch_all(plan_launches(plan, gpu_.properties().multiprocessors, scratch), stream);
-}
+void CudaBackend::run(const ScanPlan& plan, Stream& stream) { accumulate(plan, stream); }
 
 void CudaBackend::run(const SortPlan& plan, Stream& stream) {
   const Scratch scratch = scratch_on(memory(), stream);
-  launch_all(plan_launches(plan, scratch), stream);
+  launcher_.launch(plan_launches(plan, scratch), stream);
 }
 
 void CudaBackend::run(const RankPlan& plan, Stream& stream) {
   const Scratch scratch = scratch_on(memory(), stream);
-  launch_all(plan_launches(plan, gpu_.properties().multiprocessors, scratch), stream);
+  launcher_.launch(plan_launches(plan, gpu_.properties().multiprocessors, scratch), stream);
 }
 
 void CudaBackend::run(const SearchPlan& plan, Stream& stream) {
@@ -112,7 +127,7 @@ void CudaBackend::run(const PackPlan& plan, Stream& stream) {
 
 void CudaBackend::run(const TallyPlan& plan, Stream& stream) {
   const Scratch scratch = scratch_on(memory(), stream);
-  launch_all(plan_launches(plan, gpu_.properties().multiprocessors, scratch), stream);
+  launcher_.launch(plan_launches(plan, gpu_.properties().multiprocessors, scratch), stream);
 }
 
 bool CudaBackend::has_blas() { return cublas_.is_installed(); }
@@ -143,11 +158,12 @@ void CudaBackend::run(const WindowPlan& plan, Stream& stream) {
   const GpuProperties& gpu = gpu_.properties();
   if (plan.core.method == CorrelationPlan::Method::Fft) {
     const Scratch scratch = scratch_on(memory(), stream);
-    launch_all(plan_fft(plan.core, choose_fft_tiling(plan.core, gpu.shared_bytes),
-                        gpu.multiprocessors, scratch),
-               stream);
+    launcher_.launch(plan_fft(plan.core, choose_fft_tiling(plan.core, gpu.shared_bytes),
+                              gpu.multiprocessors, scratch),
+                     stream);
   } else {
-    launcher_.launch(plan_sums(plan, gpu.shared_bytes), stream);
+    const Launch tuned = plan_sums(plan, gpu.shared_bytes);
+    launcher_.launch({&tuned, 1}, [&] { return stand_in_for(plan, gpu.shared_bytes); }, stream);
   }
 }
 

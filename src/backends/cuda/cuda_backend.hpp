@@ -20,6 +20,7 @@ class CudaBackend final : public GpuBackend {
         modules_(device) {}
 
   CudaDevice& gpu() const { return gpu_; }
+  void finish_tuning() { launcher_.finish_tuning(); }
 
   void run(const MapPlan& plan, Stream& stream) override;
   void run(const StencilPlan& plan, Stream& stream) override;
@@ -48,7 +49,10 @@ class CudaBackend final : public GpuBackend {
   void enqueue_store(std::byte* target, std::span<const uint64_t> words, Stream& stream) override;
 
  private:
-  void launch_all(const std::vector<Launch>& launches, Stream& stream);
+  template <class Plan>
+  void launch_expression(const Plan& plan, const Launch& tuned, Stream& stream);
+  template <class Plan>
+  void accumulate(const Plan& plan, Stream& stream);
 
   CudaDevice& gpu_;
   const std::function<const Compiler&()> compiler_;

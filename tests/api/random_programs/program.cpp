@@ -85,17 +85,23 @@ Program::Program(uint64_t seed)
 
 void Program::check(const std::vector<uint64_t>& seeds,
                     const std::function<void(Program&, uint64_t seed)>& write) {
+  const auto tunings = default_device() == SKR_DEVICE_CPU ? std::vector{"eager"}
+                                                          : std::vector{"eager", "never", "random"};
   for (const uint64_t seed : seeds) {
+    const Setting tuned("tuning", "eager");
     const std::string command = how_to_repeat(seed);
     Program program(seed);
     try {
       trace("== one call at a time: " + command);
       write(program, seed);
-      trace("== fused: " + command);
-      program.replay();
+      for (const char* tuning : tunings) {
+        trace(std::string("== fused, with tuning ") + tuning + ": " + command);
+        program.replay(tuning);
+      }
     } catch (const std::exception& error) {
       FAIL() << program.listing() << "That last call failed "
-             << (program.replaying_ ? "when fused: " : "when run alone: ") << error.what() << '\n'
+             << (program.tuning_.empty() ? "when run alone" : "when fused, with tuning ")
+             << program.tuning_ << ": " << error.what() << '\n'
              << command;
     }
   }
@@ -194,14 +200,16 @@ void Program::add(Line line) {
   lines_.back().perform(*first_run_);
 }
 
-void Program::replay() {
+void Program::replay(const std::string& tuning) {
   first_run_.reset();
-  replaying_ = true;
+  tuning_ = tuning;
   begun_ = 0;
   Run run;
   for (const Line& line : lines_) {
     trace(line.text);
     ++begun_;
+    const char* any = choices_.one_of({"eager", "never", "background"});
+    ok(skr_setting_set("tuning", tuning == "random" ? any : tuning.c_str()));
     line.perform(run);
   }
 }

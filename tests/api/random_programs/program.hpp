@@ -1,6 +1,7 @@
 // A program that runs twice. While it is being written, each call runs alone and is evaluated, and
 // calls that move data are checked against the host. Then the same calls run with nothing between
-// them, free to fuse, and each read must give the same bits.
+// them, free to fuse, and each read must give the same bits. On a GPU they do so three times:
+// with tuned kernels, with the general kernel, and switching at random.
 //
 // SKERRY_TEST_TRACE=1 prints each call before it runs, for a program that crashes or hangs.
 #pragma once
@@ -82,7 +83,7 @@ class Program {
   explicit Program(uint64_t seed);
 
   void add(Line line);
-  void replay();
+  void replay(const std::string& tuning);
   void drop(size_t number, int64_t bytes);
   void release_garbage();
   /// Whether the host still has time for a model of so many elements.
@@ -98,8 +99,8 @@ class Program {
   int64_t garbage_bytes_ = 0;
   std::vector<size_t> dropped_;  ///< to be released before the next call
   std::vector<Line> lines_;
-  size_t begun_ = 0;  ///< how many lines the current run has come to
-  bool replaying_ = false;
+  size_t begun_ = 0;    ///< how many lines the current run has come to
+  std::string tuning_;  ///< empty in the first run
   std::unique_ptr<Run> first_run_ = std::make_unique<Run>();
 };
 

@@ -22,6 +22,8 @@ void check(Result result, const char* doing) {
   }
 }
 
+DiskCache chosen_cache() { return {settings::cache_dir(), settings::cache_limit()}; }
+
 }  // namespace
 
 Compiler Compiler::for_gpu(int architecture) {
@@ -76,7 +78,7 @@ std::string Compiler::target_option(int architecture) const {
                      nearest_to(architecture));
 }
 
-std::string Compiler::image(const std::string& source, int architecture) const {
+Compiler::Job Compiler::job_for(const std::string& source, int architecture) const {
   // Without contraction, a fused expression rounds exactly as its operations do one at a time.
   // Kernels that may use a fused multiply-add call fma().
   Job job{source, "kernel.cu",
@@ -86,8 +88,20 @@ std::string Compiler::image(const std::string& source, int architecture) const {
   if (has_minimal_) {
     job.options.emplace_back("--minimal");  // it saves parsing the runtime API's declarations
   }
+  return job;
+}
+
+bool Compiler::has_cache() { return chosen_cache().can_store(); }
+
+std::optional<std::string> Compiler::cached_image(const std::string& source,
+                                                  int architecture) const {
+  return chosen_cache().load(key_of(job_for(source, architecture)));
+}
+
+std::string Compiler::image(const std::string& source, int architecture) const {
+  const Job job = job_for(source, architecture);
   const std::string key = key_of(job);
-  const DiskCache cache(settings::cache_dir(), settings::cache_limit());
+  const DiskCache cache = chosen_cache();
   if (std::optional<std::string> cached = cache.load(key)) {
     return std::move(*cached);
   }

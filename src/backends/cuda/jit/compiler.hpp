@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ class Compiler {
 
   /// The cubin or PTX for header-free `source`, from the cache if it is there.
   std::string image(const std::string& source, int architecture) const;
+  std::optional<std::string> cached_image(const std::string& source, int architecture) const;
+  /// Whether images outlast the process.
+  static bool has_cache();
 
   struct Job {
     std::string source;
@@ -50,6 +54,7 @@ class Compiler {
 
  private:
   Compiler(SharedLibrary library, size_t place);
+  Job job_for(const std::string& source, int architecture) const;
   /// The newest that it knows, up to `architecture`, or 0.
   int nearest_to(int architecture) const;
 

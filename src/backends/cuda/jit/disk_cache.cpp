@@ -119,13 +119,20 @@ std::optional<std::string> DiskCache::load(const std::string& key) const {
   return std::string(body.substr(expected.size()));
 }
 
-void DiskCache::store(const std::string& key, const std::string& value) const {
-  if (folder_.empty()) {
-    return;
+bool DiskCache::can_store() const {
+  if (folder_.empty() || limit_ == 0) {
+    return false;
   }
   std::error_code ignored;
   if (std::filesystem::create_directories(folder_, ignored)) {
     std::filesystem::permissions(folder_, std::filesystem::perms::owner_all, ignored);
+  }
+  return access(folder_.c_str(), W_OK) == 0;
+}
+
+void DiskCache::store(const std::string& key, const std::string& value) const {
+  if (!can_store()) {
+    return;
   }
   const std::string body = heading(key) + value;
   const std::string contents = checksum(body) + body;

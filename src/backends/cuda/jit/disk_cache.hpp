@@ -19,6 +19,8 @@ class DiskCache {
 
   std::optional<std::string> load(const std::string& key) const;
   void store(const std::string& key, const std::string& value) const;
+  /// Makes the folder if need be.
+  bool can_store() const;
 
  private:
   std::string path_for(const std::string& key) const;

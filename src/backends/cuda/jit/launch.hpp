@@ -79,6 +79,13 @@ struct Launch {
   Arguments arguments;
 };
 
+/// Launches of the general kernel that do a tuned one's job.
+struct StandIn {
+  std::vector<Launch> launches;
+  /// About how many instructions they interpret.
+  double work = 0;
+};
+
 /// In a kernel's source, this ends the embedded files and starts what was generated.
 constexpr std::string_view program_start = "\nusing namespace skr::portable;\n";
 

@@ -67,6 +67,22 @@ struct Phase {
   std::byte* output;
 };
 
+void divide(Launch& launch, const Split& split, const Phase& phase, double divisor) {
+  launch.blocks = split.blocks();
+  launch.threads = static_cast<int>(round_up(split.across * split.along * split.items, 32));
+
+  launch.arguments.add(portable::AccumulatePhase<void, void>{
+      {split.outer, split.length, split.inner, divisor_of(split.across), divisor_of(split.along),
+       split.items, divisor_of(split.strips), divisor_of(split.parts),
+       split.takes_turns ? split.along : split.part_length,
+       split.takes_turns ? split.length : split.part_length,
+       split.along * (split.takes_turns ? split.parts : 1)},
+      phase.earlier,
+      phase.partials,
+      phase.output,
+      divisor});
+}
+
 struct Kernel {
   const Accumulation& plan;
   ExpressionCode code;
@@ -104,19 +120,7 @@ struct Kernel {
     code.add_to_key(launch.key);
     launch.key.add(form, plan.reduction, plan.value, group, unroll, groups_are_columns());
     launch.source = [*this] { return source(); };
-    launch.blocks = split.blocks();
-    launch.threads = static_cast<int>(round_up(split.across * split.along * split.items, 32));
-
-    launch.arguments.add(portable::AccumulatePhase<void, void>{
-        {split.outer, split.length, split.inner, divisor_of(split.across), divisor_of(split.along),
-         split.items, divisor_of(split.strips), divisor_of(split.parts),
-         split.takes_turns ? split.along : split.part_length,
-         split.takes_turns ? split.length : split.part_length,
-         split.along * (split.takes_turns ? split.parts : 1)},
-        phase.earlier,
-        phase.partials,
-        phase.output,
-        divisor});
+    divide(launch, split, phase, divisor);
     code.add_frame(launch.arguments, code.grouped_shape());
     return launch;
   }
@@ -154,10 +158,23 @@ RowTeam row_team(int64_t length, int64_t source_bytes) {
           static_cast<int>(split_for(1, length, 1, source_bytes, 1).along)};
 }
 
+Launch cover_rows(int64_t rows, int64_t length, int64_t source_bytes) {
+  Launch launch('r');
+  divide(launch, split_for(rows, length, 1, source_bytes, 1), {}, 1);
+  return launch;
+}
+
+int group_of(const ReducePlan& plan) {
+  return group_for(plan.inner > 1 ? plan.inner : plan.length, plan.source_bytes, plan.inner > 1);
+}
+
+bool scans_in_rows(const ScanPlan& plan) {
+  return plan.inner == 1 && plan.length >= most_threads * row_scan_each;
+}
+
 std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
                                   const Scratch& scratch) {
-  const bool in_columns = plan.inner > 1;
-  const int group = group_for(in_columns ? plan.inner : plan.length, plan.source_bytes, in_columns);
+  const int group = group_of(plan);
   const ExpressionCode code(plan.expression, group, false);
   const int64_t group_bytes = group * std::max<int64_t>(code.bytes_loaded(), 4);
   const int unroll = std::clamp(static_cast<int>(64 / group_bytes), 1,
@@ -166,7 +183,7 @@ std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
                       plan.divisor};
 
   Split split = split_for(plan.outer, plan.length, plan.inner, plan.source_bytes, multiprocessors);
-  split.takes_turns = !in_columns;
+  split.takes_turns = plan.inner == 1;
   if (split.parts == 1) {
     return {kernel.launch(split, {nullptr, nullptr, plan.output})};
   }
@@ -178,7 +195,7 @@ std::vector<Launch> plan_launches(const ReducePlan& plan, int multiprocessors,
 
 std::vector<Launch> plan_launches(const ScanPlan& plan, int multiprocessors,
                                   const Scratch& scratch) {
-  const bool in_rows = plan.inner == 1 && plan.length >= most_threads * row_scan_each;
+  const bool in_rows = scans_in_rows(plan);
   const Kernel kernel{plan,
                       ExpressionCode(plan.expression, 1, false),
                       in_rows ? Kernel::Form::RowScan : Kernel::Form::Scan,

@@ -10,6 +10,22 @@
 
 namespace skr::portable {
 
+/// Leaves the total with the thread whose y is 0.
+template <class Accumulator, class Index>
+inline void merge_in_block(Accumulator& state, const Split& split, const Share<Index>& share) {
+  Accumulator* slot = shared_accumulators<Accumulator>() + threadIdx.x;
+#pragma unroll 1
+  for (i32 half = i32(split.along.value) / 2; half > 0; half /= 2) {
+    if (share.y >= half && share.y < 2 * half) {
+      *slot = state;
+    }
+    __syncthreads();
+    if (share.y < half && share.exists) {
+      state.merge(slot[half * i32(split.across.value)]);
+    }
+  }
+}
+
 template <class Program>
 struct Reduction {
   using Accumulator = typename Program::Accumulator;
@@ -69,21 +85,6 @@ struct Reduction {
 #pragma unroll 1
       for (; row < share.end; row += step) {
         add_rows<1>(states, arguments, share, row, step);
-      }
-    }
-  }
-
-  /// Leaves the total with the thread whose y is 0.
-  static void merge_in_block(Accumulator& state, const Split& split, const Share<Index>& share) {
-    Accumulator* slot = shared_accumulators<Accumulator>() + threadIdx.x;
-#pragma unroll 1
-    for (i32 half = i32(split.along.value) / 2; half > 0; half /= 2) {
-      if (share.y >= half && share.y < 2 * half) {
-        *slot = state;
-      }
-      __syncthreads();
-      if (share.y < half && share.exists) {
-        state.merge(slot[half * i32(split.across.value)]);
       }
     }
   }

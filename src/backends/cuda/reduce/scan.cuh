@@ -10,6 +10,12 @@
 
 namespace skr::portable {
 
+/// The general kernel has one of its own.
+template <class T>
+inline void put_result(T* output, i64 index, T value) {
+  output[index] = value;
+}
+
 template <class Program>
 struct Scan {
   using Accumulator = typename Program::Accumulator;
@@ -88,7 +94,7 @@ struct Scan {
         if (share.exists && first + i < share.end) {
           own[i].merge(before);
           if (arguments.output != nullptr) {
-            arguments.output[share.number(split, first + i)] = own[i].finish(1);
+            put_result(arguments.output, share.number(split, first + i), own[i].finish(1));
           } else if (arguments.earlier != nullptr) {
             arguments.partials[share.number(split, first + i)] = own[i];
           }

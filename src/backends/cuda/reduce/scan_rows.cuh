@@ -76,9 +76,10 @@ struct RowScan {
   }
 
   static void run(const Arguments& arguments) {
-    if (arguments.earlier != nullptr) {
-      return Scan<Program>::run(arguments);
-    }
+    arguments.earlier != nullptr ? Scan<Program>::run(arguments) : scan_chunks(arguments);
+  }
+
+  static void scan_chunks(const Arguments& arguments) {
     __shared__ T chunk[threads * each + threads * each / 16];
     const Split& split = arguments.split;
     const Share<Index> share(split);
@@ -113,7 +114,7 @@ struct RowScan {
 #pragma unroll
       for (int i = 0; i < each; ++i) {
         if (const int at = i * threads + int(threadIdx.x); at < count) {
-          arguments.output[first + at] = chunk[slot(at)];
+          put_result(arguments.output, first + at, chunk[slot(at)]);
         }
       }
     }

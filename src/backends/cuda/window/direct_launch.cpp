@@ -110,6 +110,8 @@ bool mask_fits_parameter(const CorrelationPlan& plan) {
          plan.mask.rows * plan.mask.columns * size_of(plan.type) <= 1920;
 }
 
+int direct_patch_rows(const CorrelationPlan& plan) { return choose_tiling(plan).mask_rows; }
+
 Launch plan_direct(const WindowPlan& window) {
   const CorrelationPlan& plan = window.core;
   const Tiling tiling = choose_tiling(plan, window.has_producer());

@@ -22,10 +22,30 @@ struct SeparableTiling {
   int may_fill;
   int form;
   int blocks = 2;  ///< for each multiprocessor, which limits the registers
+  int sum_bytes = 4;
 
+  int shared_bytes() const { return tile_rows * (threads + 1) * sum_bytes; }
   int run() const { return (threads - row_taps + 1) / (threads / 32); }
   int columns() const { return threads / 32 * run(); }
 };
+
+SeparableTiling choose_separable_tiling(const CorrelationPlan& plan, int shared_limit) {
+  const bool has_column = plan.method == CorrelationPlan::Method::Separable;
+  SeparableTiling tiling{has_column ? static_cast<int>(plan.mask.rows) : 0,
+                         static_cast<int>(plan.mask_columns()),
+                         256,
+                         plan.mask_on_host ? 1 : 0,
+                         plan.boundary == Boundary::Fill ? 1 : 0,
+                         plan.form.kind};
+  tiling.sum_bytes = plan.form.kind == SumForm::WideMean ? 8 : static_cast<int>(size_of(plan.type));
+  tiling.blocks = tiling.sum_bytes == 8 ? 2 : 4;
+  for (SeparableTiling narrower = tiling; (narrower.threads -= 32) >= tiling.row_taps + 31;) {
+    if (narrower.columns() >= plan.output.columns || tiling.shared_bytes() + 2048 > shared_limit) {
+      tiling = narrower;
+    }
+  }
+  return tiling;
+}
 
 std::string source(DType type, const SeparableTiling& tiling, const FormulaCode& formulas) {
   constexpr std::array forms{"products", "steps", "mean", "mean"};
@@ -56,26 +76,16 @@ bool suits_separable(const CorrelationPlan& plan) {
           plan.mask.columns <= 2 * CorrelationPlan::largest_separable_mask);
 }
 
+int separable_run(const CorrelationPlan& plan, int shared_limit) {
+  return choose_separable_tiling(plan, shared_limit).run();
+}
+
 Launch plan_separable(const WindowPlan& window, int shared_limit) {
   const CorrelationPlan& plan = window.core;
   const bool has_column = plan.method == CorrelationPlan::Method::Separable;
   const Planes& row_mask = has_column ? plan.row_mask : plan.mask;
   const int64_t bytes = size_of(plan.type);
-  SeparableTiling tiling{has_column ? static_cast<int>(plan.mask.rows) : 0,
-                         static_cast<int>(row_mask.columns),
-                         256,
-                         plan.mask_on_host ? 1 : 0,
-                         plan.boundary == Boundary::Fill ? 1 : 0,
-                         plan.form.kind};
-  const int64_t sum_bytes = plan.form.kind == SumForm::WideMean ? 8 : bytes;
-  tiling.blocks = sum_bytes == 8 ? 2 : 4;
-  const auto shared_bytes = [&] { return tile_rows * (tiling.threads + 1) * sum_bytes; };
-  for (SeparableTiling narrower = tiling; (narrower.threads -= 32) >= tiling.row_taps + 31;) {
-    if (narrower.columns() >= plan.output.columns || shared_bytes() + 2048 > shared_limit) {
-      tiling = narrower;
-    }
-  }
-
+  const SeparableTiling tiling = choose_separable_tiling(plan, shared_limit);
   Launch launch('p');
   launch.key.add(plan.type, tiling);
   const FormulaCode formulas(window);
@@ -84,7 +94,7 @@ Launch plan_separable(const WindowPlan& window, int shared_limit) {
   const TileGrid grid(plan, tile_rows, tiling.columns());
   launch.threads = tiling.threads;
   launch.blocks = grid.count;
-  launch.shared_bytes = shared_bytes();
+  launch.shared_bytes = tiling.shared_bytes();
   launch.arguments.add(argument_for(plan, grid));
   formulas.add_frames(launch.arguments);
   launch.arguments.add(argument_for(row_mask), plan.form.divisor);

@@ -16,6 +16,17 @@ static VALUE skerry_synchronize(VALUE self) {
   return Qnil;
 }
 
+static skr_status finish_tuning(void* context) {
+  (void)context;
+  return skr_finish_tuning();
+}
+
+static VALUE skerry_finish_tuning(VALUE self) {
+  (void)self;
+  call_library(finish_tuning, NULL, COST_SLOW);
+  return Qnil;
+}
+
 static skr_status trim(void* context) {
   (void)context;
   return skr_memory_trim();
@@ -69,6 +80,7 @@ static VALUE skerry_stats(VALUE self) {
 void define_runtime(VALUE skerry) {
   rb_define_const(skerry, "VERSION", rb_obj_freeze(rb_utf8_str_new_cstr(skr_version())));
   rb_define_singleton_method(skerry, "synchronize", skerry_synchronize, 0);
+  rb_define_singleton_method(skerry, "finish_tuning", skerry_finish_tuning, 0);
   rb_define_singleton_method(skerry, "trim", skerry_trim, 0);
   rb_define_singleton_method(skerry, "info", skerry_info, 0);
   rb_define_singleton_method(skerry, "stats", skerry_stats, 0);

@@ -1,0 +1,102 @@
+// The general kernel's program and arguments, which the host compiles too.
+#pragma once
+
+#include "backends/cuda/window/window_arguments.cuh"
+
+namespace skr::portable {
+
+/// How a value lies in a word of 64 bits. An integer is extended as its type is, so that four types
+/// of arithmetic serve all.
+struct Format {
+  enum Wide : u8 { as_i64, as_u64, as_f32, as_f64 };
+
+  Wide wide : 2;
+  u8 log_bytes : 2;
+  u8 is_bool : 1;
+};
+
+/// Sets the slot `to`. The other slots that it reads are `a`, `b` and `c`.
+struct alignas(8) Instruction {
+  /// Below these, a code is an op. Where `c` is a box, 0 stands for everywhere.
+  enum Code : u8 {
+    constant = 128,  ///< `word`
+    given,           ///< the given value numbered `word`
+    convert,         ///< `a`, whose Wide is `word`
+    choose,          ///< `a` within the box `c`, and else `b`
+    move,            ///< the position by the signed `word` along the axis `c`, and round the ends
+    /// These have an operand at `word`, and do nothing outside the box `c`.
+    count,
+    load,
+    fetch,  ///< at the offset `a`
+    store,  ///< `a`
+    /// Stores `a` at the offset `b` from the address `word`, if `c`.
+    scatter,
+  };
+
+  u8 code;
+  Format format;  ///< of the value, or that the op works in
+  u8 to;
+  u8 a;
+  u8 b;
+  u8 c;
+  u16 word;
+};
+
+/// Instructions that run at one position of a shape.
+struct alignas(8) Section {
+  static constexpr u8 no_accumulator = 255;
+
+  u16 first;
+  u16 end;
+  /// In the frame's words: a Divisor for each axis, and each box's lows and then its extents.
+  u16 shape;
+  u16 boxes;
+  u8 rank;
+  u8 result;  ///< a slot
+  /// What takes in the results: four times its Reduction, plus their Wide.
+  u8 accumulator;
+  u8 output_log_bytes;
+  u16 divisor;  ///< a word
+  /// In a pass over rows, it runs only at the start of each.
+  u16 is_uniform;
+};
+
+struct GeneralWindow {
+  enum Form : i64 { direct, products, steps, mean, wide_mean };
+
+  Correlation<u64> work;
+  /// A mask with no address starts at the word `weights`, and the row mask follows it.
+  Planes<u64> row_mask;
+  i64 weights;
+  i64 wide;
+  Form form;
+  f64 divisor;
+  /// What decides the order of the tuned kernel's sums: the rows in a patch of the mask, or its
+  /// first pass's taps and its run of outputs.
+  i64 patch_rows;
+  i64 column_taps;
+  i64 run;
+};
+
+struct GeneralFrame {
+  static constexpr int most_axes = 12;
+  static constexpr int most_slots = 64;
+  static constexpr int most_sections = 10;
+  static constexpr int most_instructions = 512;
+  static constexpr int most_words = 512;
+  enum Job : i64 { map, reduction, scan, row_scan, rows, window };
+
+  Job job;
+  i64 positions;
+  /// As in reduce.cuh.
+  i64 group;
+  i64 totals;
+  /// A window's are its producer and its consumer, either of which may be empty.
+  i64 section_count;
+  Section sections[most_sections];
+  GeneralWindow correlation;
+  Instruction code[most_instructions];
+  u64 words[most_words];
+};
+
+}  // namespace skr::portable

@@ -1,0 +1,109 @@
+#include "backends/cuda/general/general_source.hpp"
+
+#include <fmt/format.h>
+
+#include "backends/cuda/window/correlation_code.hpp"
+#include "embedded/accumulate.inc"
+#include "embedded/accumulators.inc"
+#include "embedded/general.inc"
+#include "embedded/general_accumulate.inc"
+#include "embedded/general_arguments.inc"
+#include "embedded/general_window.inc"
+#include "embedded/interpreter.inc"
+#include "embedded/reduce.inc"
+#include "embedded/scan.inc"
+#include "embedded/scan_rows.inc"
+#include "embedded/shuffle.inc"
+
+namespace skr::cuda {
+namespace {
+
+using portable::Format;
+
+constexpr std::array wide_types{DType::I64, DType::U64, DType::F32, DType::F64};
+static_assert(op_table.size() <= portable::Instruction::constant);
+
+/// The function that does every op that a type has.
+std::string ops_of(DType type) {
+  std::string cases;
+  for (size_t number = 0; number < op_table.size(); ++number) {
+    const auto op = static_cast<Op>(number);
+    if (!contains(info_of(op).types, type)) {
+      continue;
+    }
+    constexpr std::array slots{"a", "b", "*c"};
+    std::string operands;
+    for (size_t k = 0; k < info_of(op).arity; ++k) {
+      operands += fmt::format("{}from_bits<{}>({})", k == 0 ? "" : ", ",
+                              name_of(operand_type(op, type, k)), slots[k]);
+    }
+    cases += fmt::format("      case {}: return to_bits(op_{}({}));\n", number, info_of(op).name,
+                         operands);
+  }
+  return fmt::format(
+      "  static u64 apply({}, int op, u64 a, u64 b, const u64* c) {{\n"
+      "    switch (op) {{\n{}    }}\n"
+      "    return 0;\n"
+      "  }}\n",
+      name_of(type), cases);
+}
+
+std::string tables() {
+  std::string text;
+  std::string cases;
+  for (const DType type : wide_types) {
+    text += ops_of(type);
+    for (size_t number = 0; number < static_cast<size_t>(Reduction::Any); ++number) {
+      const auto reduction = static_cast<Reduction>(number);
+      if (contains(info_of(reduction).types, type)) {
+        cases += fmt::format("      case {0}: return use({1}<{2}>(), {2}());\n",
+                             accumulator_number(reduction, type), info_of(reduction).accumulator,
+                             name_of(type));
+      }
+    }
+  }
+  return fmt::format(
+      "struct Tables {{\n{}"
+      "  template <class Use> static void with_accumulator(int number, const Use& use) {{\n"
+      "    switch (number) {{\n{}    }}\n"
+      "  }}\n"
+      "}};\n",
+      text, cases);
+}
+
+std::string general_source() {
+  std::string text = correlation_prelude(true);
+  for (const std::string_view file :
+       {embedded::accumulators, embedded::accumulate, embedded::reduce, embedded::scan,
+        embedded::shuffle, embedded::scan_rows, embedded::general_arguments, embedded::interpreter,
+        embedded::general_accumulate, embedded::general_window, embedded::general}) {
+    text += file;
+  }
+  return fmt::format("{}{}{}using Program = General<Tables>;\n{}", text, program_start, tables(),
+                     entry_point("run", "accumulate_threads, 3"));
+}
+
+}  // namespace
+
+Format format_of(DType type) {
+  const Format::Wide wide = type == DType::F32        ? Format::as_f32
+                            : type == DType::F64      ? Format::as_f64
+                            : is_signed_integer(type) ? Format::as_i64
+                                                      : Format::as_u64;
+  return {wide, static_cast<uint8_t>(std::countr_zero(static_cast<uint64_t>(size_of(type))) & 3),
+          type == DType::Bool};
+}
+
+uint8_t accumulator_number(Reduction reduction, DType type) {
+  return static_cast<uint8_t>(4 * static_cast<int>(reduction) + format_of(type).wide);
+}
+
+Launch general_launch(const portable::GeneralFrame& frame,
+                      const portable::AccumulatePhase<void, void>& phase) {
+  Launch launch('g');
+  launch.source = general_source;
+  launch.arguments.add(phase, frame);
+  return launch;
+}
+
+}  // namespace skr::cuda

@@ -1,0 +1,159 @@
+// The general kernel's correlations. A thread forms one sum, in the order that the tuned kernel
+// gives that output. A producer is computed again for each tap.
+#pragma once
+
+#include "backends/cuda/general/interpreter.cuh"
+#include "backends/cuda/window/correlate.cuh"
+
+namespace skr::portable {
+
+template <class Tables>
+struct GeneralCorrelation {
+  static constexpr int threads = 256;
+
+  static bool has_section(const GeneralFrame& frame, int which) {
+    return frame.sections[which].end > frame.sections[which].first;
+  }
+
+  /// An element of the padded image.
+  static __noinline__ u64 pixel(const GeneralFrame& frame, i64 item, i64 y, i64 x) {
+    const Correlation<u64>& work = frame.correlation.work;
+    const Planes<u64>& image = work.image;
+    y = fold(y - work.top, image.rows, work.boundary);
+    x = fold(x - work.left, image.columns, work.boundary);
+    if ((y | x) < 0) {
+      return work.fill;
+    }
+    if (has_section(frame, 0)) {
+      return interpret<Tables>(frame, 0, (item * image.rows + y) * image.columns + x, nullptr);
+    }
+    return load_bits(u64(image.data), item * image.batch_stride + y * image.row_stride + x,
+                     log_bytes(frame));
+  }
+
+  static int log_bytes(const GeneralFrame& frame) {
+    return frame.correlation.wide == Format::as_f32 ? 2 : 3;
+  }
+
+  template <class T>
+  static const T* weights_of(const GeneralFrame& frame, const Planes<u64>& mask, i64 skipped) {
+    return mask.data != nullptr
+               ? reinterpret_cast<const T*>(mask.data)
+               : reinterpret_cast<const T*>(frame.words + frame.correlation.weights) + skipped;
+  }
+
+  /// As in correlate_direct.cuh.
+  template <class T>
+  static T direct_sum(const GeneralFrame& frame, Corner at) {
+    const GeneralWindow& window = frame.correlation;
+    const Planes<u64>& mask = window.work.mask;
+    const T* weights = weights_of<T>(frame, mask, 0);
+    T sum = 0;
+#pragma unroll 1
+    for (i64 down = 0; down < mask.rows; down += window.patch_rows) {
+#pragma unroll 1
+      for (i64 j = 0; j < mask.columns; ++j) {
+#pragma unroll 1
+        for (i64 i = down; i < min(down + window.patch_rows, mask.rows); ++i) {
+          sum = multiply_add(from_bits<T>(pixel(frame, at.item, at.y + i, at.x + j)),
+                             weights[i * mask.row_stride + j * mask.column_stride], sum);
+        }
+      }
+    }
+    return sum;
+  }
+
+  /// One of the `count` sums that correlate_separable.cuh slides a mask over: that numbered `own`.
+  template <class Sum, class T, class Read>
+  static Sum slide(GeneralWindow::Form form, const T* weights, i64 step, int taps, int own,
+                   int count, const Read& read) {
+    Sum sum = 0;
+    if (form < GeneralWindow::mean) {
+      const int first = form == GeneralWindow::steps ? 1 : 0;
+      Sum previous = 0;
+#pragma unroll 1
+      for (int i = 0; i < taps; ++i) {
+        const Sum element = read(i);
+        if (i >= first) {
+          sum = multiply_add(first == 1 ? element - previous : element,
+                             Sum(weights[(i - first) * step]), sum);
+          sum = first == 1 && i == taps / 2 ? sum + element : sum;
+        }
+        previous = element;
+      }
+      return sum;
+    }
+    const int group = min(taps, count);
+    const int first = -(own % group);
+    const int last = min(first + group, count - own) - 1;
+    const int shared = first + taps - last;
+    Sum after = 0;
+    // Forwards from the group's last output, then backwards to this one, then what lies after.
+#pragma unroll 1
+    for (int turn = 0; turn < taps; ++turn) {
+      const bool goes_back = turn >= shared && turn < shared + last;
+      const int at = turn < shared ? last + turn : goes_back ? last - 1 - (turn - shared) : turn;
+      const Sum value = Sum(read(at)) * Sum(weights[0]);
+      if (turn < shared + last) {
+        sum = goes_back ? (Sum(0) + value) + sum : sum + value;
+      } else {
+        after = turn == shared + last ? value : after + value;
+      }
+    }
+    return first == 0 ? sum : sum + after;
+  }
+
+  /// A block has part of one row. Only threads with an output get a value that means anything.
+  template <class T, class Sum>
+  static T separable_sum(const GeneralFrame& frame, Corner at, bool has_output, u64* memory) {
+    const GeneralWindow& window = frame.correlation;
+    const Planes<u64>& mask = window.work.mask;
+    Sum* row = reinterpret_cast<Sum*>(memory) + threadIdx.x;
+    const auto read = [&](int i) { return from_bits<T>(pixel(frame, at.item, at.y + i, at.x)); };
+    if (at.x < window.work.output.columns + window.row_mask.columns - 1) {
+      *row = window.column_taps == 0
+                 ? Sum(read(0))
+                 : slide<Sum>(window.form, weights_of<T>(frame, mask, 0), mask.row_stride,
+                              int(window.column_taps), int(at.y % 32), 32, read);
+    }
+    __syncthreads();
+    if (!has_output) {
+      return 0;
+    }
+    const Sum sum =
+        slide<Sum>(window.form, weights_of<T>(frame, window.row_mask, window.column_taps),
+                   window.row_mask.column_stride, int(window.row_mask.columns),
+                   int(at.x % window.run), int(window.run), [&](int i) { return row[i]; });
+    return T(window.form >= GeneralWindow::mean ? sum / Sum(window.divisor) : sum);
+  }
+
+  static void run(const GeneralFrame& frame) {
+    __shared__ u64 row[threads];
+    const GeneralWindow& window = frame.correlation;
+    const Planes<u64>& output = window.work.output;
+    const bool is_direct = window.form == GeneralWindow::direct;
+    const int columns = is_direct ? int(blockDim.x) : int(blockDim.x - window.row_mask.columns + 1);
+    Corner at = window.work.corner(blockIdx.x, 1, columns);
+    at.x += threadIdx.x;
+    const bool has_output = threadIdx.x < columns && at.x < output.columns;
+    const auto sum = [&](auto zero) {
+      using T = decltype(zero);
+      return to_bits(!is_direct   ? separable_sum<T, T>(frame, at, has_output, row)
+                     : has_output ? direct_sum<T>(frame, at)
+                                  : zero);
+    };
+    const u64 bits = window.form == GeneralWindow::wide_mean && window.wide == Format::as_f32
+                         ? to_bits(separable_sum<f32, f64>(frame, at, has_output, row))
+                     : window.wide == Format::as_f32 ? sum(f32())
+                     : window.wide == Format::as_f64 ? sum(f64())
+                                                     : sum(u64());
+    if (has_output && has_section(frame, 1)) {
+      interpret<Tables>(frame, 1, (at.item * output.rows + at.y) * output.columns + at.x, &bits);
+    } else if (has_output) {
+      store_bits(u64(output.data), at.item * output.batch_stride + at.y * output.row_stride + at.x,
+                 log_bytes(frame), bits);
+    }
+  }
+};
+
+}  // namespace skr::portable
