@@ -79,7 +79,7 @@ class KernelFamilies : public Kernels {
   }
 
   void expect_compiles(const Launch& launch, int architecture) const {
-    const std::string cubin = compiler_->image(launch.text(), architecture);
+    const std::string cubin = compiler_->image(launch.text(), architecture, launch.is_hasty);
     ASSERT_TRUE(cubin.starts_with(ELFMAG));
     EXPECT_LE(static_shared_bytes(cubin) + launch.shared_bytes, shared_limit_of(architecture))
         << "on sm_" << architecture << ":\n"

@@ -102,6 +102,7 @@ Launch general_launch(const portable::GeneralFrame& frame,
                       const portable::AccumulatePhase<void, void>& phase) {
   Launch launch('g');
   launch.source = general_source;
+  launch.is_hasty = true;
   launch.arguments.add(phase, frame);
   return launch;
 }

@@ -56,7 +56,7 @@ Compiler::Compiler(SharedLibrary library, size_t place)
   int minor = 0;
   check(nvrtc_.version(&major, &minor), "give its version");
   release_ = fmt::format("{}.{}", major, minor);
-  has_minimal_ = std::pair(major, minor) >= std::pair(12, 4);
+  version_ = {major, minor};
   int count = 0;
   check(nvrtc_.architecture_count(&count), "list its architectures");
   architectures_.resize(static_cast<size_t>(count));
@@ -78,28 +78,31 @@ std::string Compiler::target_option(int architecture) const {
                      nearest_to(architecture));
 }
 
-Compiler::Job Compiler::job_for(const std::string& source, int architecture) const {
+Compiler::Job Compiler::job_for(const std::string& source, int architecture, bool is_hasty) const {
   // Without contraction, a fused expression rounds exactly as its operations do one at a time.
   // Kernels that may use a fused multiply-add call fma().
   Job job{source, "kernel.cu",
           vector_of<std::string>(target_option(architecture), "--std=c++17",
                                  "--device-as-default-execution-space", "--fmad=false",
                                  "--disable-warnings")};
-  if (has_minimal_) {
+  if (version_ >= std::pair(12, 4)) {
     job.options.emplace_back("--minimal");  // it saves parsing the runtime API's declarations
+  }
+  if (is_hasty && version_ >= std::pair(12, 9)) {
+    job.options.emplace_back("--Ofast-compile=mid");
   }
   return job;
 }
 
 bool Compiler::has_cache() { return chosen_cache().can_store(); }
 
-std::optional<std::string> Compiler::cached_image(const std::string& source,
-                                                  int architecture) const {
-  return chosen_cache().load(key_of(job_for(source, architecture)));
+std::optional<std::string> Compiler::cached_image(const std::string& source, int architecture,
+                                                  bool is_hasty) const {
+  return chosen_cache().load(key_of(job_for(source, architecture, is_hasty)));
 }
 
-std::string Compiler::image(const std::string& source, int architecture) const {
-  const Job job = job_for(source, architecture);
+std::string Compiler::image(const std::string& source, int architecture, bool is_hasty) const {
+  const Job job = job_for(source, architecture, is_hasty);
   const std::string key = key_of(job);
   const DiskCache cache = chosen_cache();
   if (std::optional<std::string> cached = cache.load(key)) {

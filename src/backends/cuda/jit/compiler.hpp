@@ -28,9 +28,11 @@ class Compiler {
   /// Where the search found it.
   size_t place() const { return place_; }
 
-  /// The cubin or PTX for header-free `source`, from the cache if it is there.
-  std::string image(const std::string& source, int architecture) const;
-  std::optional<std::string> cached_image(const std::string& source, int architecture) const;
+  /// The cubin or PTX for header-free `source`, from the cache if it is there. `is_hasty` is as in
+  /// a Launch.
+  std::string image(const std::string& source, int architecture, bool is_hasty = false) const;
+  std::optional<std::string> cached_image(const std::string& source, int architecture,
+                                          bool is_hasty) const;
   /// Whether images outlast the process.
   static bool has_cache();
 
@@ -54,7 +56,7 @@ class Compiler {
 
  private:
   Compiler(SharedLibrary library, size_t place);
-  Job job_for(const std::string& source, int architecture) const;
+  Job job_for(const std::string& source, int architecture, bool is_hasty) const;
   /// The newest that it knows, up to `architecture`, or 0.
   int nearest_to(int architecture) const;
 
@@ -62,7 +64,7 @@ class Compiler {
   size_t place_;
   NvrtcApi nvrtc_;
   std::string release_;
-  bool has_minimal_ = false;
+  std::pair<int, int> version_;
   std::vector<int> architectures_;
 };
 

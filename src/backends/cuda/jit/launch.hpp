@@ -72,6 +72,8 @@ struct Launch {
   KernelKey key;
   /// Called only when the key is new, while the plan still exists.
   std::function<std::string()> source;
+  /// The time of its compile matters more than its own.
+  bool is_hasty = false;
   int64_t blocks = 1;
   int threads = 256;
   /// Dynamic shared memory, which the key must decide.

@@ -55,8 +55,8 @@ bool Launcher::load_if_made(Entry& entry, const Launch& launch) {
   if (entry.job && entry.job->has_succeeded()) {
     load_now(entry, launch);
   } else if (entry.function.load() == nullptr && !entry.was_looked_up) {
-    if (const std::optional<std::string> image =
-            compiler_().cached_image(launch.text(), device_.properties().architecture)) {
+    if (const std::optional<std::string> image = compiler_().cached_image(
+            launch.text(), device_.properties().architecture, launch.is_hasty)) {
       load(entry, launch, *image);
     }
     entry.was_looked_up = true;
@@ -66,10 +66,11 @@ bool Launcher::load_if_made(Entry& entry, const Launch& launch) {
 
 void Launcher::order(Entry& entry, const Launch& launch) {
   if (!entry.job) {
-    entry.job = queue_.add([&compiler = compiler_(), text = launch.text(),
-                            architecture = device_.properties().architecture] {
-      return compiler.image(text, architecture);
-    });
+    entry.job =
+        queue_.add([&compiler = compiler_(), text = launch.text(),
+                    architecture = device_.properties().architecture, is_hasty = launch.is_hasty] {
+          return compiler.image(text, architecture, is_hasty);
+        });
   }
 }
 
@@ -80,7 +81,7 @@ void Launcher::load_now(Entry& entry, const Launch& launch) {
   const std::shared_ptr<CompileQueue::Job> job = std::exchange(entry.job, nullptr);
   std::string image = job ? queue_.take(*job) : "";
   if (image.empty()) {
-    image = compiler_().image(launch.text(), device_.properties().architecture);
+    image = compiler_().image(launch.text(), device_.properties().architecture, launch.is_hasty);
   }
   load(entry, launch, image);
 }
