@@ -42,9 +42,15 @@ typedef struct skr_reduce_options {
 SKR_API skr_status skr_reduce(skr_reduction reduction, skr_array array, skr_dtype dtype,
                               const skr_reduce_options* options, skr_array* result);
 
-/* The running SKR_REDUCE_SUM or SKR_REDUCE_PRODUCT along `axis`, in `dtype`. */
+/* The running SKR_REDUCE_SUM, PRODUCT, MIN, MAX, FMIN or FMAX along `axis`, in `dtype`. */
 SKR_API skr_status skr_cumulate(skr_reduction reduction, skr_array array, int64_t axis,
                                 skr_dtype dtype, skr_array* result);
+
+/* Each element less the one before it along `axis`, in `dtype`, taken `order` times. Each time
+ * shortens the axis by one, until it is empty. In SKR_BOOL it is whether they differ. It is lazy.
+ */
+SKR_API skr_status skr_diff(skr_array array, int64_t order, int64_t axis, skr_dtype dtype,
+                            skr_array* result);
 
 /* Sorts along `axis`: ascending, stable, with the two zeros equal and NaN last. */
 SKR_API skr_status skr_sort(skr_array array, int64_t axis, skr_array* result);

@@ -20,8 +20,16 @@ SKR_API skr_status skr_gather(skr_array array, skr_array indices, int64_t axis, 
  * repeats, its last value stays. The indices and values are read first. */
 SKR_API skr_status skr_scatter(skr_array target, skr_array indices, int64_t axis, skr_array values);
 
+/* The same, but adds each value, so an index that repeats gets their sum. The target can't be
+ * SKR_BOOL. Integers wrap. Floats are added in f64, to the same bits on every run. */
+SKR_API skr_status skr_scatter_add(skr_array target, skr_array indices, int64_t axis,
+                                   skr_array values);
+
 /* The row-major positions of the non-zero elements, in order, as SKR_I64 of rank 1. */
 SKR_API skr_status skr_where(skr_array mask, skr_array* positions);
+
+/* The same as `dtype`: SKR_I64, or SKR_I32 for a mask of up to 2^31 elements. */
+SKR_API skr_status skr_where_as(skr_array mask, skr_dtype dtype, skr_array* positions);
 
 /* The elements where `mask`, of the same shape, is non-zero, in row-major order. */
 SKR_API skr_status skr_compress(skr_array array, skr_array mask, skr_array* result);

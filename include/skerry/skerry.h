@@ -21,6 +21,7 @@
 #include "skerry/ops.h"
 #include "skerry/reduce.h"
 #include "skerry/select.h"
+#include "skerry/statistics.h"
 #include "skerry/symbol.h"
 #include "skerry/view.h"
 

@@ -2,6 +2,7 @@
 
 #include "api/objects.hpp"
 #include "ops/exchange.hpp"
+#include "ops/repeat.hpp"
 #include "runtime/runtime.hpp"
 
 using namespace skr;
@@ -35,5 +36,21 @@ skr_status skr_pad(skr_array array, int32_t rank, const int64_t* before, const i
     const bool has_fill = rule == Boundary::Fill && fill != 0;
     const Array value = has_fill ? Arrays::get(fill) : scalar(runtime(), false);
     return pad(runtime(), source, first, last, rule, value);
+  });
+}
+
+skr_status skr_tile(skr_array array, int32_t rank, const int64_t* counts, skr_array* result) {
+  return returning_array(
+      result, [&] { return tile(runtime(), Arrays::get(array), to_dims(rank, counts, "counts")); });
+}
+
+skr_status skr_repeat(skr_array array, int64_t count, int64_t axis, skr_array* result) {
+  return returning_array(
+      result, [&] { return repeat(runtime(), Arrays::get(array), count, to_axis(axis)); });
+}
+
+skr_status skr_repeat_each(skr_array array, skr_array counts, int64_t axis, skr_array* result) {
+  return returning_array(result, [&] {
+    return repeat_each(runtime(), Arrays::get(array), Arrays::get(counts), to_axis(axis));
   });
 }

@@ -77,9 +77,23 @@ inline Boundary to_boundary(skr_boundary boundary) {
   return to_enum(boundary, Boundary::Mirror, "boundary");
 }
 
+/// Nothing for SKR_AXIS_FLAT.
+inline std::optional<int64_t> to_axis(int64_t axis) {
+  return axis == SKR_AXIS_FLAT ? std::nullopt : std::optional(axis);
+}
+
 DType to_dtype(skr_dtype dtype);
 /// `count` numbers, one for each of some axes.
 Dims to_dims(int32_t count, const int64_t* values, const char* name);
 Dims to_shape(int32_t rank, const int64_t* shape, DType type);
+
+/// The axes in a struct of options, or nothing for all of them.
+template <class Options>
+std::optional<Dims> axes_in(const Options& options) {
+  if (options.axes == nullptr && options.axis_count == 0) {
+    return std::nullopt;
+  }
+  return to_dims(options.axis_count, options.axes, "axes");
+}
 
 }  // namespace skr::api

@@ -28,10 +28,7 @@ skr_status skr_reduce(skr_reduction reduction, skr_array array, skr_dtype dtype,
     if (!std::isfinite(given.correction)) {
       fail(SKR_ERROR_ARGUMENT, "the correction must be finite, not {}", given.correction);
     }
-    ReduceOptions chosen{.keepdims = given.keepdims != 0, .correction = given.correction};
-    if (given.axes != nullptr || given.axis_count != 0) {
-      chosen.axes = to_dims(given.axis_count, given.axes, "axes");
-    }
+    const ReduceOptions chosen{axes_in(given), given.keepdims != 0, given.correction};
     return reduce(runtime(), to_reduction(reduction), Arrays::get(array), to_dtype(dtype), chosen);
   });
 }
@@ -41,6 +38,12 @@ skr_status skr_cumulate(skr_reduction reduction, skr_array array, int64_t axis, 
   return returning_array(result, [&] {
     return cumulate(runtime(), to_reduction(reduction), Arrays::get(array), axis, to_dtype(dtype));
   });
+}
+
+skr_status skr_diff(skr_array array, int64_t order, int64_t axis, skr_dtype dtype,
+                    skr_array* result) {
+  return returning_array(
+      result, [&] { return diff(runtime(), Arrays::get(array), order, axis, to_dtype(dtype)); });
 }
 
 skr_status skr_sort(skr_array array, int64_t axis, skr_array* result) {

@@ -6,14 +6,6 @@
 using namespace skr;
 using namespace skr::api;
 
-namespace {
-
-std::optional<int64_t> to_axis(int64_t axis) {
-  return axis == SKR_AXIS_FLAT ? std::nullopt : std::optional(axis);
-}
-
-}  // namespace
-
 skr_status skr_gather(skr_array array, skr_array indices, int64_t axis, skr_array* result) {
   return returning_array(result, [&] {
     return gather(runtime(), Arrays::get(array), Arrays::get(indices), to_axis(axis));
@@ -27,8 +19,20 @@ skr_status skr_scatter(skr_array target, skr_array indices, int64_t axis, skr_ar
   });
 }
 
+skr_status skr_scatter_add(skr_array target, skr_array indices, int64_t axis, skr_array values) {
+  return guarded([&] {
+    const Array written = Arrays::get(target);
+    scatter_add(runtime(), written, Arrays::get(indices), to_axis(axis), Arrays::get(values));
+  });
+}
+
 skr_status skr_where(skr_array mask, skr_array* positions) {
-  return returning_array(positions, [&] { return where(runtime(), Arrays::get(mask)); });
+  return skr_where_as(mask, SKR_I64, positions);
+}
+
+skr_status skr_where_as(skr_array mask, skr_dtype dtype, skr_array* positions) {
+  return returning_array(positions,
+                         [&] { return where(runtime(), Arrays::get(mask), to_dtype(dtype)); });
 }
 
 skr_status skr_compress(skr_array array, skr_array mask, skr_array* result) {

@@ -145,4 +145,12 @@ Array copy_as(Backends& backends, const Array& array, DType type) {
   return apply(backends, Op::copy, type, {array});
 }
 
+Array dense(const Place& place, const Array& array, DType type) {
+  return array.view.is_dense() && array.type() == type ? array : copy_to(place, array, type);
+}
+
+Array dense_row(const Place& place, const Array& array, DType type) {
+  return reshape(dense(place, array, type), {array.view.count()});
+}
+
 }  // namespace skr

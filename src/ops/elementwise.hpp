@@ -30,5 +30,9 @@ void apply_into(Backends& backends, Op op, DType working, std::span<const Array>
 Array copy_to(const Place& place, const Array& array, DType type);
 /// The same, placed as any operation on the array would be.
 Array copy_as(Backends& backends, const Array& array, DType type);
+/// For reading only: the array itself if it is dense and has that type, and otherwise a lazy copy.
+Array dense(const Place& place, const Array& array, DType type);
+/// The same, as one row.
+Array dense_row(const Place& place, const Array& array, DType type);
 
 }  // namespace skr

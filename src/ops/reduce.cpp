@@ -1,12 +1,12 @@
 #include "ops/reduce.hpp"
 
 #include <algorithm>
-#include <bitset>
 #include <cmath>
 
 #include "base/error.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/exchange.hpp"
+#include "ops/view.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/held.hpp"
 #include "schedule/planner.hpp"
@@ -14,28 +14,10 @@
 namespace skr {
 namespace {
 
-/// With no axes given, every bit is set, even the one that no axis has.
-using Axes = std::bitset<max_rank + 1>;
-
 void check_type(Reduction reduction, DType type) {
   if (!contains(info_of(reduction).types, type)) {
     fail(SKR_ERROR_TYPE, "{} isn't defined for {}", info_of(reduction).name, name_of(type));
   }
-}
-
-Axes check_axes(const std::optional<Dims>& given, const Dims& shape) {
-  if (!given) {
-    return Axes().set();
-  }
-  Axes axes;
-  for (const int64_t axis : *given) {
-    const size_t number = check_axis(axis, shape);
-    if (axes[number]) {
-      fail(SKR_ERROR_ARGUMENT, "axes {} name axis {} twice", to_string(*given), number);
-    }
-    axes.set(number);
-  }
-  return axes;
 }
 
 /// Sets the plan's three extents, and returns the order of the view's axes that gives them: kept,
@@ -159,22 +141,22 @@ Array defer_reduction(const Place& place, const Array& array, DType type, const 
   return held_result(make_pending(place.backend, recipe, shape, {&input, 1}), place.by_hand);
 }
 
-Array scan(Backends& backends, const Array& array, DType type, ScanPlan& plan) {
-  const Place place = place_op(backends, {&array, 1}, array.view.count());
-  Pass pass(place.backend);
-  NodePtr output = make_output(pass, type, array.shape());
-  if (output->count > 0) {
-    const Source source = array.source();
-    Fused fused(pass, array.shape(), {&source, 1});
-    feed(fused, {&type, 1}, plan);
-    plan.source_bytes = size_of(array.type());
-    plan.output = output->home->data();
-    pass.run(plan);
-  }
-  return Array::of(std::move(output), place.by_hand);
-}
-
 }  // namespace
+
+Axes check_axes(const std::optional<Dims>& given, const Dims& shape) {
+  if (!given) {
+    return Axes().set();
+  }
+  Axes axes;
+  for (const int64_t axis : *given) {
+    const size_t number = check_axis(axis, shape);
+    if (axes[number]) {
+      fail(SKR_ERROR_ARGUMENT, "axes {} name axis {} twice", to_string(*given), number);
+    }
+    axes.set(number);
+  }
+  return axes;
+}
 
 Array reduce(Backends& backends, Reduction reduction, const Array& array, DType type,
              const ReduceOptions& options) {
@@ -228,8 +210,8 @@ Array reduce(Backends& backends, Reduction reduction, const Array& array, DType 
 
 Array cumulate(Backends& backends, Reduction reduction, const Array& array, int64_t axis,
                DType type) {
-  if (reduction != Reduction::Sum && reduction != Reduction::Product) {
-    fail(SKR_ERROR_ARGUMENT, "only a sum or a product can be cumulative, not {}",
+  if (!can_scan(reduction)) {
+    fail(SKR_ERROR_ARGUMENT, "only a sum, a product or an extreme can be cumulative, not {}",
          info_of(reduction).name);
   }
   check_type(reduction, type);
@@ -240,13 +222,38 @@ Array cumulate(Backends& backends, Reduction reduction, const Array& array, int6
   plan.outer = element_count({shape.begin(), along});
   plan.length = *along;
   plan.inner = element_count({along + 1, shape.end()});
-  return scan(backends, array, type, plan);
+  const Place place = place_op(backends, {&array, 1}, array.view.count());
+  Pass pass(place.backend);
+  NodePtr output = make_output(pass, type, shape);
+  if (output->count > 0) {
+    const Source source = array.source();
+    Fused fused(pass, shape, {&source, 1});
+    feed(fused, {&type, 1}, plan);
+    plan.source_bytes = size_of(array.type());
+    plan.output = output->home->data();
+    pass.run(plan);
+  }
+  return Array::of(std::move(output), place.by_hand);
 }
 
-Array running_total(Backends& backends, const Array& array, DType type) {
-  ScanPlan plan;
-  plan.length = array.view.count();
-  return scan(backends, array, type, plan);
+Array diff(Backends& backends, const Array& array, int64_t order, int64_t axis, DType type) {
+  const size_t along = check_axis(axis, array.shape());
+  if (order < 0) {
+    fail(SKR_ERROR_ARGUMENT, "a difference can't have the negative order {}", order);
+  }
+  check_shape(array.shape(), type);
+  const int64_t left = std::max<int64_t>(array.shape()[along] - order, 0);
+  if (order == 0 || left == 0 || array.view.count() == 0) {
+    return copy_as(backends, narrow(array, along, 0, left), type);
+  }
+  Array result = array;
+  for (int64_t extent = array.shape()[along] - 1; extent >= left; --extent) {
+    const Array later = narrow(result, along, 1, extent);
+    const Array earlier = narrow(result, along, 0, extent);
+    result =
+        apply(backends, type == DType::Bool ? Op::not_equal : Op::subtract, type, {later, earlier});
+  }
+  return result;
 }
 
 }  // namespace skr

@@ -8,6 +8,7 @@
 #include "ops/join.hpp"
 #include "ops/reduce.hpp"
 #include "ops/sort.hpp"
+#include "ops/statistics/tally.hpp"
 #include "ops/view.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/held.hpp"
@@ -100,6 +101,14 @@ struct Selection {
   Array indices;
 };
 
+Array gather_at(Backends& backends, const Place& place, const Array& array,
+                const Selection& selection) {
+  std::array inputs{selection.offsets(backends, place).source(), array.source()};
+  const Recipe recipe{.primitive = Recipe::Primitive::Gather, .working = array.type()};
+  return held_result(make_pending(place.backend, recipe, selection.view.shape, inputs),
+                     place.by_hand);
+}
+
 /// Gives the plan the expression of its three values, over the shape of `offsets`.
 void feed(Pass& pass, const Array& values, DType type, const Array& offsets, const Array& wanted,
           ScatterPlan& plan) {
@@ -110,20 +119,6 @@ void feed(Pass& pass, const Array& values, DType type, const Array& offsets, con
   plan.offset = plan.expression.cast(fused.values[1], DType::I64);
   plan.wanted = plan.expression.cast(fused.values[2], DType::Bool);
   plan.expression.simplify();
-}
-
-/// A new array, which the wanted values must fill exactly.
-Array scatter_to_new(const Place& place, const Dims& shape, const Array& values,
-                     const Array& offsets, const Array& wanted) {
-  Pass pass(place.backend);
-  const NodePtr output = make_output(pass, values.type(), shape);
-  if (output->count > 0) {
-    ScatterPlan plan;
-    feed(pass, values, values.type(), offsets, wanted, plan);
-    plan.target = output->home->data();
-    pass.run(plan);
-  }
-  return Array::of(output, place.by_hand);
 }
 
 /// True for each index that doesn't come again later.
@@ -141,21 +136,41 @@ Array last_of_each(Backends& backends, const Place& place, const Array& indices)
   const Array order = sort_indices(backends, row, 0);
   const Array changes = against_next(Op::not_equal, gather(backends, row, order, 0));
   const Array last = concatenate(backends, array_of(changes, reshape(yes, {1})), 0, DType::Bool);
-  return scatter_to_new(place, indices.shape(), last, order, yes);
+  return unpermute(place, indices.shape(), last, order);
 }
 
-/// The values where the mask isn't zero.
-Array pack(Backends& backends, const Place& place, const Array& values, const Array& mask) {
-  const int64_t count = mask.view.count();
-  const Array wanted = copy_to(place, mask, DType::Bool);
-  const Array ranks = running_total(backends, wanted, count >> 31 == 0 ? DType::I32 : DType::I64);
-  int64_t total = 0;
-  if (count > 0) {
-    total = value_of<int64_t>(
-        copy_as(backends, narrow(reshape(ranks, {count}), 0, count - 1, 1), DType::I64));
+/// The values where the mask isn't zero, or for null their positions.
+Array pack(Backends& backends, const Place& place, const Array* values, DType type,
+           const Array& mask) {
+  const Array wanted =
+      mask.is_lent() ? copy_to(place, mask, DType::Bool) : dense(place, mask, DType::Bool);
+  // One pass reads the mask for both steps, so that no write can change it in between.
+  Pass pass(place.backend);
+  PackPlan plan{.count = mask.view.count(), .element_bytes = size_of(type)};
+  if (plan.count == 0) {
+    return Array::of(make_output(pass, type, {0}), place.by_hand);
   }
-  return scatter_to_new(place, {total}, values, Formula<int64_t>(backends)(Op::subtract, ranks, 1),
-                        wanted);
+  plan.mask = read(pass, narrowed(wanted.source()));
+  const int64_t tiles = divide_up(plan.count, PackPlan::tile);
+  const NodePtr counts = make_output(pass, DType::I64, {tiles});
+  plan.tallies = counts->home->data();
+  pass.run(plan);
+
+  Array totals = Array::of(counts, true);
+  if (tiles > 1) {
+    totals = cumulate(backends, Reduction::Sum, totals, 0, DType::I64);
+  }
+  const NodePtr output =
+      make_output(pass, type, {value_of<int64_t>(narrow(totals, 0, tiles - 1, 1))});
+  if (output->count > 0) {
+    if (values != nullptr) {
+      plan.values = read(pass, narrowed(dense(place, *values, type).source()));
+    }
+    plan.tallies = read(pass, totals.source());
+    plan.output = output->home->data();
+    pass.run(plan);
+  }
+  return Array::of(output, place.by_hand);
 }
 
 }  // namespace
@@ -163,12 +178,30 @@ Array pack(Backends& backends, const Place& place, const Array& values, const Ar
 Array gather(Backends& backends, const Array& array, const Array& indices,
              std::optional<int64_t> axis) {
   Selection selection(array, indices, axis);
-  const Dims& shape = selection.view.shape;
-  const Place place = place_op(backends, array_of(array, indices), element_count(shape));
+  const Place place = place_op(backends, array_of(array, indices), selection.view.count());
   selection.check(backends, place, array, indices, !axis);
-  std::array inputs{selection.offsets(backends, place).source(), array.source()};
-  const Recipe recipe{.primitive = Recipe::Primitive::Gather, .working = array.type()};
-  return held_result(make_pending(place.backend, recipe, shape, inputs), place.by_hand);
+  return gather_at(backends, place, array, selection);
+}
+
+Array pick(Backends& backends, const Place& place, const Array& array, const Array& indices,
+           std::optional<int64_t> axis) {
+  Selection selection(array, indices, axis);
+  selection.indices = indices;
+  return gather_at(backends, place, array, selection);
+}
+
+Array unpermute(const Place& place, const Dims& shape, const Array& values, const Array& offsets) {
+  Pass pass(place.backend);
+  const NodePtr output = make_output(pass, values.type(), shape);
+  if (output->count > 0) {
+    constexpr bool yes = true;
+    ScatterPlan plan;
+    feed(pass, values, values.type(), offsets,
+         full({place.backend.host(), false}, DType::Bool, {}, &yes), plan);
+    plan.target = output->home->data();
+    pass.run(plan);
+  }
+  return Array::of(output, place.by_hand);
 }
 
 void scatter(Backends& backends, const Array& target, const Array& indices,
@@ -204,9 +237,44 @@ void scatter(Backends& backends, const Array& target, const Array& indices,
   pass.run(plan);
 }
 
-Array where(Backends& backends, const Array& mask) {
-  const Place place = place_op(backends, {&mask, 1}, mask.view.count());
-  return pack(backends, place, positions(place, Layout::dense(mask.shape())), mask);
+void scatter_add(Backends& backends, const Array& target, const Array& indices,
+                 std::optional<int64_t> axis, const Array& values) {
+  if (target.type() == DType::Bool) {
+    fail(SKR_ERROR_TYPE, "scatter-add isn't defined for bool");
+  }
+  require_writable(target);
+  const std::scoped_lock writing(target.storage->write_mutex());
+  const Place place{target.backend(), false};
+  Selection selection(target, indices, axis);
+  selection.check(backends, place, target, indices, !axis);
+  Array fitted = values;
+  const Dims& shape = selection.view.shape;
+  fit_for_writing(fitted.view, shape);
+  if (selection.view.count() == 0) {
+    return;
+  }
+  const Layout& view = target.view;
+  TallyPlan plan;
+  Array bins = selection.indices;
+  if (view.is_dense()) {
+    plan.bins = selection.stepped.count();
+    plan.outer = element_count({shape.begin(), shape.begin() + selection.along});
+    plan.inner = view.count() / plan.outer / plan.bins;
+  } else {
+    plan.bins = view.highest() - view.lowest() + 1;
+    bins = Formula<int64_t>(backends)(Op::add, selection.offsets(backends, place),
+                                      view.offset - view.lowest());
+  }
+  const Array copied = copy_to(place, broadcast(fitted, shape), target.type());
+  tally_into(target, copy_to(place, bins, bin_type(plan.bins)), &copied, plan);
+}
+
+Array where(Backends& backends, const Array& mask, DType type) {
+  if (type != DType::I64 && (type != DType::I32 || mask.view.count() > int64_t{1} << 31)) {
+    fail(SKR_ERROR_TYPE, "the positions in shape {} can't be given as {}", to_string(mask.shape()),
+         name_of(type));
+  }
+  return pack(backends, place_op(backends, {&mask, 1}, mask.view.count()), nullptr, type, mask);
 }
 
 Array compress(Backends& backends, const Array& array, const Array& mask) {
@@ -214,7 +282,8 @@ Array compress(Backends& backends, const Array& array, const Array& mask) {
     fail(SKR_ERROR_SHAPE, "a mask of shape {} can't select from shape {}", to_string(mask.shape()),
          to_string(array.shape()));
   }
-  return pack(backends, place_op(backends, array_of(array, mask), mask.view.count()), array, mask);
+  return pack(backends, place_op(backends, array_of(array, mask), mask.view.count()), &array,
+              array.type(), mask);
 }
 
 }  // namespace skr

@@ -11,8 +11,16 @@ Array gather(Backends& backends, const Array& array, const Array& indices,
              std::optional<int64_t> axis);
 void scatter(Backends& backends, const Array& target, const Array& indices,
              std::optional<int64_t> axis, const Array& values);
+void scatter_add(Backends& backends, const Array& target, const Array& indices,
+                 std::optional<int64_t> axis, const Array& values);
 
-Array where(Backends& backends, const Array& mask);
+/// A gather by i64 indices that are known to be in range, so it doesn't wait.
+Array pick(Backends& backends, const Place& place, const Array& array, const Array& indices,
+           std::optional<int64_t> axis);
+/// A new array of `shape` with each value at its offset. The offsets name each element once.
+Array unpermute(const Place& place, const Dims& shape, const Array& values, const Array& offsets);
+
+Array where(Backends& backends, const Array& mask, DType type = DType::I64);
 Array compress(Backends& backends, const Array& array, const Array& mask);
 
 }  // namespace skr

@@ -11,10 +11,7 @@ Array sort_along(Backends& backends, const Array& array, int64_t axis, bool give
   const size_t along = check_axis(axis, array.shape());
   const size_t last = array.view.rank() - 1;
   const Place place = place_op(backends, {&array, 1}, array.view.count());
-  Source rows = move_axis(array, along, last).source();
-  if (!rows.view.is_dense()) {
-    rows = whole(make_copy(place.backend, array.type(), rows));
-  }
+  const Source rows = narrowed(dense(place, move_axis(array, along, last), array.type()).source());
   Pass pass(place.backend);
   const NodePtr output =
       make_output(pass, gives_indices ? DType::I64 : array.type(), rows.view.shape);

@@ -42,6 +42,10 @@ class Backend {
   virtual void run(const ReducePlan& plan, Stream& stream) = 0;
   virtual void run(const ScanPlan& plan, Stream& stream) = 0;
   virtual void run(const SortPlan& plan, Stream& stream) = 0;
+  virtual void run(const RankPlan& plan, Stream& stream) = 0;
+  virtual void run(const SearchPlan& plan, Stream& stream) = 0;
+  virtual void run(const TallyPlan& plan, Stream& stream) = 0;
+  virtual void run(const PackPlan& plan, Stream& stream) = 0;
   /// Only if has_blas(), or for tiny matrices on the CPU.
   virtual void run(const MatmulPlan& plan, Stream& stream) = 0;
   virtual void run(const WindowPlan& plan, Stream& stream) = 0;

@@ -86,7 +86,12 @@ struct ReducePlan : Accumulation {
   double divisor = 1;  ///< of a mean or a variance
 };
 
-/// A Sum or a Product whose output has the total so far at every position.
+constexpr bool can_scan(Reduction reduction) {
+  return reduction == Reduction::Sum || reduction == Reduction::Product ||
+         (reduction >= Reduction::Min && reduction <= Reduction::FMax);
+}
+
+/// A reduction that can_scan, whose output has the result so far at every position.
 struct ScanPlan : Accumulation {};
 
 }  // namespace skr

@@ -105,6 +105,29 @@ std::string summary(const SortPlan& plan) {
                      plan.length, plan.gives_indices ? ", giving indices" : "");
 }
 
+std::string summary(const RankPlan& plan) {
+  return fmt::format("selection of {} ranks from each row of {} [{}, {}]\n", plan.count,
+                     name_of(plan.type), plan.rows, plan.length);
+}
+
+std::string summary(const SearchPlan& plan) {
+  return fmt::format("search for {} values in sorted {} [{}]\n", plan.count, name_of(plan.type),
+                     plan.length);
+}
+
+std::string summary(const TallyPlan& plan) {
+  return fmt::format("tally of {} [{}, {}, {}] into {} bins, by {} indices\n",
+                     plan.values != nullptr ? name_of(plan.type) : "ones", plan.outer, plan.count,
+                     plan.inner, plan.bins, name_of(plan.index_type));
+}
+
+std::string summary(const PackPlan& plan) {
+  const char* packed = plan.values != nullptr ? "packing of the elements" : "list of the positions";
+  return fmt::format("{} that a mask of {} picks\n",
+                     plan.output != nullptr ? packed : "count by tiles of the elements",
+                     plan.count);
+}
+
 std::string summary(const MatmulPlan& plan) {
   return fmt::format("matrix product of {} [{}, {}] and [{}, {}] by BLAS, for a batch of {}\n",
                      name_of(plan.type), plan.left.rows, plan.left.columns, plan.right.rows,

@@ -14,6 +14,10 @@ std::string summary(const ScatterPlan& plan);
 std::string summary(const ReducePlan& plan);
 std::string summary(const ScanPlan& plan);
 std::string summary(const SortPlan& plan);
+std::string summary(const RankPlan& plan);
+std::string summary(const SearchPlan& plan);
+std::string summary(const TallyPlan& plan);
+std::string summary(const PackPlan& plan);
 std::string summary(const MatmulPlan& plan);
 std::string summary(const WindowPlan& plan);
 

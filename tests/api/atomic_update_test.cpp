@@ -64,6 +64,34 @@ TEST(AtomicUpdates, StoresThroughIndicesSurviveUpdatesOfTheWhole) {
   EXPECT_EQ(array.doubles(), Doubles(rounds * each * thread_count, 1000));
 }
 
+TEST(AtomicUpdates, NoScatterAddIsLostWhileTwoArraysFeedEachOther) {
+  constexpr int64_t count = 3000;
+  const std::array arrays{Value::full({count}, 0).eval(), Value::full({count}, 0).eval()};
+  const Value indices = sequence(SKR_I64, {count}, count - 1, -1).eval();
+  in_threads(50, [&](int64_t thread, int) {
+    const auto own = static_cast<size_t>(thread / 2);
+    ok(skr_scatter_add(arrays[own], indices, 0, arrays[1 - own] * 0.0 + 1.0));
+  });
+  for (const Value& array : arrays) {
+    EXPECT_EQ(array.doubles(), Doubles(count, 100));
+  }
+}
+
+TEST(AtomicUpdates, WhereSeesOneVersionOfItsMask) {
+  constexpr int64_t count = 20'000;
+  const Value mask = Value::full({3 * count}, 0, SKR_BOOL).eval();
+  const Value indices = sequence(SKR_I64, {count}, count).eval();
+  in_threads(60, [&](int64_t thread, int round) {
+    if (thread == 0) {
+      slice(mask, {range(count, count)}).assign(Value(round % 2));
+    } else if (thread == 1) {
+      ok(skr_scatter(mask, indices, 0, Value(round % 2)));
+    } else if (const Doubles seen = where(mask).doubles(); !seen.empty()) {
+      EXPECT_TRUE(seen == ramp(count, count));
+    }
+  });
+}
+
 TEST(AtomicUpdates, AReaderSeesAllOfAStoreOrNone) {
   constexpr int64_t count = 60'000;
   const Value array = Value::full({count + 1}, 0).eval();

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "support/array_calls.hpp"
 
 namespace test {
@@ -69,6 +71,46 @@ TEST_P(RunningTotalsOfType, MatchAPlainLoop) {
 INSTANTIATE_TEST_SUITE_P(Numbers, RunningTotalsOfType,
                          testing::ValuesIn(all_dtypes.begin() + 1, all_dtypes.end()),
                          dtype_test_name);
+
+void expect_running_extremes(const Grid& grid, int64_t axis) {
+  const Value array = grid.upload();
+  for (const skr_reduction kind :
+       {SKR_REDUCE_MIN, SKR_REDUCE_MAX, SKR_REDUCE_FMIN, SKR_REDUCE_FMAX}) {
+    const Number sign = kind == SKR_REDUCE_MIN || kind == SKR_REDUCE_FMIN ? -1 : 1;
+    const Grid expected = map_lines(grid, axis, [&](std::span<Number> line) {
+      for (size_t i = 1; i < line.size(); ++i) {
+        const bool nan_decides = std::isnan(line[kind <= SKR_REDUCE_MAX ? i : i - 1]);
+        line[i] = nan_decides || sign * line[i] > sign * line[i - 1] ? line[i] : line[i - 1];
+      }
+    });
+    // With a tolerance, either zero will do.
+    EXPECT_TRUE(holds(cumulate(kind, array, axis), expected, 1e-30)) << kind << " along " << axis;
+  }
+}
+
+class RunningExtremes : public testing::TestWithParam<skr_dtype> {};
+
+TEST_P(RunningExtremes, MatchAPlainLoop) {
+  for (const int64_t axis : {0, 1}) {
+    expect_running_extremes(Grid::varied(GetParam(), {40, 70}), axis);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(SomeTypes, RunningExtremes,
+                         testing::Values(SKR_BOOL, SKR_I8, SKR_U16, SKR_I64, SKR_F32, SKR_F64),
+                         dtype_test_name);
+
+TEST(LongRunningExtremes, CarryAcrossBlocks) {
+  for (const Shape& shape : {Shape{120'001}, Shape{30'001, 3}}) {
+    Grid grid = Grid::real(SKR_F32, shape, -1, 1);
+    for (size_t i = 0; i < grid.values.size(); ++i) {
+      grid.values[i] *= i;
+    }
+    grid.values[0] = shape.size() == 1 ? 0 : not_a_number;
+    grid.values[80'000] = not_a_number;
+    expect_running_extremes(grid.cast(SKR_F32), 0);
+  }
+}
 
 class LongRunningTotals : public testing::TestWithParam<std::pair<Shape, int64_t>> {};
 

@@ -138,6 +138,26 @@ TEST(Masks, OfAnyTypeAndLayoutAreReadInRowMajorOrder) {
       throws([&] { compress(reversed, transpose(mask)); }, SKR_ERROR_SHAPE, {"[3, 2]", "[2, 3]"}));
 }
 
+TEST(Masks, GivePositionsInEitherWidthAroundTheEndsOfTiles) {
+  for (const int64_t count : {31, 4095, 4096, 4097, 12'321}) {
+    const Grid mask = Grid::whole(SKR_BOOL, {count}, 0, 2);
+    Numbers positions;
+    for (size_t i = 1; i < mask.values.size(); ++i) {
+      positions.insert(positions.end(), static_cast<size_t>(mask.values[i]), i - 1);
+    }
+    const Value unaligned = slice(mask.upload(), {range(1, count - 1)});
+    for (const skr_dtype dtype : {SKR_I32, SKR_I64}) {
+      const Value found =
+          Value::made_by([&](skr_array* out) { return skr_where_as(unaligned, dtype, out); });
+      EXPECT_TRUE(holds(found, {dtype, {std::ssize(positions)}, positions}));
+    }
+  }
+  skr_array result = 0;
+  EXPECT_TRUE(failed(skr_where_as(Value(1), SKR_U8, &result), SKR_ERROR_TYPE, {"u8"}));
+  EXPECT_TRUE(failed(skr_where_as(Value::full({3, 1 << 30}, 0), SKR_I32, &result), SKR_ERROR_TYPE,
+                     {"i32"}));
+}
+
 TEST(Indices, OutOfRangeAreNamedAndNothingIsWritten) {
   const Value row = Value::of(ramp(37));
   Numbers many(200'000, 1);

@@ -145,6 +145,9 @@ void RandomProgram::add_creation_calls() {
        static_cast<uint64_t>(number(0, 9)), device(), new_array());
   CALL(skr_concatenate, length(3), arrays(3, true), axis(), dtype(), new_array());
   CALL(skr_roll, any_array(), number(-5, 5), axis(), new_array());
+  CALL(skr_tile, any_array(), rank(), numbers(0, 3), new_array());
+  CALL(skr_repeat, any_array(), number(0, 3), axis_or_flat(), new_array());
+  CALL(skr_repeat_each, array(), array(), axis_or_flat(), new_array());
   CALL_BY(skr_pad, [&] {
     const skr_boundary boundary = constant(5);
     // The other boundaries ignore the fill, so they wouldn't refuse a bad handle.
@@ -215,14 +218,65 @@ void RandomProgram::add_operation_calls() {
     return skr_reduce(constant(SKR_REDUCE_COUNT + 1), array(), dtype(), or_null(options),
                       new_array());
   });
-  CALL(skr_cumulate, constant(3), any_array(), axis(), dtype(), new_array());
+  CALL(skr_diff, array(), number(0, 3), axis(), dtype(), new_array());
+  CALL(skr_cumulate, constant(SKR_REDUCE_FMAX + 1), any_array(), axis(), dtype(), new_array());
   CALL(skr_sort, any_array(), axis(), new_array());
   CALL(skr_sort_indices, any_array(), axis(), new_array());
   CALL(skr_matmul, array(), array(), dtype(), new_array());
-  CALL(skr_gather, any_array(), array(), one_in(4) ? int64_t{SKR_AXIS_FLAT} : axis(), new_array());
-  CALL(skr_scatter, array(), array(), one_in(4) ? int64_t{SKR_AXIS_FLAT} : axis(), array());
+  CALL(skr_gather, any_array(), array(), axis_or_flat(), new_array());
+  CALL(skr_scatter, array(), array(), axis_or_flat(), array());
+  CALL(skr_scatter_add, array(), array(), axis_or_flat(), array());
+  CALL(skr_where_as, array(), one_in(2) ? SKR_I32 : dtype(), new_array());
   CALL(skr_where, array(), new_array());
   CALL(skr_compress, array(), array(), new_array());
+}
+
+void RandomProgram::add_statistics_calls() {
+  const auto options = [this] {
+    auto* made = sized<skr_rank_options>();
+    *made = {made->size, one_in(4) ? nullptr : numbers(-2, 1), one_in(2) ? 1 : rank(), constant(2),
+             constant(3)};
+    return one_in(4) ? nullptr : made;
+  };
+  const auto reals = [this] {
+    auto* made = room<double>();
+    std::generate_n(made, 9, [&] { return real(); });
+    return one_in(8) ? nullptr : made;
+  };
+  const auto weights = [this] { return one_in(3) ? array() : 0; };
+  // Results after the first, which are released at once.
+  const auto with_extras = [this](const auto& call) {
+    std::array<skr_array, 3> extras{};
+    const skr_status status = call([&](size_t i) { return one_in(2) ? &extras.at(i) : nullptr; });
+    for (const skr_array extra : extras) {
+      require(extra == 0 || (status == SKR_OK && skr_array_release(extra) == SKR_OK),
+              "a call gives handles only if it succeeds");
+    }
+    return status;
+  };
+  CALL_BY(skr_median, [=, this] { return skr_median(array(), dtype(), options(), new_array()); });
+  CALL_BY(skr_percentile, [=, this] {
+    return skr_percentile(array(), length(one_of({1, 2, 9})), reals(), dtype(), options(),
+                          new_array());
+  });
+  CALL_BY(skr_bincount, [=, this] {
+    return skr_bincount(array(), weights(), number(0, 9), dtype(), new_array());
+  });
+  CALL_BY(skr_histogram_by_edges, [=, this] {
+    return skr_histogram_by_edges(array(), weights(), array(), dtype(), new_array());
+  });
+  CALL_BY(skr_histogram, [=, this] {
+    return with_extras([&](const auto& extra) {
+      return skr_histogram(array(), weights(), number(0, 9), reals(), dtype(), new_array(),
+                           extra(0));
+    });
+  });
+  CALL_BY(skr_unique, [=, this] {
+    return with_extras([&](const auto& extra) {
+      return skr_unique(array(), new_array(), extra(0), extra(1), extra(2));
+    });
+  });
+  CALL(skr_search_sorted, array(), any_array(), constant(2), new_array());
 }
 
 void RandomProgram::add_convolution_calls() {

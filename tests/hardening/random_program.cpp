@@ -22,6 +22,7 @@ RandomProgram::RandomProgram(uint64_t seed, const std::filesystem::path& folder)
   add_access_calls();
   add_view_calls();
   add_operation_calls();
+  add_statistics_calls();
   add_convolution_calls();
   add_module_calls();
   add_symbol_calls();

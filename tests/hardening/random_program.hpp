@@ -37,6 +37,7 @@ class RandomProgram : RandomArguments {
   void add_access_calls();
   void add_view_calls();
   void add_operation_calls();
+  void add_statistics_calls();
   void add_convolution_calls();
   void add_module_calls();
   void add_symbol_calls();
@@ -60,6 +61,7 @@ class RandomProgram : RandomArguments {
   skr_event event() { return handle(events_, streams_); }
   skr_module module() { return handle(modules_, kernels_); }
   int64_t axis() { return one_in(2) ? number(-1, 0) : number(-3, 2); }
+  int64_t axis_or_flat() { return one_in(4) ? int64_t{SKR_AXIS_FLAT} : axis(); }
   /// The bytes of `count` of the array's elements, or of all of them; rarely another number.
   int64_t bytes_of(skr_array array, bool all);
   /// Enough for any array with at most `most_elements`.

@@ -70,6 +70,10 @@ class CountingBackend final : public Backend {
   void run(const ReducePlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const ScanPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const SortPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const RankPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const SearchPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const TallyPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const PackPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const MatmulPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const WindowPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   double strain(const StencilPlan& plan) const override { return host().strain(plan); }

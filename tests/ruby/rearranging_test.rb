@@ -38,6 +38,12 @@ class RearrangingTest < SkerryTest
     end
   end
 
+  def test_repeat_takes_its_counts_as_an_array
+    assert_array Int32, [[4, 5, 6]] * 2, @a.repeat(UInt8[0, 2], axis: 0)
+    assert_error(ArgumentError, "-1") { @a.repeat(Int32[1, -1], axis: 0) }
+    assert_error(ArgumentError, "1.5") { @a.repeat(DFloat[1.5, 1], axis: 0) }
+  end
+
   def test_repeat_at_the_highest_rank
     ones = [1] * 30
     repeated = @a.reshape(*ones, 2, 3).repeat(2, axis: -1)

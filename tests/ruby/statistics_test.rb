@@ -19,6 +19,60 @@ class StatisticsTest < SkerryTest
     assert_error(ArgumentError, "101") { Int32[1].percentile(101) }
   end
 
+  def test_percentile_takes_a_list_and_several_axes
+    cube = counting(SFloat, 2, 3, 2)
+    assert_array SFloat, [0, 5.5, 11], cube.percentile([0, 50, 100])
+    assert_array SFloat, [[0.75, 2.75, 4.75], [7, 9, 11]],
+                 cube.percentile(DFloat[25, 100], axis: [0, 2])
+    assert_array DFloat, [[1.5]], Int8[[1, 2]].percentile(50, axis: 1, keepdims: true)
+    assert_array Int8, [3, 8], Int8[[1, 8], [3, 2]].percentile(100, axis: 0)
+    assert_error(ArgumentError, "nil") { cube.percentile([1, nil]) }
+  end
+
+  def test_percentile_ranks_nan_last_unless_it_skips_it
+    gaps = DFloat[NAN, 3, 1, 2, NAN]
+    assert_array DFloat, [1, 3, NAN], gaps.percentile([0, 50, 100])
+    assert_array DFloat, [1, 2, 3], gaps.percentile([0, 50, 100], nan: true)
+  end
+
+  def test_medians_of_long_rows_agree_with_a_sort
+    random = Random.new(1)
+    [[40, 33], [3, 2501], [1, 120_001]].each do |rows, length|
+      values = Array.new(rows) { Array.new(length) { random.rand(-1e6..1e6) } }
+      gapped = DFloat.cast(values.map { [NAN, *_1] })
+      assert_equal values.map { _1.sort[length / 2] }, gapped.median(1).to_a
+    end
+  end
+
+  def test_unique
+    a = Int16[[3, 1], [3, -2]]
+    assert_array Int16, [-2, 1, 3], a.unique
+    assert_equal [[-2, 1, 3], [3, 1, 0], [[2, 1], [2, 0]], [1, 1, 2]],
+                 a.unique(index: true, inverse: true, counts: true).map(&:to_a)
+    values, counts = SFloat[NAN, 1, NAN].unique(counts: true)
+    assert_array SFloat, [1, NAN], values
+    assert_array Int32, [1, 2], counts
+  end
+
+  def test_searchsorted
+    row = UInt8[1, 3, 3, 200]
+    assert_equal [1, 3], [row.searchsorted(3), row.searchsorted(3, side: :right)]
+    assert_array Int32, [[0, 4], [3, 3]], row.searchsorted([[-1, 259], [3.5, 200]])
+    assert_array Int32, [0, 4], row.searchsorted([-253, 2**40])
+    assert_array Int32, [1, 4], row.searchsorted(SFloat[2.5, NAN])
+    assert_equal 0, SFloat[0.7, 1].searchsorted(0.7)
+    assert_error(ArgumentError, ":middle") { row.searchsorted(1, side: :middle) }
+    assert_raises(NArray::ShapeError) { UInt8[[1]].searchsorted(1) }
+  end
+
+  def test_running_extremes
+    assert_array Int8, [[3, 1, 1], [2, 2, -1]], Int8[[3, 1, 4], [2, 5, -1]].cummin(axis: 1)
+    assert_array Int8, [[3, 3, 4], [4, 5, 5]], Int8[[3, 1, 4], [2, 5, -1]].cummax
+    assert_array DFloat, [NAN, 1, 1, 2], DFloat[NAN, 1, NAN, 2].cummax
+    assert_array DFloat, [1, NAN, NAN], DFloat[1, NAN, 0].cummin(nan: true)
+    assert_array Bit, [0, 1, 1], Bit[0, 1, 0].cummax
+  end
+
   def test_medians_do_not_overflow
     assert_equal rounded(SFloat, [3e38]), [SFloat[3e38, 3e38].median]
     assert_equal [Float::MAX, 5e-324], [Float::MAX, 5e-324].map { DFloat[_1, NAN, _1].median }
@@ -57,16 +111,6 @@ class StatisticsTest < SkerryTest
     assert_in_delta 5, DFloat[1, NAN, 7].rms(nan: true), 0
     assert_array DFloat, [2, 3], DFloat[[1e100, 2, -1e100], [1, 1, 1]].kahan_sum(1)
     assert_equal(-72, Int8[100, 120].mulsum(Int8[2, 2]))
-  end
-
-  def test_bincount
-    assert_array UInt32, [[0, 1, 2, 0], [2, 1, 0, 0]],
-                 Int32[[1, 2, 2], [0, 0, 1]].bincount(minlength: 4)
-    assert_array DFloat, [0, 1, 5], Int32[1, 2, 2].bincount([1, 2, 3])
-    assert_array SFloat, [0.5], UInt8[0].bincount(SFloat[0.5])
-    assert_error(ArgumentError, "-1") { Int32[-1].bincount }
-    assert_raises(NArray::ShapeError) { Int32[1, 2].bincount([1, 2, 3]) }
-    assert_raises(TypeError) { DFloat[1].bincount }
   end
 
   def test_covariance

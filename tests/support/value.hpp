@@ -35,6 +35,12 @@ class Value {
   Value(double scalar);
   /// Takes the handle that `make` writes.
   static Value made_by(const std::function<skr_status(skr_array*)>& make);
+  static Value adopt(skr_array owned) {
+    return made_by([&](skr_array* out) {
+      *out = owned;
+      return skr_status{SKR_OK};
+    });
+  }
 
   static Value of_bytes(skr_dtype dtype, const Shape& shape, const void* data,
                         skr_device device = SKR_DEVICE_DEFAULT);

@@ -17,6 +17,10 @@ class CpuBackend final : public Backend {
   void run(const ReducePlan& plan, Stream& stream) override;
   void run(const ScanPlan& plan, Stream& stream) override;
   void run(const SortPlan& plan, Stream& stream) override;
+  void run(const RankPlan& plan, Stream& stream) override;
+  void run(const SearchPlan& plan, Stream& stream) override;
+  void run(const TallyPlan& plan, Stream& stream) override;
+  void run(const PackPlan& plan, Stream& stream) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const WindowPlan& plan, Stream& stream) override;
   double strain(const StencilPlan& plan) const override;

@@ -29,10 +29,10 @@ class CudaBackend final : public GpuBackend {
   void run(const ReducePlan& plan, Stream& stream) override;
   void run(const ScanPlan& plan, Stream& stream) override;
   void run(const SortPlan& plan, Stream& stream) override;
-  void run(const RankPlan& plan, Stream& stream);
-  void run(const SearchPlan& plan, Stream& stream);
-  void run(const PackPlan& plan, Stream& stream);
-  void run(const TallyPlan& plan, Stream& stream);
+  void run(const RankPlan& plan, Stream& stream) override;
+  void run(const SearchPlan& plan, Stream& stream) override;
+  void run(const PackPlan& plan, Stream& stream) override;
+  void run(const TallyPlan& plan, Stream& stream) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const WindowPlan& plan, Stream& stream) override;
   double strain(const StencilPlan& plan) const override;

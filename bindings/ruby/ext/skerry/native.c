@@ -25,7 +25,7 @@
 #include "operations/joining.h"
 #include "operations/reduction.h"
 #include "operations/sequences.h"
-#include "operations/tally.h"
+#include "operations/statistics.h"
 #include "process/forking.h"
 #include "process/naming.h"
 #include "process/runtime.h"
@@ -53,7 +53,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_exclusion(native);
   define_mutation(narray, native);
   define_reduction(native);
-  define_tally(native);
+  define_statistics(native);
   define_naming(native);
   define_padding(native);
   define_convolution(narray);

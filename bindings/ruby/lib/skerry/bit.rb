@@ -34,7 +34,7 @@ module Skerry
     end
 
     # The row-major positions of the 1s.
-    def where = Positions.result(self, Native.where(self))
+    def where = Native.where(Positions.index_class(self), self)
 
     def where2 = [where, (~unmarked).where]
 

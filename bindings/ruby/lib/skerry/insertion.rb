@@ -51,6 +51,13 @@ module Skerry
 
     private
 
+    # Without an axis, these methods work on all the elements in a row.
+    def along(axis)
+      return yield(Axes.reshaped(self, [size]), 0) unless axis
+
+      yield(Axes.strided(self), Axes.one(self, axis))
+    end
+
     # The positions of an Integer or a Range that plainly lies inside the axis; otherwise nil.
     def run_of(indices, extent)
       return run_of(indices..indices, extent) if indices.is_a?(Integer)

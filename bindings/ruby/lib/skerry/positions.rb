@@ -40,11 +40,9 @@ module Skerry
     end
 
     # As Numo gives indices into +array+: in Int32 if that holds them all, or as an Integer.
-    def result(array, indices)
-      return indices.extract if indices.ndim.zero?
-
-      (array.size < 2**31 ? Int32 : Int64).cast(indices)
-    end
+    def result(array, indices) = indices.ndim.zero? ? indices.extract : narrowed(array, indices)
+    def narrowed(array, indices) = index_class(array).cast(indices)
+    def index_class(array) = array.size < 2**31 ? Int32 : Int64
   end
   private_constant :Positions
 end

@@ -1,84 +1,73 @@
 # frozen_string_literal: true
 
 module Skerry
-  # Statistics that are read off the sorted elements.
+  # What follows from the order of the elements.
   class NArray
     def median(*axes, axis: nil, keepdims: false, nan: false)
-      Axes.by_rows(self, reduced_axes(axes, axis), keepdims) do |rows|
-        sorted = Native.sort(rows, 1)
-        floats? && sorted[true, -1].isnan.any? ? middle_with_nan(sorted, nan) : middle(sorted)
-      end
+      axes = reduced_axes(axes, axis)
+      Native.median(self.class, self, axes, keepdims, nan ? :spreads : :skipped).extract
     end
 
-    # Interpolates between the two nearest ranks.
-    def percentile(percent, axis: nil)
-      raise ArgumentError, "a percentile is from 0 to 100, not #{percent.inspect}" unless
-        (0..100).cover?(percent)
+    # Interpolates between the two nearest ranks. A list of percents adds a first axis. NaN ranks
+    # last, unless +nan: true+ skips it.
+    def percentile(percent, axis: nil, keepdims: false, nan: false)
+      axes = reduced_axes([], axis)
+      rule = nan ? :skipped : :last
+      return one_percentile(percent, axes, keepdims, rule) unless percent in Array | NArray
 
-      sorted = axis ? unmarked.sort(axis:) : flatten.sort
-      axis = Axes.one(sorted, axis || 0)
-      interpolate(sorted, axis, percent / 100.0 * (sorted.shape[axis] - 1))
+      Native.percentile(float_class, self, checked_percents(percent.to_a), axes, keepdims, rule)
+    end
+
+    # The distinct elements in order. Each keyword adds an array to the result, in this order: where
+    # each value first occurs, which value each element has, and how often each value occurs.
+    def unique(index: false, inverse: false, counts: false)
+      values, *others = Native.unique(self, index, inverse, counts)
+      others.empty? ? values : [values, *others.map { |found| Positions.narrowed(self, found) }]
+    end
+
+    # Where each of +values+ would go in this sorted row: to the :left or :right of its equals.
+    def searchsorted(values, side: :left)
+      unless side in :left | :right
+        raise ArgumentError, "side is :left or :right, not #{side.inspect}"
+      end
+
+      Positions.result(self, Native.search_sorted(self, comparable(values), side == :right))
     end
 
     private
 
-    def middle(sorted)
-      count = sorted.shape[1]
-      upper = sorted[true, count / 2]
-      count.odd? ? upper : midway(sorted[true, ~count / 2], upper)
+    def checked_percents(percents)
+      bad = percents.reject { |percent| (0..100).cover?(percent) }
+      raise ArgumentError, "a percentile is from 0 to 100, not #{bad[0].inspect}" unless bad.empty?
+
+      percents
     end
 
-    def middle_with_nan(sorted, spread)
-      return self.class.select(sorted[true, -1].isnan, Float::NAN, middle(sorted)) if spread
+    # As in Numo, the last rank of integers keeps their type, and a lone result isn't rounded.
+    def one_percentile(percent, axes, keepdims, rule)
+      percents = checked_percents([percent])
+      return max(axis: axes, keepdims:) if !floats? && (percent == 100 || run_length(axes) == 1)
 
-      middle_of_first(sorted, sorted.isnan.count_false(axis: 1).clip(1, nil))
+      type = axes || keepdims ? float_class : DFloat
+      found = Native.percentile(type, self, percents, axes, keepdims, rule)
+      Native.reshape(found, found.shape.drop(1)).extract
     end
 
-    def middle_of_first(sorted, counts)
-      starts = Positions.offsets(sorted.shape, 0)
-      midway(*[counts - 1, counts].map { |count| sorted[starts + (count / 2)] })
+    def run_length(axes) = axes ? shape.values_at(*axes).inject(1, :*) : size
+
+    # Ruby's numbers take this array's type, unless they are fractions or too large for it.
+    def comparable(values)
+      return values if values.is_a?(NArray)
+      return self.class.cast(values) if floats?
+
+      numbers = values.is_a?(Numeric) ? [values] : values.to_a.flatten
+      type_that_holds(numbers).cast(values)
     end
 
-    def midway(lower, upper)
-      return self.class.cast(whole_midway(total_class.cast(lower), upper)) unless floats?
+    def type_that_holds(numbers)
+      return DFloat unless numbers.all?(Integer)
 
-      # Halving first can't overflow, but would round the smallest numbers.
-      sum = lower + upper
-      self.class.select(sum.isinf, (lower / 2) + (upper / 2), sum / 2)
-    end
-
-    # Rounds toward zero, without the sum, which may not fit.
-    def whole_midway(lower, upper)
-      differing = lower ^ upper
-      floor = (lower & upper) + (differing >> 1)
-      floor + ((differing & 1) * floor.lt(0))
-    end
-
-    # Gives no view of +sorted+, which would keep all of it alive.
-    def interpolate(sorted, axis, position)
-      lower = Axes.pick(sorted, axis, position.floor)
-      return lower.dup if position.floor == sorted.shape[axis] - 1
-      return lower * 1.0 if position == position.floor
-
-      between(lower, Axes.pick(sorted, axis, position.floor + 1), position % 1)
-    end
-
-    # The ends are Ruby numbers or arrays. Their gap may overflow, or be NaN beside an infinity.
-    def between(lower, upper, part)
-      gap = gap_between(lower, upper)
-      near = lower + (gap * part)
-      return near unless floats?
-
-      weighed = (lower * (1 - part)) + (upper * part)
-      return gap.finite? ? near : weighed if gap.is_a?(Numeric)
-
-      self.class.select(gap.isfinite, near, weighed)
-    end
-
-    def gap_between(lower, upper)
-      return upper - lower if floats? || lower.is_a?(Numeric)
-
-      Native.apply(:subtract, UInt64, upper, lower)
+      [number_class, Int64].find { |type| numbers.all?(type::MIN..type::MAX) } || DFloat
     end
   end
 end

@@ -29,19 +29,16 @@ module Skerry
     # Repeats the whole array along its last axes.
     def tile(*counts)
       check_counts(counts, 1)
-      source = Axes.lifted(Axes.strided(self), counts.size)
-      pairs = (([1] * (source.ndim - counts.size)) + counts).zip(source.shape)
-      copies = Axes.interleaved(source, :new, true).broadcast_to(pairs)
-      copies.reshape(pairs.map { |count, extent| count * extent })
+      Native.tile(self, counts)
     end
 
     # Repeats each element, all alike or each by its own count.
     def repeat(counts, axis: nil)
-      along(axis) do |array, index|
-        next repeat_evenly(array, index, counts) if counts.is_a?(Numeric)
+      axis &&= Axes.one(self, axis)
+      return Native.repeat(self, each_count(counts, axis), axis) unless counts.is_a?(Numeric)
 
-        Axes.pick(array, index, repeats(counts.to_a, array.shape[index])).dup
-      end
+      check_counts([counts], 1)
+      Native.repeat(self, counts, axis)
     end
 
     # The difference between neighbours, taken +order+ times.
@@ -50,19 +47,10 @@ module Skerry
       raise ShapeError, "axis #{axis} of shape #{shape} has no difference #{order}" unless
         (0...shape[axis]).cover?(order)
 
-      order.zero? ? dup : order.times.inject(Axes.strided(self)) { |a, _| steps_along(a, axis) }
+      order.zero? ? dup : Native.diff(number_class, self, order, axis)
     end
 
     private
-
-    # Without an axis, these methods work on all the elements in a row.
-    def along(axis)
-      return yield(Axes.reshaped(self, [size]), 0) unless axis
-
-      yield(Axes.strided(self), Axes.one(self, axis))
-    end
-
-    def steps_along(array, axis) = Axes.pick(array, axis, 1..) - Axes.pick(array, axis, ...-1)
 
     def cuts(parts, extent)
       case parts
@@ -80,27 +68,14 @@ module Skerry
       raise ArgumentError, "counts are Integers from #{least} up, unlike #{bad}" unless bad.empty?
     end
 
-    def repeat_evenly(array, axis, count)
-      check_counts([count], 1)
-      return repeat_by_picking(array, axis, count) if array.ndim == Axes::MOST
+    def each_count(counts, axis)
+      unless counts.is_a?(NArray) && counts.ndim == 1 && !(counts in DFloat | SFloat | Bit)
+        counts = Int64.cast(counts.to_a.tap { |list| check_counts(list, 0) })
+      end
+      extent = axis ? shape[axis] : size
+      return counts if counts.size == extent
 
-      extents = array.shape
-      copies = array.expand_dims(axis + 1).broadcast_to(extents.dup.insert(axis + 1, count))
-      extents[axis] *= count
-      copies.reshape(extents)
-    end
-
-    # For an array with no axis to spare for a broadcast.
-    def repeat_by_picking(array, axis, count)
-      Axes.pick(array, axis, Int64.new(array.shape[axis] * count).seq / count).dup
-    end
-
-    def repeats(counts, extent)
-      check_counts(counts, 0)
-      raise ArgumentError, "#{counts.size} counts were given for #{extent} elements" unless
-        counts.size == extent
-
-      counts.each_with_index.flat_map { |count, index| [index] * count }
+      raise ArgumentError, "#{counts.size} counts were given for #{extent} elements"
     end
   end
 end

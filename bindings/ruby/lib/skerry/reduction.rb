@@ -55,6 +55,14 @@ module Skerry
       deliver { cumulate(:product, reduced_axes(axes, axis), nan && 1) }
     end
 
+    def cummin(*axes, axis: nil, nan: false)
+      deliver { running(nan ? :min : :fmin, self, reduced_axes(axes, axis), self.class) }
+    end
+
+    def cummax(*axes, axis: nil, nan: false)
+      deliver { running(nan ? :max : :fmax, self, reduced_axes(axes, axis), self.class) }
+    end
+
     private
 
     def reduced_axes(arguments, keyword)
@@ -97,8 +105,7 @@ module Skerry
                         Float::NAN)
     end
 
-    def running(reduction, array, axes)
-      type = array.is_a?(Bit) ? Int64 : array.class
+    def running(reduction, array, axes, type = array.is_a?(Bit) ? Int64 : array.class)
       Axes.merged(array, axes) { |values, axis| Native.cumulate(reduction, type, values, axis) }
     end
   end

@@ -11,7 +11,7 @@ module Skerry
       def flat(base, list)
         if list.is_a?(Bit)
           check_mask(base, list)
-          list = Native.where(list)
+          list = list.where
         end
         new(base, integers(list), nil).to_narray(base)
       end
@@ -56,7 +56,7 @@ module Skerry
           raise IndexError, "a list of shape #{list.shape} can't index an axis of extent " \
                             "#{base.shape[axis]}"
         end
-        list.is_a?(Bit) ? Native.where(list) : list
+        list.is_a?(Bit) ? list.where : list
       end
 
       private

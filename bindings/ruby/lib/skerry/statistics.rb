@@ -31,17 +31,6 @@ module Skerry
       end
     end
 
-    # How often each number from 0 up occurs along the last axis, or the sum of its weights.
-    def bincount(weights = nil, minlength: 0)
-      raise TypeError, "`bincount` isn't defined for #{self.class}" if floats?
-
-      bins = bin_count(minlength || 0)
-      totals = DFloat.from_binary(tally_rows(weights, bins), [*shape[...-1], bins])
-      return (size < 2**32 ? UInt32 : UInt64).cast(totals) unless weights
-
-      weights.is_a?(SFloat) ? SFloat.cast(totals) : totals
-    end
-
     # Each row is a variable, and each column an observation.
     def cov(other = nil, ddof: 1, fweights: nil, aweights: nil)
       rows = other ? NArray.vstack([self, other]) : unmarked
@@ -72,19 +61,6 @@ module Skerry
 
       scale = DFloat.select(roots.isinf, 2.0**-600, DFloat.select(suspect, 2.0**600, 1))
       root_mean_square(unmarked * scale, axes, nan) / scale
-    end
-
-    def bin_count(least_count)
-      least, most = minmax
-      raise ArgumentError, "bincount can't count the negative number #{least}" if least.negative?
-      raise ArgumentError, "minlength #{least_count} is negative" if least_count.negative?
-
-      [most + 1, least_count].max
-    end
-
-    def tally_rows(weights, bins)
-      weights &&= DFloat.cast(weights).broadcast_to(shape).to_binary
-      Native.tally(Int64.cast(self).to_binary, weights, shape.last || 1, bins)
     end
 
     def gram(left, right) = left.dot(right.ndim < 2 ? right : right.swapaxes(-2, -1))

@@ -131,7 +131,7 @@ const AccumulatorLoops* loops_for() {
     using Of = LoopsOf<Accumulator<Given>, Given>;
     static constexpr AccumulatorLoops loops = [] {
       AccumulatorLoops table{Of::reset, Of::add, Of::merge, Of::finish, Of::reduce, nullptr};
-      if constexpr (is_total) {
+      if constexpr (can_scan(reduction)) {
         table.scan = Of::scan;
       }
       return table;

@@ -106,7 +106,63 @@ static VALUE native_pad(VALUE native, VALUE source, VALUE before, VALUE after, V
   return result;
 }
 
+typedef struct Copying {
+  skr_array array;
+  Shape counts;
+  skr_array each;
+  int64_t axis;
+} Copying;
+
+/* The result has about `times` times as many elements. */
+static VALUE copies_of(VALUE source, Maker maker, Copying* copying, double times, Cost extra) {
+  const VALUE type = rb_obj_class(source);
+  NArray* array = narray_contents(&source);
+  copying->array = array->handle;
+  const double bytes = times * (double)narray_bytes(array);
+  const Cost size = {.bytes = bytes > 0 && bytes < 0x1p62 ? (int64_t)bytes : 0};
+  const VALUE result = narray_make(type, maker, copying,
+                                   cost_of_both(cost_of_both(evaluation_cost(array), size), extra));
+  RB_GC_GUARD(source);
+  return result;
+}
+
+static skr_status make_tiled(const void* context, skr_array* result) {
+  const Copying* copying = context;
+  return skr_tile(copying->array, copying->counts.rank, copying->counts.extents, result);
+}
+
+static VALUE native_tile(VALUE native, VALUE source, VALUE counts) {
+  (void)native;
+  Copying copying = {0};
+  shape_from_ruby(1, &counts, &copying.counts);
+  return copies_of(source, make_tiled, &copying, (double)shape_bytes(&copying.counts, 1),
+                   (Cost){0});
+}
+
+static skr_status make_repeated(const void* context, skr_array* result) {
+  const Copying* copying = context;
+  return copying->each != 0
+             ? skr_repeat_each(copying->array, copying->each, copying->axis, result)
+             : skr_repeat(copying->array, copying->counts.extents[0], copying->axis, result);
+}
+
+/* `counts` is an Integer, or an array with one for each index. */
+static VALUE native_repeat(VALUE native, VALUE source, VALUE counts, VALUE axis) {
+  (void)native;
+  Copying copying = {.axis = NIL_P(axis) ? SKR_AXIS_FLAT : NUM2INT(axis)};
+  if (!is_narray(counts)) {
+    copying.counts.extents[0] = NUM2LL(counts);
+    return copies_of(source, make_repeated, &copying, NUM2DBL(counts), (Cost){0});
+  }
+  copying.each = narray_contents(&counts)->handle;
+  const VALUE result = copies_of(source, make_repeated, &copying, 1, COST_SLOW);
+  RB_GC_GUARD(counts);
+  return result;
+}
+
 void define_joining(VALUE native) {
+  rb_define_singleton_method(native, "tile", native_tile, 2);
+  rb_define_singleton_method(native, "repeat", native_repeat, 3);
   rb_define_singleton_method(native, "concatenate", native_concatenate, 3);
   rb_define_singleton_method(native, "roll", native_roll, 3);
   rb_define_singleton_method(native, "pad", native_pad, 5);

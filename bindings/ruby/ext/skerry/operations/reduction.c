@@ -28,6 +28,7 @@ typedef struct Sweep {
   skr_reduction reduction;
   skr_dtype dtype;
   int64_t axis;
+  int64_t order;
   skr_reduce_options options;
 } Sweep;
 
@@ -80,6 +81,18 @@ static VALUE native_cumulate(VALUE native, VALUE name, VALUE type, VALUE array, 
                     (Sweep){.reduction = reduction_named(name),
                             .dtype = dtype_of_class(type)->code,
                             .axis = NUM2LL(axis)});
+}
+
+static skr_status make_difference(const void* context, skr_array* result) {
+  const Sweep* sweep = context;
+  return skr_diff(sweep->array, sweep->order, sweep->axis, sweep->dtype, result);
+}
+
+static VALUE native_diff(VALUE native, VALUE type, VALUE array, VALUE order, VALUE axis) {
+  (void)native;
+  return sweep_over(
+      array, make_difference,
+      (Sweep){.dtype = dtype_of_class(type)->code, .axis = NUM2LL(axis), .order = NUM2LL(order)});
 }
 
 static skr_status make_sorted(const void* context, skr_array* result) {
@@ -141,6 +154,7 @@ void define_reduction(VALUE native) {
   }
   rb_define_singleton_method(native, "reduce", native_reduce, 5);
   rb_define_singleton_method(native, "cumulate", native_cumulate, 4);
+  rb_define_singleton_method(native, "diff", native_diff, 4);
   rb_define_singleton_method(native, "sort", native_sort, 2);
   rb_define_singleton_method(native, "sort_indices", native_sort_indices, 2);
   rb_define_singleton_method(native, "matmul", native_matmul, 3);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "schedule/placement.hpp"
+
+namespace skr {
+
+/// The narrowest type that holds the numbers of so many bins, and in which -1 is none of them.
+DType bin_type(int64_t bins);
+
+Array zeros(const Place& place, DType type, const Dims& shape);
+
+/// Runs a TallyPlan whose `bins`, `outer` and `inner` are set, with the target's lowest element as
+/// the first total. The operands are dense, and share no memory with the target. Null stands for
+/// ones.
+void tally_into(const Array& target, const Array& indices, const Array* values, TallyPlan plan);
+
+}  // namespace skr
