@@ -87,7 +87,15 @@ def pickings(
     """Each case of picking.rb and its time, for NumPy or a module like it."""
     a = xp.random.random(count).astype(np.float32)
     indices = xp.random.randint(0, count, count)
+    numbers = xp.random.randint(0, 256, count, dtype=np.int32)
+    edges = xp.linspace(0, 1, 1000, dtype=np.float32)
     left, right = xp.random.random((2, batch, 4, 4))
+
+    def scatter_add() -> Any:
+        totals = xp.zeros_like(a)
+        xp.add.at(totals, indices, a)
+        return totals
+
     cases: dict[str, Work] = {
         "sort": partial(xp.sort, a),
         "sort of sorted keys": partial(xp.sort, xp.sort(a)),
@@ -95,11 +103,22 @@ def pickings(
         "sort of rows of 8": partial(xp.sort, a.reshape(-1, 8)),
         "sort of rows of 1024": partial(xp.sort, a.reshape(-1, 1024)),
         "sort indices": partial(xp.argsort, a, kind="stable"),
+        "median": partial(xp.median, a),
+        "median of rows of 1024": partial(xp.median, a.reshape(-1, 1024), axis=1),
+        "quartiles": partial(xp.percentile, a, [25, 50, 75]),
+        "bincount, 256 bins": partial(xp.bincount, numbers),
+        "weighted bincount, 256 bins": partial(xp.bincount, numbers, a),
+        "histogram, 256 bins": lambda: xp.histogram(a, 256, (0, 1))[0],
+        "random scatter-add": scatter_add,
+        "unique of 256 values": partial(xp.unique, numbers),
+        "searchsorted in 1000": partial(xp.searchsorted, edges, a),
         "running sum": a.cumsum,
         "where": lambda: xp.flatnonzero(a > 0.5),
         "random gather": lambda: a[indices],
         "products of 4 x 4 f64": partial(xp.matmul, left, right),
     }
+    if xp is np:  # CuPy has none
+        cases["running maximum"] = partial(np.maximum.accumulate, a)
     for name, work in cases.items():
         if re.search(os.environ.get("BENCH_CASES", ""), name):
             yield name, milliseconds(work, wait)

@@ -20,5 +20,6 @@
 #include "skerry/cpp/promotion.hpp"
 #include "skerry/cpp/reduce.hpp"
 #include "skerry/cpp/select.hpp"
+#include "skerry/cpp/statistics.hpp"
 
 #endif

@@ -10,6 +10,7 @@ program tests
   use reduction_tests, only: test_reductions
   use shape_tests, only: test_shapes
   use statement_tests, only: test_statements
+  use statistics_tests, only: test_statistics
   use stream_tests, only: test_streams
   implicit none(type, external)
   character(20) :: argument
@@ -24,6 +25,7 @@ program tests
   call test_elementals()
   call test_shapes()
   call test_reductions()
+  call test_statistics()
   call test_convolution()
   call test_lifetimes()
   call test_statements()

@@ -4,13 +4,14 @@ module skerry_choices
   use skerry_text, only: lower_case
   implicit none(type, external)
   private
-  public :: choice, modes, boundaries, methods
+  public :: choice, modes, boundaries, methods, sides
 
   !> In the order of the C ABI's constants.
   character(*), parameter :: modes(*) = [character(9) :: "full", "same", "valid"]
   character(*), parameter :: boundaries(*) = [character(9) :: "fill", "wrap", "symmetric", &
                                               "nearest", "mirror"]
   character(*), parameter :: methods(*) = [character(9) :: "auto", "direct", "fft"]
+  character(*), parameter :: sides(*) = [character(9) :: "left", "right"]
 
 contains
 

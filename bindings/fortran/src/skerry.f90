@@ -26,13 +26,16 @@ module skerry
                              skr_error_out_of_memory, skr_error_shape, skr_error_type, &
                              skr_error_unknown_pointer
   use skerry_padding, only: pad
+  use skerry_ranks, only: skr_median, skr_percentile, skr_searchsorted, skr_unique
   use skerry_rearrangements, only: cshift, eoshift, pack, reshape, roll, spread, transpose
   use skerry_reductions, only: all, any, count, dot_product, matmul, maxloc, maxval, minloc, &
                                minval, norm2, product, sum
+  use skerry_repetitions, only: skr_cummax, skr_cummin, skr_diff, skr_repeat, skr_tile
   use skerry_runtime, only: skr_finish_tuning, skr_get_stats, skr_set, skr_stats
   use skerry_sections, only: section, skr_assign_section
   use skerry_streams, only: skr_create_stream, skr_native_stream, skr_release, skr_set_stream, &
                             skr_stream, skr_synchronize, skr_use_stream, skr_wrap_stream
+  use skerry_tallies, only: skr_bincount, skr_histogram, skr_histogram_by_edges, skr_scatter_add
   use skerry_types, only: skr_int16, skr_int32, skr_int64, skr_int8, skr_logical, skr_real32, &
                           skr_real64
   implicit none(type, external)

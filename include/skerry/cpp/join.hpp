@@ -1,4 +1,4 @@
-// Rolling and padding.
+// Rolling, padding and repeating.
 #ifndef SKERRY_CPP_JOIN_HPP
 #define SKERRY_CPP_JOIN_HPP
 
@@ -38,6 +38,19 @@ inline Array pad(const Array& array, std::int64_t width, Boundary boundary = Bou
                  const Operand& fill = 0) {
   const std::vector<std::int64_t> widths(static_cast<std::size_t>(array.rank()), width);
   return pad(array, widths, widths, boundary, fill);
+}
+
+/// The whole array, so many times along each of its last axes.
+inline Array tile(const Array& array, const std::vector<std::int64_t>& counts) {
+  return detail::array_of(skr_tile, array.handle(), detail::count_of(counts), counts.data());
+}
+
+// Each element, all alike or each by its own count. Without an axis the result is one row.
+inline Array repeat(const Array& array, std::int64_t count, std::int64_t axis = SKR_AXIS_FLAT) {
+  return detail::array_of(skr_repeat, array.handle(), count, axis);
+}
+inline Array repeat(const Array& array, const Array& counts, std::int64_t axis = SKR_AXIS_FLAT) {
+  return detail::array_of(skr_repeat_each, array.handle(), counts.handle(), axis);
 }
 
 }  // namespace skerry

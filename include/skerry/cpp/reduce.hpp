@@ -13,6 +13,13 @@
 
 namespace skerry {
 
+class Axes;
+
+namespace detail {
+template <class Options>
+Options options_for(const Axes& axes);
+}  // namespace detail
+
 /// The axes to reduce: all by default, one, or a list.
 class Axes {
  public:
@@ -29,35 +36,43 @@ class Axes {
   }
 
  private:
-  friend Array reduce(skr_reduction, const Array&, DType, const Axes&, double);
+  template <class Options>
+  friend Options detail::options_for(const Axes& axes);
 
   std::optional<std::vector<std::int64_t>> list_;
   bool kept_ = false;
 };
 
+/// The options point into `axes`.
+template <class Options>
+Options detail::options_for(const Axes& axes) {
+  auto options = sized<Options>();
+  if (axes.list_) {
+    options.axes = axes_data(*axes.list_);
+    options.axis_count = count_of(*axes.list_);
+  }
+  options.keepdims = axes.kept_ ? 1 : 0;
+  return options;
+}
+
 /// Any reduction, in a type that you choose.
 inline Array reduce(skr_reduction reduction, const Array& x, DType type, const Axes& axes = {},
                     double correction = 0) {
-  auto options = detail::sized<skr_reduce_options>();
-  if (axes.list_) {
-    options.axes = detail::axes_data(*axes.list_);
-    options.axis_count = detail::count_of(*axes.list_);
-  }
-  options.keepdims = axes.kept_ ? 1 : 0;
+  auto options = detail::options_for<skr_reduce_options>(axes);
   options.correction = correction;
   return detail::array_of(skr_reduce, reduction, x.handle(), static_cast<skr_dtype>(type),
                           &options);
+}
+
+/// A running sum, product or extreme, in a type that you choose.
+inline Array cumulate(skr_reduction reduction, const Array& x, DType type, std::int64_t axis) {
+  return detail::array_of(skr_cumulate, reduction, x.handle(), axis, static_cast<skr_dtype>(type));
 }
 
 namespace detail {
 
 constexpr DType total_type(DType type) {
   return is_float(type) ? type : integer_type(!is_unsigned(type), 64);
-}
-
-inline Array cumulate(skr_reduction reduction, const Array& x, std::int64_t axis) {
-  return array_of(skr_cumulate, reduction, x.handle(), axis,
-                  static_cast<skr_dtype>(total_type(x.dtype())));
 }
 
 }  // namespace detail
@@ -70,10 +85,23 @@ inline Array product(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_PRODUCT, x, detail::total_type(x.dtype()), axes);
 }
 inline Array cumulative_sum(const Array& x, std::int64_t axis) {
-  return detail::cumulate(SKR_REDUCE_SUM, x, axis);
+  return cumulate(SKR_REDUCE_SUM, x, detail::total_type(x.dtype()), axis);
 }
 inline Array cumulative_product(const Array& x, std::int64_t axis) {
-  return detail::cumulate(SKR_REDUCE_PRODUCT, x, axis);
+  return cumulate(SKR_REDUCE_PRODUCT, x, detail::total_type(x.dtype()), axis);
+}
+
+// These are NaN from the first NaN on.
+inline Array cumulative_min(const Array& x, std::int64_t axis) {
+  return cumulate(SKR_REDUCE_MIN, x, x.dtype(), axis);
+}
+inline Array cumulative_max(const Array& x, std::int64_t axis) {
+  return cumulate(SKR_REDUCE_MAX, x, x.dtype(), axis);
+}
+
+/// Each element less the one before it, taken `order` times.
+inline Array diff(const Array& x, std::int64_t order = 1, std::int64_t axis = -1) {
+  return detail::array_of(skr_diff, x.handle(), order, axis, static_cast<skr_dtype>(x.dtype()));
 }
 
 inline Array mean(const Array& x, const Axes& axes = {}) {

@@ -20,6 +20,12 @@ inline void scatter(const Array& target, const Array& indices, const Operand& va
                     detail::Operands::fitting(values, target.dtype())));
 }
 
+inline void scatter_add(const Array& target, const Array& indices, const Operand& values,
+                        std::int64_t axis = SKR_AXIS_FLAT) {
+  check(skr_scatter_add(target.handle(), indices.handle(), axis,
+                        detail::Operands::fitting(values, target.dtype())));
+}
+
 /// The row-major positions of the non-zero elements.
 inline Array where(const Array& mask) { return detail::array_of(skr_where, mask.handle()); }
 

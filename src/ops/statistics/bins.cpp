@@ -179,7 +179,9 @@ Histogram histogram(Backends& backends, const Array& array, const Weights& weigh
     ends = {ends.first - 0.5, ends.last + 0.5};
   }
   Histogram found;
-  found.edges = linspace(backends, counter.place, edge_type, ends.first, ends.last, bins + 1);
+  // A subnormal step can round up so far that the edges overshoot.
+  const Array steps = linspace(backends, counter.place, edge_type, ends.first, ends.last, bins + 1);
+  found.edges = apply(backends, Op::minimum, edge_type, {steps, scalar(backends, ends.last)});
   const bool is_wide =
       with_float(edge_type, [&]<class Edge>(Edge) { return has_wide_bins<Edge>(ends, bins); });
   found.totals =
