@@ -185,7 +185,8 @@ bool Fuser::expand_parts(const Item& item, const Use& use) {
                                      {value, *result, box},
                                      use.box});
   }
-  program_.equate(use.value, result.value_or(0));
+  // A filter may read an empty view.
+  program_.equate(use.value, result ? *result : program_.scalar(node.type, 0));
   return true;
 }
 

@@ -168,6 +168,14 @@ TEST(Convolution, GivesNothingForAnEmptyBatchOrImage) {
   }
 }
 
+TEST(Convolution, GivesZerosAroundAnEmptyViewOfAPendingConcatenation) {
+  const Value rows = Value::full({2, 4}, 1).eval();
+  const Value image = slice(concatenate({rows, rows}, 0, SKR_F64), {range(1, 0)});
+  const Value sums = Value::made_by(
+      [&](skr_array* out) { return skr_correlate2d(image, Value::full({2, 2}, 1), nullptr, out); });
+  EXPECT_TRUE(holds(sums, {SKR_F64, {1, 5}, Numbers(5, 0)}));
+}
+
 class ConvolutionTypes : public testing::TestWithParam<skr_dtype> {};
 
 TEST_P(ConvolutionTypes, GiveTheWiderFloatOrI64) {
