@@ -1,6 +1,7 @@
 #include "ops/create.hpp"
 
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 #include "base/error.hpp"
@@ -35,11 +36,20 @@ Array sequence(Backends& backends, const Place& place, DType type, const Dims& s
                const void* start, const void* step) {
   const Place anywhere{backends.host(), false};
   const DType working = is_float(type) ? DType::F64 : DType::I64;
-  const Array steps =
-      apply(backends, Op::multiply, working,
-            {positions(place, Layout::dense(shape)), full(anywhere, type, {}, step)});
-  return copy_to(place, apply(backends, Op::add, working, {full(anywhere, type, {}, start), steps}),
-                 type);
+  const auto is = [&](const void* number, int whole) {
+    return with_type(type, [&]<class T>(T) {
+      const auto wanted = static_cast<T>(whole);
+      return std::memcmp(number, &wanted, sizeof wanted) == 0;
+    });
+  };
+  Array values = positions(place, Layout::dense(shape));
+  if (!is(step, 1)) {
+    values = apply(backends, Op::multiply, working, {values, full(anywhere, type, {}, step)});
+  }
+  if (!is(step, 1) || !is(start, 0)) {
+    values = apply(backends, Op::add, working, {full(anywhere, type, {}, start), values});
+  }
+  return copy_to(place, values, type);
 }
 
 Array linspace(Backends& backends, const Place& place, DType type, double first, double last,

@@ -169,6 +169,13 @@ std::optional<double> plan_stencil(const Subgraph& graph, const Node& lead, Deci
     decision.obstacles = obstacles_to(graph, draft);
     return std::nullopt;
   }
+  // A CPU copies the few regions of a pad or a roll faster than it sweeps them.
+  constexpr size_t most_steps_to_copy = 16;
+  if (graph.backend().device().is_host() && job.roots.size() == 1 &&
+      !draft.expression.has(Step::Kind::Apply) &&
+      draft.expression.steps.size() <= most_steps_to_copy) {
+    return 0;
+  }
   std::optional<StencilPlan> plan = StencilPlan::of(std::move(draft.expression));
   if (!plan) {
     return 0;

@@ -82,28 +82,6 @@ void chain_loop(void* out, std::span<const Link> links, int64_t count) {
   }
 }
 
-void copy_vectors(std::byte* to, const std::byte* from, size_t bytes) {
-  typedef char Vector __attribute__((vector_size(vector_bytes)));  // NOLINT(modernize-use-using)
-  const auto copy_at = [&](size_t at) HWY_ATTR {
-    Vector value;
-    std::memcpy(&value, from + at, vector_bytes);
-    asm("" : "+v"(value));  // or the compiler would make the loop a call of memcpy again
-    std::memcpy(to + at, &value, vector_bytes);
-  };
-  if (bytes < vector_bytes) {
-    std::memmove(to, from, bytes);
-    return;
-  }
-  copy_at(0);
-  size_t at = vector_bytes - reinterpret_cast<uintptr_t>(to) % vector_bytes;
-  for (; at + 2 * vector_bytes <= bytes; at += 2 * vector_bytes) {
-    copy_at(at);
-    copy_at(at + vector_bytes);
-  }
-  copy_at(std::min(at, bytes - vector_bytes));
-  copy_at(bytes - vector_bytes);
-}
-
 ChainLoop chain_loop_for(DType type) {
   return with_float(type, []<class T>(T) -> ChainLoop { return chain_loop<T>; });
 }
@@ -115,11 +93,6 @@ HWY_AFTER_NAMESPACE();
 namespace skr::cpu {
 
 HWY_EXPORT(chain_loop_for);
-HWY_EXPORT(copy_vectors);
-
-void copy_row(std::byte* to, const std::byte* from, size_t bytes) {
-  HWY_DYNAMIC_DISPATCH(copy_vectors)(to, from, bytes);
-}
 
 ChainLoop find_chain_loop(DType type) { return HWY_DYNAMIC_DISPATCH(chain_loop_for)(type); }
 

@@ -27,10 +27,6 @@ struct Link {
 using ChainLoop = void (*)(void* out, std::span<const Link> links, int64_t count);
 ChainLoop find_chain_loop(DType type);
 
-/// For a few KiB, where memcpy is several times slower on some processors unless both ends are
-/// aligned alike. The two are the same or apart.
-void copy_row(std::byte* to, const std::byte* from, size_t bytes);
-
 class Chains {
  public:
   /// The expression's stores and `results` need their values in memory.

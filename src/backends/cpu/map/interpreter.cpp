@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "backends/cpu/map/slots.hpp"
 #include "base/arithmetic.hpp"
@@ -15,6 +16,10 @@ std::byte* tile_start(const Operand& operand, const Tile& tile) {
   return displaced(operand.data, tile.offset(operand.strides) * size_of(operand.type));
 }
 
+int64_t offset_of(const Dims& position, const Dims& strides) {
+  return std::inner_product(position.begin(), position.end(), strides.begin(), int64_t{0});
+}
+
 }  // namespace
 
 Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t> results,
@@ -26,7 +31,8 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
   if (expression.steps.size() > 4 && element_count(expression.shape) >= fewest_worth_chains) {
     chains_.emplace(expression, results);
   }
-  const size_t register_bytes = round_up(static_cast<size_t>(capacity) * 8, cache_line);
+  const size_t register_bytes =
+      round_up(static_cast<size_t>(capacity * widest_value(expression)), cache_line);
   // Small registers aren't worth sharing.
   const bool shares = states_.size() * register_bytes + cache_line > near_.size();
   const size_t slots = shares ? assign_slots(results) : states_.size();
@@ -46,7 +52,8 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
     if (chains_ && (chains_->is_absorbed(i) || !chains_->links_of(i).empty())) {
       state.chain = chains_->is_absorbed(i) ? nullptr : find_chain_loop(step.type);
     } else if (step.kind == Step::Kind::Apply || step.kind == Step::Kind::Cast) {
-      state.loop = find_loop(step);
+      const Loop by_scalar = find_scalar_loop(step, expression);
+      state.loop = by_scalar != nullptr ? by_scalar : find_loop(step);
     } else if (step.kind == Step::Kind::Scalar) {
       fill(state.scratch, capacity, step.type, expression.scalars[step.arguments[0]]);
     }
@@ -78,28 +85,23 @@ size_t Interpreter::assign_slots(std::span<const uint16_t> results) {
 }
 
 void Interpreter::load(const Step& step, State& state, const Tile& tile) const {
+  if (!overlaps_[step.box].is_whole()) {
+    return load_part(step, state, tile);
+  }
   const Operand& operand = expression_.operands[step.arguments[0]];
-  const std::byte* first = nullptr;
-  if (step.kind == Step::Kind::Load) {
-    if (!overlaps_[step.box].is_whole()) {
-      return load_part(step, state, tile);
-    }
-    first = tile_start(operand, tile);
-    if (tile.is_contiguous_in(operand.strides)) {
-      state.values = first;
-      return;
-    }
+  const std::byte* first = tile_start(operand, tile);
+  if (tile.is_contiguous_in(operand.strides)) {
+    state.values = first;
+    return;
   }
   if (!state.gatherer) {
-    state.gatherer =
-        std::make_unique<Gatherer>(Gatherer{{operand.strides, size_of(step.type)}, nullptr, {}});
+    state.gatherer = std::make_unique<Gatherer>();
   }
   Gatherer& gatherer = *state.gatherer;
   state.values = state.scratch;
-  if (step.kind == Step::Kind::Count) {
-    gatherer.mover.count(state.scratch, operand.start + tile.offset(operand.strides), tile);
-  } else if (first != gatherer.first || tile.extent != gatherer.extent) {
-    gatherer.mover.gather(state.scratch, first, tile);
+  if (first != gatherer.first || tile.extent != gatherer.extent) {
+    copy_box(state.scratch, dense_strides(tile.extent), first, operand.strides, tile.extent,
+             size_of(step.type));
     gatherer.first = first;
     gatherer.extent = tile.extent;
   }
@@ -107,17 +109,42 @@ void Interpreter::load(const Step& step, State& state, const Tile& tile) const {
 
 void Interpreter::load_part(const Step& step, State& state, const Tile& tile) const {
   const Operand& operand = expression_.operands[step.arguments[0]];
-  const std::byte* first = tile_start(operand, tile);
   const int64_t bytes = size_of(step.type);
-  overlaps_[step.box].for_each_run(
-      tile, operand.strides, [&](int64_t at, int64_t length, int64_t offset) {
-        copy_run(state.scratch + at * bytes, displaced(first, offset * bytes), length,
-                 operand.strides.back(), bytes);
-      });
+  const Dims packing = dense_strides(tile.extent);
+  overlaps_[step.box].with_inside([&](const Dims& origin, const Dims& extent) {
+    copy_box(state.scratch + offset_of(origin, packing) * bytes, packing,
+             displaced(tile_start(operand, tile), offset_of(origin, operand.strides) * bytes),
+             operand.strides, extent, bytes);
+  });
   state.values = state.scratch;
   if (state.gatherer) {
     state.gatherer->first = nullptr;
   }
+}
+
+void Interpreter::count(const Step& step, State& state, const Tile& tile) const {
+  const Operand& operand = expression_.operands[step.arguments[0]];
+  if (!state.gatherer) {
+    state.gatherer = std::make_unique<Gatherer>();
+  }
+  std::vector<int64_t>& offsets = state.gatherer->offsets;
+  if (tile.extent != state.gatherer->extent) {
+    state.gatherer->extent = tile.extent;
+    offsets.resize(static_cast<size_t>(tile.count));
+    // Each axis repeats the table of those after it, a stride further on each time.
+    int64_t* table = offsets.data();
+    int64_t done = 1;
+    for (size_t axis = tile.extent.size(); axis-- > 0; done *= tile.extent[axis]) {
+      const int64_t stride = operand.strides[axis];
+      for (int64_t i = done, end = done * tile.extent[axis]; i < end; ++i) {
+        table[i] = table[i - done] + stride;
+      }
+    }
+  }
+  const int64_t first = operand.start + tile.offset(operand.strides);
+  std::ranges::transform(offsets, reinterpret_cast<int64_t*>(state.scratch),
+                         [=](int64_t offset) { return first + offset; });
+  state.values = state.scratch;
 }
 
 void Interpreter::fetch(const Step& step, State& state, const Tile& tile) const {
@@ -146,34 +173,29 @@ void Interpreter::choose(const Step& step, State& state, const Tile& tile) const
     return;
   }
   const int64_t bytes = size_of(step.type);
-  int64_t done = 0;
-  const auto take_until = [&](int64_t end, const std::byte* from) {
-    copy_run(state.out + done * bytes, from + done * bytes, end - done, 1, bytes);
-    done = end;
+  const Dims packing = dense_strides(tile.extent);
+  const auto taking = [&](const std::byte* from) {
+    return [&, from](const Dims& origin, const Dims& extent) {
+      const int64_t at = offset_of(origin, packing) * bytes;
+      copy_box(state.out + at, packing, from + at, packing, extent, bytes);
+    };
   };
-  overlap.for_each_run(tile, tile.extent, [&](int64_t at, int64_t length, int64_t /*offset*/) {
-    take_until(at, outside);
-    take_until(at + length, inside);
-  });
-  take_until(tile.count, outside);
+  overlap.with_inside(taking(inside));
+  overlap.for_each_outside(tile, taking(outside));
   state.values = state.out;
 }
 
 void Interpreter::store(const Tile& tile) {
-  for (size_t i = 0; i < expression_.stores.size(); ++i) {
-    const Store& each = expression_.stores[i];
+  for (const Store& each : expression_.stores) {
     const Operand& target = expression_.operands[each.operand];
     std::byte* first = tile_start(target, tile);
     State& state = states_[each.step];
     state.out = state.scratch;
     if (!tile.is_contiguous_in(target.strides)) {
-      while (movers_.size() <= i) {
-        const Operand& operand = expression_.operands[expression_.stores[movers_.size()].operand];
-        movers_.emplace_back(operand.strides, size_of(operand.type));
-      }
-      movers_[i].scatter(first, state.values, tile);
+      copy_box(first, target.strides, state.values, dense_strides(tile.extent), tile.extent,
+               size_of(target.type));
     } else if (state.values != first) {
-      std::memcpy(first, state.values, static_cast<size_t>(tile.count * size_of(target.type)));
+      copy_row(first, state.values, static_cast<size_t>(tile.count * size_of(target.type)));
     }
   }
 }
@@ -204,8 +226,10 @@ void Interpreter::run(const Tile& tile, const std::byte* window) {
       }
       state.chain(state.out, links, tile.count);
       state.values = state.out;
-    } else if (step.reads_an_operand()) {
+    } else if (step.kind == Step::Kind::Load) {
       load(step, state, tile);
+    } else if (step.kind == Step::Kind::Count) {
+      count(step, state, tile);
     } else if (step.kind == Step::Kind::Fetch) {
       fetch(step, state, tile);
     } else if (step.kind == Step::Kind::Choose) {

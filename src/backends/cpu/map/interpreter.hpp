@@ -30,12 +30,13 @@ class Interpreter {
   const std::byte* values(uint16_t step) const { return states_[step].values; }
 
  private:
-  /// For a load that can't be read where it lies.
+  /// For a counter, or a load that can't be read where it lies.
   struct Gatherer {
-    TileMover mover;
     /// What the register holds, so that a broadcast row is gathered once.
     const std::byte* first = nullptr;
     Dims extent;
+    /// A counter's offsets in a tile of that extent.
+    std::vector<int64_t> offsets;
   };
 
   struct State {
@@ -52,6 +53,7 @@ class Interpreter {
   size_t assign_slots(std::span<const uint16_t> results);
   void load(const Step& step, State& state, const Tile& tile) const;
   void load_part(const Step& step, State& state, const Tile& tile) const;
+  void count(const Step& step, State& state, const Tile& tile) const;
   void fetch(const Step& step, State& state, const Tile& tile) const;
   void choose(const Step& step, State& state, const Tile& tile) const;
   void store(const Tile& tile);
@@ -62,7 +64,6 @@ class Interpreter {
   std::optional<Chains> chains_;
   /// Of the tile with each box, by its number.
   SmallVector<Overlap, 1> overlaps_;
-  std::vector<TileMover> movers_;
   /// The registers are in one or the other.
   std::array<std::byte, 8192> near_;
   std::unique_ptr<std::byte[]> far_;

@@ -2,6 +2,9 @@
 // them, and Highway picks the target at run time.
 #include "backends/cpu/map/loops.hpp"
 
+#include <algorithm>
+#include <limits>
+
 #include "backends/cpu/simd_targets.hpp"
 #include "plan/portable/op_bodies.hpp"
 
@@ -12,10 +15,6 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace skr::cpu::HWY_NAMESPACE {
-
-/// Loops over bool don't vectorise, so it travels as a byte.
-template <class T>
-using Stored = portable::Choose<portable::same<T, bool>, uint8_t, T>;
 
 template <Op op, class A, class T>
 HWY_INLINE auto body(A a, [[maybe_unused]] T b, [[maybe_unused]] T c) {
@@ -31,7 +30,8 @@ HWY_INLINE auto body(A a, [[maybe_unused]] T b, [[maybe_unused]] T c) {
 }
 
 template <Op op, class T>
-void apply_loop(void* out, const void* a, const void* b, const void* c, int64_t count) {
+HWY_NOINLINE void apply_loop(void* out, const void* a, const void* b, const void* c,
+                             int64_t count) {
   using A = portable::Choose<op == Op::select, uint8_t, T>;
   using Result = Stored<decltype(body<op>(A(), T(), T()))>;
   constexpr size_t arity = info_of(op).arity;
@@ -43,17 +43,39 @@ void apply_loop(void* out, const void* a, const void* b, const void* c, int64_t 
   }
 }
 
-void not_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) {
-    static_cast<uint8_t*>(out)[i] = static_cast<const uint8_t*>(a)[i] ^ 1U;
+/// In one loop, the two comparisons would become branches.
+template <class T>
+void clip_loop(void* out, const void* a, const void* b, const void* c, int64_t count) {
+  std::array<T, 1024 / sizeof(T)> raised;
+  for (int64_t done = 0, length = 0; done < count; done += length) {
+    length = std::min<int64_t>(raised.size(), count - done);
+    apply_loop<Op::maximum, T>(raised.data(), static_cast<const T*>(a) + done,
+                               static_cast<const T*>(b) + done, nullptr, length);
+    apply_loop<Op::minimum, T>(static_cast<T*>(out) + done, raised.data(),
+                               static_cast<const T*>(c) + done, nullptr, length);
   }
 }
 
-template <class To, class From>
-void cast_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, int64_t count) {
+/// For integers that fit i32. Their quotient in f64 has the right whole part, and vectorises.
+template <Op op, class T>
+void quotient_loop(void* out, const void* a, const void* b, const void* /*c*/, int64_t count) {
   SKR_INDEPENDENT
   for (int64_t i = 0; i < count; ++i) {
-    static_cast<Stored<To>*>(out)[i] = portable::cast<To>(static_cast<const From*>(a)[i]);
+    const T x = static_cast<const T*>(a)[i];
+    const T y = static_cast<const T*>(b)[i];
+    const int is_zero = y == 0;
+    const int is_minus_one = portable::has_sign<T> && y == T(-1);
+    const int divisor = y + is_zero + 2 * is_minus_one;
+    const int quotient = static_cast<int>(static_cast<double>(x) / divisor);
+    static_cast<T*>(out)[i] =
+        T(op == Op::divide ? portable::op_multiply(quotient, 1 - is_zero - 2 * is_minus_one)
+                           : x - quotient * divisor);
+  }
+}
+
+void not_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    static_cast<uint8_t*>(out)[i] = static_cast<const uint8_t*>(a)[i] ^ 1U;
   }
 }
 
@@ -63,6 +85,12 @@ constexpr Loop apply_loop_for() {
     return nullptr;
   } else if constexpr (op == Op::bit_not && static_cast<DType>(type) == DType::Bool) {
     return not_loop;
+  } else if constexpr (op == Op::clip) {
+    return clip_loop<TypeAt<type>>;
+  } else if constexpr ((op == Op::divide || op == Op::remainder) &&
+                       is_integer(static_cast<DType>(type)) &&
+                       std::numeric_limits<TypeAt<type>>::digits < 32) {
+    return quotient_loop<op, TypeAt<type>>;
   } else {
     return apply_loop<op, Stored<TypeAt<type>>>;
   }
@@ -73,20 +101,10 @@ constexpr auto apply_loops(std::index_sequence<cell...> /*cells*/) {
   return std::array{apply_loop_for<static_cast<Op>(cell / dtype_count), cell % dtype_count>()...};
 }
 
-template <size_t... cell>
-constexpr auto cast_loops(std::index_sequence<cell...> /*cells*/) {
-  return std::array<Loop, sizeof...(cell)>{
-      cast_loop<TypeAt<cell / dtype_count>, Stored<TypeAt<cell % dtype_count>>>...};
-}
-
 Loop plain_loop(const Step& step) {
   static constexpr auto applies =
       apply_loops(std::make_index_sequence<op_table.size() * dtype_count>());
-  static constexpr auto casts = cast_loops(std::make_index_sequence<dtype_count * dtype_count>());
-  const auto working = static_cast<size_t>(step.working);
-  return step.kind == Step::Kind::Cast
-             ? casts[static_cast<size_t>(step.type) * dtype_count + working]
-             : applies[static_cast<size_t>(step.op) * dtype_count + working];
+  return applies[static_cast<size_t>(step.op) * dtype_count + static_cast<size_t>(step.working)];
 }
 
 const char* target_name() {
@@ -106,8 +124,10 @@ HWY_EXPORT(plain_loop);
 HWY_EXPORT(target_name);
 
 Loop find_loop(const Step& step) {
-  const Loop math =
-      step.kind == Step::Kind::Apply ? find_math_loop(step.op, step.working) : nullptr;
+  if (step.kind == Step::Kind::Cast) {
+    return find_cast_loop(step.type, step.working);
+  }
+  const Loop math = find_math_loop(step.op, step.working);
   return math != nullptr ? math : HWY_DYNAMIC_DISPATCH(plain_loop)(step);
 }
 

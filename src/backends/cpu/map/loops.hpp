@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "plan/expression.hpp"
 
 namespace skr::cpu {
@@ -8,8 +10,17 @@ namespace skr::cpu {
 /// overlap them. Inputs beyond the step's arity are ignored.
 using Loop = void (*)(void* out, const void* a, const void* b, const void* c, int64_t count);
 
+/// Loops over bool don't vectorise, so it travels as a byte.
+template <class T>
+using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+
 /// The best loop on this CPU for a Cast or an Apply step.
 Loop find_loop(const Step& step);
+
+/// A quicker loop for a step with a scalar operand, or null. It reads only that one's first value.
+Loop find_scalar_loop(const Step& step, const Expression& expression);
+
+Loop find_cast_loop(DType to, DType from);
 
 /// The SLEEF loop for `op`, or null where there is none and its portable body is used.
 Loop find_math_loop(Op op, DType type);

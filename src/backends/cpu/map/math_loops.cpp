@@ -112,7 +112,46 @@ void math_loop(void* result, const void* first, const void* second, const void* 
   }
 }
 
+/// Exponents of 1/2 and -1 are taken as a root and a reciprocal, which are quick and correctly
+/// rounded. That goes by each element's own exponent, so it can't depend on fusion.
+template <class T>
+void power_loop(void* result, const void* first, const void* second, const void* c, int64_t count) {
+  auto* out = static_cast<T*>(result);
+  const auto* a = static_cast<const T*>(first);
+  const auto* b = static_cast<const T*>(second);
+  const auto root = [](T x) { return x == portable::smallest<T>() ? -x : sqrt(x) + 0; };
+  std::array<T, 256> powers{};
+  for (int64_t done = 0, length = 0; done < count; done += length) {
+    length = std::min<int64_t>(powers.size(), count - done);
+    int roots = 0;
+    int reciprocals = 0;
+    for (int64_t i = done; i < done + length; ++i) {
+      roots += b[i] == T(0.5) ? 1 : 0;
+      reciprocals += b[i] == -1 ? 1 : 0;
+    }
+    if (roots + reciprocals < length) {
+      math_loop<Function_pow<T>, T>(powers.data(), a + done, b + done, c, length);
+    }
+    if (roots > 0) {
+      for (int64_t i = 0; i < length; ++i) {
+        const T value = root(a[done + i]);
+        powers[i] = b[done + i] == T(0.5) ? value : powers[i];
+      }
+    }
+    if (reciprocals > 0) {
+      for (int64_t i = 0; i < length; ++i) {
+        const T value = 1 / a[done + i];
+        powers[i] = b[done + i] == -1 ? value : powers[i];
+      }
+    }
+    std::copy_n(powers.data(), length, out + done);
+  }
+}
+
 Loop sleef_loop(Op op, DType type) {
+  if (op == Op::pow) {
+    return with_float(type, []<class T>(T) -> Loop { return power_loop<T>; });
+  }
   switch (op) {
 #define SKR_ROW(name, ...) \
   case Op::name:           \

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
-#include "backends/cpu/map/chains.hpp"
+#include "backends/cpu/map/copy_loops.hpp"
 #include "backends/cpu/map/tiling.hpp"
 #include "base/index_map.hpp"
 
@@ -25,6 +26,33 @@ class Overlap {
 
   bool is_empty() const { return is_empty_; }
   bool is_whole() const { return is_whole_; }
+
+  /// Calls `use(origin, extent)` on the overlap, counting from the tile's start. It isn't empty.
+  template <class Use>
+  void with_inside(const Use& use) const {
+    Dims extent = high_;
+    std::ranges::transform(high_, low_, extent.begin(), std::minus());
+    use(low_, extent);
+  }
+
+  /// The same for each of the boxes that make up the rest of the tile.
+  template <class Use>
+  void for_each_outside(const Tile& tile, const Use& use) const {
+    Dims origin(low_.size(), 0);
+    Dims extent = tile.extent;
+    for (size_t axis = 0; axis < low_.size(); ++axis) {
+      for (const auto& [first, end] :
+           {std::pair(int64_t{0}, low_[axis]), std::pair(high_[axis], tile.extent[axis])}) {
+        origin[axis] = first;
+        extent[axis] = end - first;
+        if (first < end) {
+          use(origin, extent);
+        }
+      }
+      origin[axis] = low_[axis];
+      extent[axis] = high_[axis] - low_[axis];
+    }
+  }
 
   /// Calls `run(its place in the tile, its length, its offset from the tile's start)` for each run
   /// along the last axis, in order. It isn't empty.

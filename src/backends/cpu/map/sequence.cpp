@@ -8,8 +8,16 @@ Sequence::Sequence(const Expression& expression, uint16_t value, int64_t capacit
     : shape_(expression.shape),
       value_(value),
       element_bytes_(size_of(expression.steps[value].type)),
-      interpreter_(expression, {&value_, 1}, capacity),
-      tile_{shape_, shape_} {}
+      tile_{shape_, shape_} {
+  if (expression.steps.size() == 1 && expression.steps[0].kind == Step::Kind::Load &&
+      expression.stores.empty()) {
+    const Operand& operand = expression.operands[expression.steps[0].arguments[0]];
+    dense_ = tile_.is_contiguous_in(operand.strides) ? operand.data : nullptr;
+  }
+  if (dense_ == nullptr) {
+    interpreter_.emplace(expression, std::span(&value_, 1), capacity);
+  }
+}
 
 /// The largest tile that holds consecutive positions from `first`.
 void Sequence::place_tile(int64_t first, int64_t most) {
@@ -26,14 +34,17 @@ void Sequence::place_tile(int64_t first, int64_t most) {
 }
 
 const std::byte* Sequence::read(int64_t first, int64_t count) {
+  if (!interpreter_) {
+    return dense_ + first * element_bytes_;
+  }
   for (int64_t done = 0; done < count; done += tile_.count) {
     place_tile(first + done, count - done);
-    interpreter_.run(tile_);
+    interpreter_->run(tile_);
     if (tile_.count == count) {
-      return interpreter_.values(value_);
+      return interpreter_->values(value_);
     }
     joined_.resize(std::max(joined_.size(), static_cast<size_t>(count * element_bytes_)));
-    std::memcpy(joined_.data() + done * element_bytes_, interpreter_.values(value_),
+    std::memcpy(joined_.data() + done * element_bytes_, interpreter_->values(value_),
                 static_cast<size_t>(tile_.count * element_bytes_));
   }
   return joined_.data();

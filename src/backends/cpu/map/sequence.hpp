@@ -19,7 +19,9 @@ class Sequence {
   const Dims& shape_;
   const uint16_t value_;
   const int64_t element_bytes_;
-  Interpreter interpreter_;
+  /// The values, where they are in memory as they stand. Otherwise the interpreter makes them.
+  const std::byte* dense_ = nullptr;
+  std::optional<Interpreter> interpreter_;
   Tile tile_;
   std::vector<std::byte> joined_;  ///< for a read that no one tile covers
 };

@@ -1,14 +1,19 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
-#include "base/layout.hpp"
+#include "plan/expression.hpp"
 
 namespace skr::cpu {
 
-/// The most elements in a tile. A few registers of this many f64 fit the first-level cache.
+/// The elements in a tile that suits any expression: a few registers of this many f64 fit the
+/// first-level cache.
 constexpr int64_t tile_capacity = 512;
+
+/// The bytes of the widest of an expression's values.
+int64_t widest_value(const Expression& expression);
+/// Narrower values and fewer of them allow a larger tile, over which each step's call is spread.
+int64_t tile_capacity_for(const Expression& expression);
 
 /// A box of positions, whose values are held in row-major order.
 struct Tile {
@@ -44,32 +49,6 @@ class Tiling {
   Dims shape_;
   Dims extent_;
   int64_t count_ = 1;
-};
-
-/// Moves tiles between one strided operand and contiguous memory.
-class TileMover {
- public:
-  TileMover(const Dims& strides, int64_t element_bytes)
-      : strides_(strides), bytes_(element_bytes) {}
-
-  /// `strided` is the tile's first element.
-  void gather(std::byte* packed, const std::byte* strided, const Tile& tile);
-  void scatter(std::byte* strided, const std::byte* packed, const Tile& tile);
-  /// Writes `first` plus each element's offset, as i64.
-  void count(std::byte* packed, int64_t first, const Tile& tile);
-
- private:
-  template <class Row>
-  void for_each_row(const Tile& tile, const Row& row) const;
-  /// For a tile of one plane whose columns are contiguous in the operand, how many rows it has.
-  std::optional<int64_t> transposed_rows(const Tile& tile) const;
-  /// Each element's offset. With rows too short for a loop of their own, one table does them all.
-  const int64_t* offsets(const Tile& tile);
-
-  const Dims& strides_;
-  const int64_t bytes_;
-  Dims tabled_extent_;
-  std::vector<int64_t> offsets_;
 };
 
 }  // namespace skr::cpu

@@ -19,32 +19,20 @@ struct LoopsOf {
   using Result = decltype(Accumulator().finish(0));
   static_assert(sizeof(Accumulator) <= accumulator_bytes);
 
-  template <class Field>
-  static HWY_INLINE Field& field_at(Lanes lanes, int number, int64_t lane) {
-    return reinterpret_cast<Field*>(lanes.fields + number * lanes.room * 8)[lanes.first + lane];
-  }
-
   static HWY_INLINE Accumulator get(Lanes lanes, int64_t lane) {
-    Accumulator state;
-    state.fields(
-        [&]<class Field>(int n, Field& field) { field = field_at<Field>(lanes, n, lane); });
-    return state;
+    return lanes.get<Accumulator>(lane);
   }
 
-  static HWY_INLINE void put(Lanes lanes, int64_t lane, Accumulator state) {
-    state.fields(
-        [&]<class Field>(int n, Field& field) { field_at<Field>(lanes, n, lane) = field; });
-  }
-
-  static HWY_FLATTEN void reset(Lanes lanes, int64_t count) {
+  static HWY_FLATTEN HWY_NOINLINE void reset(Lanes lanes, int64_t count) {
     SKR_INDEPENDENT
     for (int64_t lane = 0; lane < count; ++lane) {
-      put(lanes, lane, Accumulator());
+      lanes.put(lane, Accumulator());
     }
   }
 
-  static HWY_FLATTEN void add(Lanes lanes, const std::byte* values, int64_t count, int64_t width,
-                              int64_t first, const int64_t* offsets, int64_t step) {
+  static HWY_FLATTEN HWY_NOINLINE void add(Lanes lanes, const std::byte* values, int64_t count,
+                                           int64_t width, int64_t first, const int64_t* offsets,
+                                           int64_t step) {
     const T* row = reinterpret_cast<const T*>(values);
     for (; count > 0; count -= width, row += width, first += step) {
       const int64_t present = std::min(count, width);
@@ -52,17 +40,104 @@ struct LoopsOf {
       for (int64_t lane = 0; lane < present; ++lane) {
         Accumulator state = get(lanes, lane);
         state.add(row[lane], first + offsets[lane]);
-        put(lanes, lane, state);
+        lanes.put(lane, state);
       }
     }
   }
 
-  static HWY_FLATTEN void merge(Lanes lanes, Lanes others, int64_t count) {
+  static HWY_FLATTEN HWY_NOINLINE void merge(Lanes lanes, Lanes others, int64_t count) {
+    merge_inline(lanes, others, count);
+  }
+
+  static HWY_INLINE void merge_inline(Lanes lanes, Lanes others, int64_t count) {
     SKR_INDEPENDENT
     for (int64_t lane = 0; lane < count; ++lane) {
       Accumulator state = get(lanes, lane);
       state.merge(get(others, lane));
-      put(lanes, lane, state);
+      lanes.put(lane, state);
+    }
+  }
+
+  /// The states are copied to where the compiler knows that nothing else reads them.
+  static HWY_FLATTEN void add_in_registers(Lanes kept, const T* values, int64_t count) {
+    alignas(64) std::array<std::byte, run_lanes * accumulator_bytes> fields;
+    const Lanes lanes{fields.data(), run_lanes};
+    SKR_INDEPENDENT
+    for (int64_t lane = 0; lane < run_lanes; ++lane) {
+      lanes.put(lane, get(kept, lane));
+    }
+    for (int64_t done = 0; done < count; done += run_lanes) {
+      for (int64_t lane = 0; lane < run_lanes; ++lane) {
+        Accumulator state = get(lanes, lane);
+        state.add(values[done + lane], 0);
+        lanes.put(lane, state);
+      }
+    }
+    SKR_INDEPENDENT
+    for (int64_t lane = 0; lane < run_lanes; ++lane) {
+      kept.put(lane, get(lanes, lane));
+    }
+  }
+
+  static HWY_NOINLINE void total_run(Lanes lanes, const Run& run) {
+    static constexpr std::array<int64_t, run_lanes> unused_offsets{};
+    // Only then are there registers enough for the lanes.
+    constexpr bool is_small =
+        sizeof(Accumulator) <= 16 && (HWY_TARGET & (HWY_AVX2 | HWY_AVX3)) != 0;
+    const int64_t whole = is_small ? run.count / run_lanes * run_lanes : 0;
+    if (run.starts) {
+      reset(lanes, run_lanes);
+    }
+    if constexpr (is_small) {
+      add_in_registers(lanes, reinterpret_cast<const T*>(run.values), whole);
+    }
+    if (whole < run.count) {
+      add(lanes, run.values + whole * sizeof(T), run.count - whole, run_lanes, 0,
+          unused_offsets.data(), 0);
+    }
+    if (!run.ends) {
+      return;
+    }
+#pragma GCC unroll 5
+    for (int64_t half = run_lanes / 2; half > 0; half /= 2) {
+      is_small ? merge_inline(lanes, lanes.from(half), half) : merge(lanes, lanes.from(half), half);
+    }
+  }
+
+  /// Finds the run's extreme first, and looks for its place only if it is the best so far.
+  static void search_run(Lanes kept, const Run& run) {
+    using Order = typename Accumulator::Order;
+    alignas(64) std::array<std::byte, run_lanes * accumulator_bytes> fields;
+    const Lanes lane{fields.data(), run_lanes};
+    LoopsOf<Order, T>::total_run(lane, {run.values, run.count, 0, true, true});
+    const T extreme = LoopsOf<Order, T>::get(lane, 0).best;
+    Accumulator state = run.starts ? Accumulator() : get(kept, 0);
+    if (!run.starts && !Order::beats(extreme, state.best)) {
+      return;
+    }
+    const T* values = reinterpret_cast<const T*>(run.values);
+    using Place = hwy::MakeUnsigned<T>;
+    constexpr Place block = 128 / sizeof(T);
+    int64_t at = 0;
+    for (Place first = block; first == block && at + static_cast<int64_t>(block) <= run.count;
+         at += static_cast<int64_t>(first)) {
+#pragma GCC unroll 1
+      for (Place i = 0; i < block; ++i) {
+        first = std::min(first, Order::beats(extreme, (values + at)[i]) ? block : i);
+      }
+    }
+    while (Order::beats(extreme, values[at])) {
+      ++at;
+    }
+    state.add(values[at], run.first + at);
+    kept.put(0, state);
+  }
+
+  static void add_run(Lanes lanes, const Run& run) {
+    if constexpr (requires { typename Accumulator::Order; }) {
+      search_run(lanes, run);
+    } else {
+      total_run(lanes, run);
     }
   }
 
@@ -98,12 +173,29 @@ struct LoopsOf {
 
   static HWY_FLATTEN void reduce(std::byte* output, Slab slab, double divisor) {
     auto* results = reinterpret_cast<Result*>(output);
-    reduce_from<1>(reduce_from<4>(0, results, slab, divisor), results, slab, divisor);
+    int64_t done = 0;
+    // Many reductions of any other kind go through lanes instead.
+    if constexpr (requires(Accumulator state) { state.total; }) {
+      done = reduce_from<4>(0, results, slab, divisor);
+    }
+    reduce_from<1>(done, results, slab, divisor);
   }
 
   static HWY_FLATTEN void scan(std::byte* output, Lanes lanes, Slab slab) {
     auto* results = reinterpret_cast<Result*>(output);
     const T* values = reinterpret_cast<const T*>(slab.values);
+    if (slab.outer == 1 && slab.inner >= 16) {
+      for (int64_t first = 0; first < slab.length * slab.inner; first += slab.inner) {
+        SKR_INDEPENDENT
+        for (int64_t column = 0; column < slab.inner; ++column) {
+          Accumulator state = get(lanes, column);
+          state.add(values[first + column], 0);
+          results[first + column] = state.finish(1);
+          lanes.put(column, state);
+        }
+      }
+      return;
+    }
     for (int64_t item = 0; item < slab.outer; ++item) {
       for (int64_t column = 0; column < slab.inner; ++column) {
         Accumulator state = slab.outer == 1 ? get(lanes, column) : Accumulator();
@@ -112,7 +204,7 @@ struct LoopsOf {
           state.add(values[at], 0);
           results[at] = state.finish(1);
         }
-        put(lanes, column, state);
+        lanes.put(column, state);
       }
     }
   }
@@ -129,8 +221,15 @@ const AccumulatorLoops* loops_for() {
     return loops_for<reduction, Accumulator, std::make_unsigned_t<Given>>();
   } else {
     using Of = LoopsOf<Accumulator<Given>, Given>;
+    // These two differ from their bases only in how they finish.
+    using Shared =
+        LoopsOf<portable::Choose<reduction == Reduction::Mean, portable::Sum<Given>,
+                                 portable::Choose<reduction == Reduction::Stddev,
+                                                  portable::Variance<Given>, Accumulator<Given>>>,
+                Given>;
     static constexpr AccumulatorLoops loops = [] {
-      AccumulatorLoops table{Of::reset, Of::add, Of::merge, Of::finish, Of::reduce, nullptr};
+      AccumulatorLoops table{Shared::reset, Shared::add, Shared::add_run, Shared::merge,
+                             Of::finish,    Of::reduce,  nullptr};
       if constexpr (can_scan(reduction)) {
         table.scan = Of::scan;
       }
@@ -138,6 +237,34 @@ const AccumulatorLoops* loops_for() {
     }();
     return &loops;
   }
+}
+
+void add_bytes(Lanes lanes, const Run& run) {
+  using Of = LoopsOf<portable::Sum<uint64_t>, uint64_t>;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(run.values);
+  portable::Sum<uint64_t> sum = run.starts ? portable::Sum<uint64_t>() : Of::get(lanes, 0);
+  int64_t i = 0;
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::ScalableTag<uint8_t> d;
+  const hn::ScalableTag<uint64_t> words;
+  auto totals = hn::Zero(words);
+  for (constexpr int64_t step = hn::MaxLanes(d); i + step <= run.count; i += step) {
+    totals = hn::Add(totals, hn::SumsOf8(hn::LoadU(d, bytes + i)));
+  }
+  sum.add(hn::GetLane(hn::SumOfLanes(words, totals)), 0);
+#endif
+  for (; i < run.count; ++i) {
+    sum.add(bytes[i], 0);
+  }
+  lanes.put(0, sum);
+}
+
+const AccumulatorLoops* byte_sum_loops() {
+  using Of = LoopsOf<portable::Sum<uint64_t>, uint64_t>;
+  static constexpr AccumulatorLoops loops{Of::reset,  nullptr, add_bytes, Of::merge,
+                                          Of::finish, nullptr, nullptr};
+  return &loops;
 }
 
 const AccumulatorLoops* accumulator_loops(Reduction reduction, DType type) {
@@ -159,6 +286,9 @@ HWY_AFTER_NAMESPACE();
 namespace skr::cpu {
 
 HWY_EXPORT(accumulator_loops);
+HWY_EXPORT(byte_sum_loops);
+
+const AccumulatorLoops& find_byte_sum_loops() { return *HWY_DYNAMIC_DISPATCH(byte_sum_loops)(); }
 
 const AccumulatorLoops& find_accumulator_loops(Reduction reduction, DType type) {
   return *HWY_DYNAMIC_DISPATCH(accumulator_loops)(reduction, type);
