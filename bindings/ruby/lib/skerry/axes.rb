@@ -58,17 +58,6 @@ module Skerry
       Native.reshape(yield(reshaped(array, joined), joined.size - 1), shape)
     end
 
-    # Yields a matrix with a row for each run through +axes+, and shapes the block's value for each
-    # row as a reduction's result.
-    def by_rows(array, axes, keepdims)
-      shape = array.shape
-      all = Array(0...shape.size)
-      axes ||= all
-      width = shape.values_at(*axes).inject(1, :*)
-      values = yield reshaped(array.transpose(*all - axes, *axes), [array.size / width, width])
-      values.reshape(reduced_shape(shape, axes, keepdims)).extract
-    end
-
     def reduced_shape(shape, axes, keepdims)
       shape.filter_map.with_index do |extent, axis|
         axes.nil? || axes.include?(axis) ? keepdims && 1 : extent

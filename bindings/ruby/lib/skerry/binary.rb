@@ -34,8 +34,10 @@ module Skerry
 
     def swap_byte
       swapped = deliver do
-        bytes = UInt8.from_binary(to_binary).reshape(true, self.class.byte_size.ceil)
-        self.class.from_binary(bytes.fliplr.to_binary, shape)
+        next unmarked.reversed_bytes unless floats?
+
+        words = (is_a?(SFloat) ? UInt32 : UInt64).from_binary(to_binary)
+        self.class.from_binary(words.reversed_bytes.to_binary, shape)
       end
       swapped.mark_swapped(host_order?)
     end
@@ -59,6 +61,13 @@ module Skerry
     end
 
     protected
+
+    def reversed_bytes
+      last = 8 * (self.class.byte_size.ceil - 1)
+      return dup if last.zero?
+
+      0.step(last, 8).map { |place| ((self >> place) & 0xff) << (last - place) }.inject(:|)
+    end
 
     def mark_swapped(swapped)
       @swapped = swapped if swapped != byte_swapped?

@@ -4,6 +4,9 @@ module Skerry
   # An array of 0s and 1s, such as a comparison gives. Each takes a byte, but binary Strings hold
   # eight to the byte, lowest bit first.
   class Bit
+    PLACES = Array.new(8) { |place| 1 << place }.pack("C*").freeze
+    private_constant :PLACES
+
     def self.from_binary(bytes, shape = nil)
       raise TypeError, "expected a String, not #{bytes.class}" unless bytes.is_a?(String)
 
@@ -13,10 +16,21 @@ module Skerry
         raise ArgumentError, "a #{self} of shape #{shape} takes #{needed} bytes, but " \
                              "the String has #{bytes.bytesize}"
       end
-      cast(UInt8.from_binary(bytes.unpack1("b#{count}").tr("01", "\0\1"), shape))
+      unpacked(bytes, count).reshape(*shape || count)
     end
 
-    def to_binary = [super.tr("\0\1", "01")].pack("b*")
+    def self.unpacked(bytes, count)
+      bits = cast(UInt8.from_binary(bytes).expand_dims(1) & UInt8.from_binary(PLACES))
+      Axes.part(Axes.reshaped(bits, [bits.size]), 0, 0...count)
+    end
+    private_class_method :unpacked
+
+    def to_binary
+      return String.new if empty?
+
+      rows = UInt8.cast(Axes.reshaped(self, [size])).pad([0, -size % 8]).reshape(true, 8)
+      rows.mulsum(UInt8.from_binary(PLACES), axis: 1).to_binary
+    end
 
     def count_true(*axes, axis: nil, keepdims: false) = tally(:count, axes, axis, keepdims).extract
     alias count count_true

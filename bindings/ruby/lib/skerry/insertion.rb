@@ -34,12 +34,10 @@ module Skerry
     protected
 
     def with_inserted(axis, indices, values)
-      extents = shape
-      values = insertion_block(axis, indices, values)
-      places = insertion_places(indices, extents[axis], values.shape[axis])
-      extents[axis] = places.size
-      values = values.broadcast_to(extents)
-      places.uniq.one? ? spliced(axis, places[0]...places[0], values) : merged(axis, places, values)
+      places = Int64.asarray(indices).flatten
+      values = stretched(insertion_block(axis, indices, values), axis, places.size)
+      ends = outermost_places(places, shape[axis])
+      ends.one? ? spliced(axis, ends[0]...ends[0], values) : merged(axis, places, values)
     end
 
     # A copy with +parts+ in place of +gap+, a range of positions that excludes its end.
@@ -86,18 +84,23 @@ module Skerry
       Axes.lifted(values, ndim - 1).expand_dims(axis)
     end
 
-    def insertion_places(indices, extent, count)
-      places = Int64.asarray(indices).flatten.to_a.map do |index|
+    # One index takes any number of layers, and several take one each.
+    def stretched(values, axis, count)
+      values.broadcast_to(shape.tap { _1[axis] = count == 1 ? values.shape[axis] : count })
+    end
+
+    def outermost_places(places, extent)
+      (places.size > 1 ? places.minmax.uniq : places.to_a).map do |index|
         next index % (extent + 1) if index.between?(-extent - 1, extent)
 
         raise IndexError, "can't insert at #{index} in an axis of extent #{extent}"
       end
-      places.size == 1 ? places * count : places
     end
 
     # The sort is stable, so values for one place keep their order.
     def merged(axis, places, values)
-      keys = Int64.new(shape[axis]).seq(1, 2).concatenate(Int64.cast(places) * 2)
+      places = Int64.select(places.lt(0), places + shape[axis] + 1, places)
+      keys = Int64.new(shape[axis]).seq(1, 2).concatenate(places * 2)
       Axes.pick(concatenate(values, axis:), axis, Native.sort_indices(keys, 0)).dup
     end
   end

@@ -7,7 +7,13 @@ module Skerry
       # These three give row-major positions in a matrix.
       def triu_indices(rows, columns, offset = 0) = (diagonals(rows, columns) >= offset).where
       def tril_indices(rows, columns, offset = 0) = (diagonals(rows, columns) <= offset).where
-      def diag_indices(rows, columns, offset = 0) = diagonals(rows, columns).eq(offset).where
+
+      def diag_indices(rows, columns, offset = 0)
+        top = [-offset, 0].max
+        count = [rows, columns - offset].min - top
+        type = Bit.new(rows, columns).size < 2**31 ? Int32 : Int64
+        count.positive? ? type.new(count).seq((top * (columns + 1)) + offset, columns + 1) : type[]
+      end
 
       private
 
@@ -19,8 +25,8 @@ module Skerry
     def tril_indices(offset = 0) = NArray.tril_indices(*matrix_shape, offset)
     def diag_indices(offset = 0) = NArray.diag_indices(*matrix_shape, offset)
 
-    def triu(offset = 0) = self.class.select(diagonals >= offset, self, 0)
-    def tril(offset = 0) = self.class.select(diagonals <= offset, self, 0)
+    def triu(offset = 0) = keeping(diagonals >= offset)
+    def tril(offset = 0) = keeping(diagonals <= offset)
     def triu!(offset = 0) = Native.exclusively(self) { store(triu(offset)) }
     def tril!(offset = 0) = Native.exclusively(self) { store(tril(offset)) }
 
@@ -59,6 +65,8 @@ module Skerry
       raise ShapeError, "a matrix needs two axes, but the shape is #{shape}"
     end
 
+    # A batch shares one mask.
+    def keeping(mask) = self.class.select(ndim > 2 ? mask.eval : mask, self, 0)
     def diagonals = NArray.send(:diagonals, *matrix_shape)
   end
 end

@@ -24,11 +24,12 @@ module Skerry
             .sum_in_type(axes, axis, keepdims, nan)
     end
 
-    # Array#sum compensates for rounding.
+    # A DFloat's sum is always compensated for rounding.
     def kahan_sum(*axes, axis: nil, keepdims: false, nan: false)
-      Axes.by_rows(nan ? without_nan(0) : self, reduced_axes(axes, axis), keepdims) do |rows|
-        total_class.cast(rows.to_a.map(&:sum))
-      end
+      values = nan ? without_nan(0) : self
+      type = floats? ? DFloat : total_class
+      total = Native.reduce(:sum, type, values, reduced_axes(axes, axis), keepdims)
+      total_class.cast(total).extract
     end
 
     # Each row is a variable, and each column an observation.

@@ -4,6 +4,8 @@
 
 enum { POLL_BYTES = 32 << 20, LEAST_BUDGET = 384 << 20, CAPACITY_PER_BUDGET = 8 };
 enum { LEAST_BATCH = 2048, SLOTS_PER_ARRAY = 32 };
+/* A last-level cache holds a cycle's dead results beside their operands. */
+enum { CYCLE_BYTES = 4 << 20, LEAST_CYCLED = 64 << 10, MOST_SLOTS_TO_CYCLE = 1 << 17 };
 
 static size_t arrays_until_minor = LEAST_BATCH;
 static bool has_new_arrays;
@@ -16,6 +18,12 @@ static int64_t live_bytes(void) {
   int64_t bytes = 0;
   check_status(skr_stats_live_bytes(&bytes));
   return bytes;
+}
+
+static int64_t host_bytes(void) {
+  skr_memory_usage usage = {.size = sizeof usage};
+  check_status(skr_memory_get_usage(SKR_DEVICE_CPU, SKR_MEMORY_DEVICE, &usage));
+  return usage.live_bytes;
 }
 
 static int64_t least_budget(void) {
@@ -43,9 +51,11 @@ static bool gc_is_disabled(void) {
   return false;
 }
 
+static size_t heap_slots(void) { return rb_gc_stat(ID2SYM(rb_intern("heap_available_slots"))); }
+
 /* A minor collection takes time in proportion to the heap, so the batch grows with it. */
 static void start_batch(void) {
-  const size_t batch = rb_gc_stat(ID2SYM(rb_intern("heap_available_slots"))) / SLOTS_PER_ARRAY;
+  const size_t batch = heap_slots() / SLOTS_PER_ARRAY;
   arrays_until_minor = batch > LEAST_BATCH ? batch : LEAST_BATCH;
 }
 
@@ -79,7 +89,31 @@ void collector_count_array(void) {
   gc_is_disabled() ? start_batch() : run_minor(false);
 }
 
+/* Writing a result over a dead one that is still in cache takes half the time. So middling arrays
+ * on the host are collected after a few MiB, while the heap is small enough for that to pay. */
+static void cycle_through_cache(int64_t bytes) {
+  static int64_t bytes_until_look;
+  static int64_t kept;
+  bytes_until_look -= bytes;
+  if (bytes_until_look > 0) {
+    return;
+  }
+  const int64_t live = host_bytes();
+  bytes_until_look = CYCLE_BYTES / 2;
+  if (live < kept - 2 * CYCLE_BYTES) { /* A lesser dip may be an array that is being replaced. */
+    kept = live;
+  }
+  if (live - kept > CYCLE_BYTES / 4 * 3 && heap_slots() <= MOST_SLOTS_TO_CYCLE &&
+      !gc_is_disabled()) {
+    run_minor(true);
+    kept = host_bytes();
+  }
+}
+
 void collector_expect(int64_t bytes) {
+  if (bytes >= LEAST_CYCLED && bytes < 2 * CYCLE_BYTES) {
+    cycle_through_cache(bytes);
+  }
   if (bytes < bytes_until_poll) {
     bytes_until_poll -= bytes;
     return;

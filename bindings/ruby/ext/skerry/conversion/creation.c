@@ -104,8 +104,11 @@ static VALUE narray_s_cast(VALUE self, VALUE value) {
   if (!is_narray(value) && !is_list(value) && !is_number(value)) {
     value = rb_funcall(self, rb_intern("import"), 1, value);
   }
-  const VALUE ruby_class =
-      self == narray_class ? rb_funcall(self, rb_intern("class_for"), 1, value) : self;
+  VALUE ruby_class = self;
+  if (self == narray_class) {
+    const DType* plain = dtype_of_plain_numbers(value);
+    ruby_class = plain ? plain->ruby_class : rb_funcall(self, rb_intern("class_for"), 1, value);
+  }
   return cast_to(ruby_class, dtype_of_class(ruby_class), value);
 }
 

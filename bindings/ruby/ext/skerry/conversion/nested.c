@@ -139,6 +139,31 @@ VALUE pack_rectangular(VALUE list, const DType* dtype, Shape* shape) {
   return RB_GC_GUARD(packed);
 }
 
+enum { SMALL_INTEGERS = 1, LARGE_INTEGERS = 2, FLOATS = 4, OTHERS = 8 };
+
+static int kinds_in(VALUE item, int32_t depth) {
+  if (FIXNUM_P(item)) {
+    const long number = FIX2LONG(item);
+    return number >= INT32_MIN && number <= INT32_MAX ? SMALL_INTEGERS : LARGE_INTEGERS;
+  }
+  if (!RB_TYPE_P(item, T_ARRAY) || depth == SKR_MAX_RANK) {
+    return RB_FLOAT_TYPE_P(item) ? FLOATS : OTHERS;
+  }
+  int kinds = 0;
+  for (long i = 0; i < RARRAY_LEN(item) && kinds < OTHERS; ++i) {
+    kinds |= kinds_in(RARRAY_AREF(item, i), depth + 1);
+  }
+  return kinds;
+}
+
+const DType* dtype_of_plain_numbers(VALUE value) {
+  const int kinds = kinds_in(value, 0);
+  if (kinds >= OTHERS) {
+    return NULL;
+  }
+  return dtype_of_code(kinds >= FLOATS ? SKR_F64 : kinds >= LARGE_INTEGERS ? SKR_I64 : SKR_I32);
+}
+
 void prepare_nested(void) {
   rb_global_variable(&arithmetic_sequence_class);
   arithmetic_sequence_class = rb_path2class("Enumerator::ArithmeticSequence");

@@ -15,4 +15,8 @@ bool is_list(VALUE value);
  * it is rectangular and holds only numbers. */
 VALUE pack_rectangular(VALUE list, const DType* dtype, Shape* shape);
 
+/* The type that NArray.cast chooses for Floats and Fixnums in nested Arrays. With anything else
+ * among them it is NULL. */
+const DType* dtype_of_plain_numbers(VALUE value);
+
 void prepare_nested(void);

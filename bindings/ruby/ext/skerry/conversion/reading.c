@@ -31,12 +31,18 @@ static VALUE narray_to_binary(VALUE self) {
 
 static VALUE unpack(const DType* dtype, const Shape* shape, int32_t axis, const char** next) {
   const VALUE list = rb_ary_new_capa(shape->extents[axis]);
-  for (int64_t i = 0; i < shape->extents[axis]; ++i) {
+  VALUE items[64]; /* Appending them together is much quicker than one by one. */
+  long count = 0;
+  for (int64_t left = shape->extents[axis]; left-- > 0;) {
     if (axis + 1 < shape->rank) {
-      rb_ary_push(list, unpack(dtype, shape, axis + 1, next));
+      items[count++] = unpack(dtype, shape, axis + 1, next);
     } else {
-      rb_ary_push(list, element_to_ruby(dtype, *next));
+      items[count++] = element_to_ruby(dtype, *next);
       *next += dtype->bytes;
+    }
+    if (count == sizeof items / sizeof *items || left == 0) {
+      rb_ary_cat(list, items, count);
+      count = 0;
     }
   }
   return list;
