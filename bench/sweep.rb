@@ -93,7 +93,7 @@ module Sweep
 
   def difference(row, ours, theirs)
     return "#{ours["size"]} elements against #{theirs["size"]}" if ours["size"] != theirs["size"]
-    return if row.note&.include?("unlike")
+    return if note_of(row)&.include?("unlike")
 
     scale = theirs["sample"].reject { |y| y.to_f.nan? }.map(&:abs).max || 0
     tolerance = ("#{row.type} #{row.python}".include?("f32") ? 1e-3 : 1e-9) * scale
@@ -103,9 +103,10 @@ module Sweep
     "the results differ, as #{pair[0]} against #{pair[1]}" if pair
   end
 
+  def note_of(row) = row.note&.delete_prefix(GPU ? "gpu: " : "cpu: ")&.[](/\A(?!.pu:).*/)
+
   def report(row, times)
-    note = row.note&.delete_prefix(GPU ? "gpu: " : "cpu: ")
-    name = note.nil? || note.match?(/\A.pu:/) ? row.name : "#{row.name} (#{note})"
+    name = note_of(row) ? "#{row.name} (#{note_of(row)})" : row.name
     [*COMMANDS.keys.zip(times), ["ratio", times.inject(:/)]].each do |column, value|
       puts ["sweep (ms)", name, column, value].join("\t")
     end

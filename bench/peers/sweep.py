@@ -36,15 +36,34 @@ def repeat_each(array: Any, counts: Any) -> Any:
     return array[xp.searchsorted(ends, xp.arange(int(ends[-1])), side="right")]
 
 
+def running(extreme: Any, array: Any, axis: int) -> Any:
+    """CuPy has no running extremes."""
+    return xp.cumsum(array, axis) if ON_GPU else extreme.accumulate(array, axis)
+
+
+def insert(array: Any, places: Any, values: Any) -> Any:
+    """NumPy's way, since CuPy has none."""
+    order = xp.argsort(places, **NAMES["stable"])
+    targets = places[order] + xp.arange(places.size)
+    result = xp.empty(array.size + places.size, array.dtype)
+    old = xp.ones(result.size, bool)
+    old[targets] = False
+    result[targets] = values[order]
+    result[old] = array
+    return result
+
+
 # The names that a case may use, beside its operands and the array module's own.
 NAMES: dict[str, Any] = {
     **TYPES,
     "binary": binary,
     "dup": lambda array: array.copy(),
     "frombuffer": np.frombuffer,
+    "insert": insert,
     "path": f"{os.environ['BENCH_FOLDER']}/{os.getpid()}.npy",
     "pickle": pickle,
     "repeat_each": repeat_each,
+    "running": running,
     # CuPy's sorts are all stable.
     "stable": {} if ON_GPU else {"kind": "stable"},
 }
