@@ -109,6 +109,8 @@ module Sweep
       code = operands.compile(row["ruby"], row["ax"])
       work = proc { several(code.call).each { finish(_1) } }
       parts = work.call.map { |part| flat(part) }
+      # A write to an array that has been read may need another kernel than the first did.
+      Measure.batch(2, &work) if Measure::GPU
       { size: parts.sum(&:size), sample: parts.flat_map { sample(_1) },
         ms: (milliseconds(&work) if row["timed"]) }
     rescue StandardError, ScriptError => e

@@ -101,8 +101,8 @@ module Skerry
     def cumulate(reduction, axes, filler)
       return running(reduction, self, axes) unless filler && floats?
 
-      self.class.select(running(:sum, ~isnan, axes), running(reduction, without_nan(filler), axes),
-                        Float::NAN)
+      has_begun = running(:max, ~isnan, axes, Bit)
+      self.class.select(has_begun, running(reduction, without_nan(filler), axes), Float::NAN)
     end
 
     def running(reduction, array, axes, type = array.is_a?(Bit) ? Int64 : array.class)
