@@ -38,7 +38,7 @@ target_compile_options(skerry_core PUBLIC
 # GCC would clear each small record with `rep stos`, whose start costs a tiny pass 4% of its time.
 target_compile_options(skerry_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
 set_target_properties(skerry_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy hwy::hwy_contrib Threads::Threads
+target_link_libraries(skerry_core PUBLIC fmt::fmt hwy::hwy Threads::Threads
                       ${SLEEF_LIBRARY} ${CMAKE_DL_LIBS})
 
 # Most files would spend two thirds of their time on these. The layers below `plan` mustn't see

@@ -1,12 +1,8 @@
 // Selection by radix. The range of a row's keys is cut into buckets, and counting them shows which
 // hold the ranks. Only those buckets' keys are kept, and each is narrowed in turn.
-#include <hwy/contrib/sort/vqsort.h>
-
-#include <span>
-
 #include "backends/cpu/cpu_backend.hpp"
-#include "backends/cpu/sort/key_loops.hpp"
-#include "base/parallel.hpp"
+#include "backends/cpu/sort/radix.hpp"
+#include "backends/cpu/sort/word_sorter.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -14,74 +10,44 @@ namespace {
 template <class Key>
 class Selector {
  public:
-  void select_row(const RankPlan& plan, int64_t row) {
-    const int64_t bytes = size_of(plan.type);
-    std::array<Key, RankPlan::most_ranks> found{};
-    Goals goals;
-    for (int64_t i = 0; i < plan.count; ++i) {
-      goals.push_back(
-          {reinterpret_cast<const int64_t*>(plan.ranks)[row * plan.count + i], found.data() + i});
+  explicit Selector(const RankPlan& plan) : plan_(plan), bytes_(size_of(plan.type)) {}
+
+  void run(int64_t first_row, int64_t rows) {
+    const int64_t length = plan_.length;
+    const std::byte* values = plan_.values + first_row * length * bytes_;
+    const auto* ranks = reinterpret_cast<const int64_t*>(plan_.ranks) + first_row * plan_.count;
+    Key* found = found_.for_count<Key>(rows * plan_.count);
+    const Key* sorted =
+        length <= longest_sorted_row ? sort(plan_.type, values, rows, length) : nullptr;
+    for (int64_t row = 0; row < rows; ++row) {
+      Goals goals;
+      for (int64_t i = row * plan_.count; i < (row + 1) * plan_.count; ++i) {
+        if (sorted != nullptr) {
+          found[i] = sorted[row * length + ranks[i]];
+        } else {
+          goals.push_back({ranks[i], found + i});
+        }
+      }
+      if (!goals.empty()) {
+        select({plan_.type, values + row * length * bytes_, length}, goals);
+      }
     }
-    select({plan.type, plan.values + row * plan.length * bytes, plan.length}, goals);
-    from_keys(plan.type, found.data(), plan.count, plan.output + row * plan.count * bytes);
+    from_keys(plan_.type, found, rows * plan_.count,
+              plan_.output + first_row * plan_.count * bytes_);
   }
 
  private:
-  static constexpr int64_t block = 1024;
-  static constexpr int64_t longest_sorted = 256;
-  static constexpr int64_t part_length = 1 << 16;
-  static constexpr int most_bits = 11;
+  /// Rows are sorted side by side, but a bucket alone.
+  static constexpr int64_t longest_sorted_row = 512;
+  static constexpr int64_t longest_sorted_bucket = 32;
+
+  using Run = KeyedRun<Key>;
 
   struct Goal {
     int64_t rank;
     Key* key;
   };
   using Goals = SmallVector<Goal, RankPlan::most_ranks>;
-
-  struct Run {
-    DType type;
-    const std::byte* values;
-    int64_t length;
-
-    int64_t parts() const { return divide_up(length, part_length); }
-
-    /// Calls `use(keys, their range)` on each block of a part.
-    template <class Use>
-    void for_blocks(int64_t part, const Use& use) const {
-      std::array<Key, block> keys;
-      const int64_t end = std::min(length, (part + 1) * part_length);
-      for (int64_t first = part * part_length; first < end; first += block) {
-        const int64_t count = std::min(block, end - first);
-        const KeyRange range = to_keys(type, values + first * size_of(type), count, keys.data());
-        use(std::span(keys.data(), static_cast<size_t>(count)), range);
-      }
-    }
-
-    template <class Use>
-    void for_parts(const Use& use) const {
-      parallel_for(parts(), 1, [&](int64_t begin, int64_t end) {
-        for (int64_t part = begin; part < end; ++part) {
-          use(part);
-        }
-      });
-    }
-  };
-
-  struct Buckets {
-    Buckets(KeyRange range, int64_t length) : least(static_cast<Key>(range.least)) {
-      const int bits = std::min<int>(most_bits, std::bit_width(static_cast<uint64_t>(length)) - 3);
-      shift = std::max<int>(std::bit_width(range.most - range.least) - bits, 0);
-      mask = (size_t{1} << bits) - 1;
-    }
-
-    /// The mask matters only if a borrower changes the elements meanwhile.
-    size_t of(Key key) const { return (key - least) >> shift & mask; }
-    size_t count() const { return mask + 1; }
-
-    Key least;
-    int shift;
-    size_t mask;
-  };
 
   /// A bucket that holds some of the ranks, which here count from its start.
   struct Target {
@@ -90,17 +56,22 @@ class Selector {
     Goals goals;
   };
 
+  const Key* sort(DType type, const std::byte* values, int64_t rows, int64_t length) {
+    Key* keys = keys_.for_count<Key>(rows * length);
+    to_keys(type, values, rows * length, keys);
+    sorter_.sort_rows(keys, rows, length);
+    return keys;
+  }
+
   void select(const Run& run, const Goals& goals) {
-    if (run.length <= longest_sorted) {
-      std::array<Key, longest_sorted> keys;
-      to_keys(run.type, run.values, run.length, keys.data());
-      sorter_(keys.data(), static_cast<size_t>(run.length), hwy::SortAscending());
+    if (run.length <= longest_sorted_bucket) {
+      const Key* keys = sort(run.type, run.values, 1, run.length);
       for (const Goal& goal : goals) {
-        *goal.key = keys[static_cast<size_t>(goal.rank)];
+        *goal.key = keys[goal.rank];
       }
       return;
     }
-    const KeyRange range = range_of(run);
+    const KeyRange range = run.range();
     Goals inner;
     for (const Goal& goal : goals) {
       if (goal.rank == 0 || goal.rank == run.length - 1 || range.least == range.most) {
@@ -111,12 +82,12 @@ class Selector {
     }
     if (!inner.empty()) {
       std::ranges::sort(inner, {}, &Goal::rank);
-      narrow(run, Buckets(range, run.length), inner);
+      narrow(run, Buckets<Key>(range, run.length, 8), inner);
     }
   }
 
-  void narrow(const Run& run, const Buckets& buckets, const Goals& goals) {
-    const std::vector<uint32_t> counts = count_buckets(run, buckets);
+  void narrow(const Run& run, const Buckets<Key>& buckets, const Goals& goals) {
+    const std::vector<int64_t> counts = count_buckets(run, buckets);
     const std::vector<Target> targets = targets_of(counts, buckets.count(), goals);
     if (buckets.shift == 0) {
       for (const Target& target : targets) {
@@ -135,45 +106,36 @@ class Selector {
     }
   }
 
-  static KeyRange range_of(const Run& run) {
-    SmallVector<KeyRange, 16> ranges(static_cast<size_t>(run.parts()), KeyRange());
-    run.for_parts([&](int64_t part) {
-      KeyRange whole;
-      run.for_blocks(part, [&](std::span<Key> /*keys*/, KeyRange range) { whole.include(range); });
-      ranges[static_cast<size_t>(part)] = whole;
-    });
-    KeyRange whole;
-    for (const KeyRange range : ranges) {
-      whole.include(range);
-    }
-    return whole;
-  }
-
   /// Of shape [parts, buckets].
-  static std::vector<uint32_t> count_buckets(const Run& run, const Buckets& given) {
-    std::vector<uint32_t> counts(static_cast<size_t>(run.parts()) * given.count());
-    run.for_parts([&](int64_t part) {
-      uint32_t* own = counts.data() + static_cast<size_t>(part) * given.count();
-      run.for_blocks(part, [&](std::span<Key> keys, KeyRange range) {
-        const Buckets buckets = given;
-        const size_t first = buckets.of(static_cast<Key>(range.least));
-        if (first == buckets.of(static_cast<Key>(range.most))) {
-          own[first] += static_cast<uint32_t>(keys.size());
-          return;
+  static std::vector<int64_t> count_buckets(const Run& run, const Buckets<Key>& buckets) {
+    const Parts parts(run.length);
+    std::vector<int64_t> counts(static_cast<size_t>(parts.count) * buckets.count());
+    parts.for_each([&](size_t part, int64_t begin, int64_t end) {
+      int64_t* own = &counts[part * buckets.count()];
+      run.for_blocks(begin, end, [&](int64_t /*position*/, std::span<Key> keys) {
+        if (const std::optional<size_t> only = only_bucket(buckets, keys)) {
+          own[*only] += std::ssize(keys);
+        } else {
+          buckets.tally(keys, own);
         }
-        // The two halves take turns, so that in a sorted row no count waits for the one before.
-        const size_t half = keys.size() / 2;
-        for (size_t i = 0; i < half; ++i) {
-          ++own[buckets.of(keys[i])];
-          ++own[buckets.of(keys[half + i])];
-        }
-        own[buckets.of(keys.back())] += keys.size() % 2;
       });
     });
     return counts;
   }
 
-  static std::vector<Target> targets_of(std::span<const uint32_t> counts, size_t buckets,
+  /// Most blocks of a sorted row have just one.
+  static std::optional<size_t> only_bucket(const Buckets<Key>& buckets, std::span<const Key> keys) {
+    const size_t first = buckets.of(keys.front());
+    if (first != buckets.of(keys.back())) {
+      return std::nullopt;
+    }
+    const KeyRange range = WordLoops<Key>::get().range_of(keys.data(), std::ssize(keys));
+    const bool is_one =
+        buckets.of(static_cast<Key>(range.least)) == buckets.of(static_cast<Key>(range.most));
+    return is_one ? std::optional(first) : std::nullopt;
+  }
+
+  static std::vector<Target> targets_of(std::span<const int64_t> counts, size_t buckets,
                                         const Goals& goals) {
     std::vector<Target> targets;
     const Goal* goal = goals.begin();
@@ -195,10 +157,10 @@ class Selector {
   }
 
   /// The keys of each target in turn.
-  static std::vector<Key> keep(const Run& run, const Buckets& given,
-                               std::span<const uint32_t> counts, std::span<const Target> targets) {
-    const auto parts = static_cast<size_t>(run.parts());
-    std::array<uint8_t, 1 << most_bits> numbers;  // of each bucket's target, from 1
+  static std::vector<Key> keep(const Run& run, const Buckets<Key>& given,
+                               std::span<const int64_t> counts, std::span<const Target> targets) {
+    const auto parts = static_cast<size_t>(Parts(run.length).count);
+    std::array<uint8_t, 1 << Buckets<Key>::most_bits> numbers;  // of each bucket's target, from 1
     std::fill_n(numbers.begin(), given.count(), 0);
     std::vector<size_t> starts{0};
     for (size_t i = 0; i < targets.size(); ++i) {
@@ -208,10 +170,13 @@ class Selector {
       }
     }
     std::vector<Key> kept(starts.back());
-    run.for_parts([&](int64_t part) {
+    Parts(run.length).for_each([&](size_t part, int64_t begin, int64_t end) {
       std::array<size_t, RankPlan::most_ranks> used{};
-      run.for_blocks(part, [&](std::span<Key> keys, KeyRange /*range*/) {
-        const Buckets buckets = given;
+      run.for_blocks(begin, end, [&](int64_t /*position*/, std::span<Key> keys) {
+        const Buckets<Key> buckets = given;
+        if (const auto only = only_bucket(buckets, keys); only && numbers[*only] == 0) {
+          return;
+        }
         size_t count = 0;
         for (const Key key : keys) {
           keys[count] = key;
@@ -219,7 +184,7 @@ class Selector {
         }
         for (const Key key : keys.first(count)) {
           const size_t target = numbers[buckets.of(key)] - 1;
-          const size_t* start = &starts[target * parts + static_cast<size_t>(part)];
+          const size_t* start = &starts[target * parts + part];
           if (const size_t at = start[0] + used[target]++; at < start[1]) {
             kept[at] = key;
           }
@@ -229,22 +194,18 @@ class Selector {
     return kept;
   }
 
-  const hwy::Sorter sorter_;
+  const RankPlan& plan_;
+  const int64_t bytes_;
+  WordSorter<Key> sorter_;
+  Room keys_;
+  Room found_;
 };
 
 }  // namespace
 
 void CpuBackend::run(const RankPlan& plan, Stream& /*stream*/) {
-  const auto select_rows = [&]<class Key>(Key) {
-    parallel_for(plan.rows, divide_up(int64_t{1} << 14, plan.length),
-                 [&](int64_t begin, int64_t end) {
-                   Selector<Key> selector;
-                   for (int64_t row = begin; row < end; ++row) {
-                     selector.select_row(plan, row);
-                   }
-                 });
-  };
-  size_of(plan.type) == 8 ? select_rows(uint64_t{}) : select_rows(uint32_t{});
+  for_batches_of_rows(plan.type, plan.rows, plan.length,
+                      [&]<class Key>(Key) { return Selector<Key>(plan); });
 }
 
 }  // namespace skr::cpu
