@@ -27,9 +27,14 @@ Array check_indices(Backends& backends, const Array& indices, int64_t extent,
   if (!is_integer(indices.type())) {
     fail(SKR_ERROR_TYPE, "indices must be integers, not {}", name_of(indices.type()));
   }
+  const Array kept = copy_as(backends, indices, indices.type());
+  Array given = copy_as(backends, kept, DType::I64);
+  if (indices.view.count() == 0 ||
+      greatest_index(backends, kept).value_or(UINT64_MAX) < static_cast<uint64_t>(extent)) {
+    return given;
+  }
   const Formula<int64_t> whole_numbers(backends);
   const bool has_sign = is_signed_integer(indices.type());
-  const Array given = copy_as(backends, indices, DType::I64);
   const Array forward = whole_numbers(Op::select, whole_numbers(Op::less, given, 0),
                                       whole_numbers(Op::add, given, has_sign ? extent : 0), given);
   const Array outside = Formula<uint64_t>(backends)(Op::greater_equal, forward, extent);
@@ -81,18 +86,23 @@ struct Selection {
   /// Of each element from the array's first.
   Array offsets(Backends& backends, const Place& place) const {
     const Formula<int64_t> whole_numbers(backends);
-    Array total = positions(place, view);
+    std::optional<Array> total;
+    if (std::ranges::any_of(view.strides, [](int64_t stride) { return stride != 0; })) {
+      total = positions(place, view);
+    }
     Array rest = spread(indices);
     for (size_t axis = stepped.rank(); axis-- > 0;) {
-      Array index = rest;
+      Array term = rest;
       if (axis > 0) {
-        index = whole_numbers(Op::remainder, rest, stepped.shape[axis]);
+        term = whole_numbers(Op::remainder, rest, stepped.shape[axis]);
         rest = whole_numbers(Op::divide, rest, stepped.shape[axis]);
       }
-      total =
-          whole_numbers(Op::add, total, whole_numbers(Op::multiply, index, stepped.strides[axis]));
+      if (stepped.strides[axis] != 1) {
+        term = whole_numbers(Op::multiply, term, stepped.strides[axis]);
+      }
+      total = total ? whole_numbers(Op::add, *total, term) : term;
     }
-    return total;
+    return broadcast(total.value_or(rest), view.shape);
   }
 
   Layout view;
@@ -174,6 +184,17 @@ Array pack(Backends& backends, const Place& place, const Array* values, DType ty
 }
 
 }  // namespace
+
+std::optional<uint64_t> greatest_index(Backends& backends, const Array& indices) {
+  // Read without its sign, a negative number is greater than any other.
+  return with_width(size_of(indices.type()), [&]<class Word>(Word) -> std::optional<uint64_t> {
+    const auto most = value_of<Word>(reduce(backends, Reduction::Max, indices, dtype_of<Word>()));
+    if (is_signed_integer(indices.type()) && most > std::numeric_limits<Word>::max() / 2) {
+      return std::nullopt;
+    }
+    return most;
+  });
+}
 
 Array gather(Backends& backends, const Array& array, const Array& indices,
              std::optional<int64_t> axis) {

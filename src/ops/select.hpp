@@ -7,6 +7,9 @@
 /// Selections by index and by mask, as skerry/select.h defines them. No axis means flat indices.
 namespace skr {
 
+/// The greatest of some integers, or nothing if any is negative. It takes one pass, and waits.
+std::optional<uint64_t> greatest_index(Backends& backends, const Array& indices);
+
 Array gather(Backends& backends, const Array& array, const Array& indices,
              std::optional<int64_t> axis);
 void scatter(Backends& backends, const Array& target, const Array& indices,

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "support/array_calls.hpp"
 
 namespace test {
@@ -94,6 +96,39 @@ TEST_P(LargeSelections, GatherAndScatterAlongEachAxisWithTheLastRepeatWinning) {
     EXPECT_TRUE(holds(gather(array, list.upload(), static_cast<int64_t>(axis)), gathered));
     scatter(array, list.upload(), static_cast<int64_t>(axis), values.upload());
     EXPECT_TRUE(holds(array, scattered)) << "axis " << axis;
+  }
+}
+
+TEST_P(LargeSelections, MoveWholeRowsOfViewsAndFillThem) {
+  const skr_dtype dtype = GetParam();
+  for (const int64_t length : {9, 40'003}) {
+    const Grid list = Grid::whole(SKR_I16, {length == 9 ? 700 : 4}, -5, 3);
+    const Grid values = Grid::whole(dtype, {list.shape[0], length}, 0, 1 << 20);
+    const Slices inner{range(5, 5, -1), range(1, length)};
+    const Grid whole = Grid::whole(dtype, {6, length + 2}, 0, 1 << 30);
+    Grid rows = slice(whole, inner);
+    const auto row_at = [&](int64_t i) {
+      return rows.values.begin() +
+             (static_cast<int64_t>(list.values[static_cast<size_t>(i)]) + 5) % 5 * length;
+    };
+    Grid gathered{dtype, values.shape, {}};
+    for (int64_t i = 0; i < list.shape[0]; ++i) {
+      gathered.values.insert(gathered.values.end(), row_at(i), row_at(i) + length);
+    }
+    const Value view = slice(whole.upload(), inner);
+    EXPECT_TRUE(holds(gather(view, list.upload(), 0).eval(), gathered));
+
+    for (int64_t i = 0; i < list.shape[0]; ++i) {
+      std::copy_n(values.values.begin() + i * length, length, row_at(i));
+    }
+    scatter(view, list.upload(), 0, transpose(transpose(values, {1, 0}).upload()));
+    EXPECT_TRUE(holds(view, rows));
+
+    for (int64_t i = 0; i < list.shape[0]; ++i) {
+      std::fill_n(row_at(i), length, 7);
+    }
+    scatter(view, list.upload(), 0, upload(dtype, {}, {7}));
+    EXPECT_TRUE(holds(view, rows));
   }
 }
 

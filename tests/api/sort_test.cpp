@@ -103,6 +103,37 @@ TEST(Sorting, HandlesEveryLengthAroundAPowerOfTwo) {
   }
 }
 
+TEST(Sorting, HandlesManyShortRowsOfEachWidth) {
+  for (const skr_dtype dtype : {SKR_I16, SKR_F32, SKR_F64}) {
+    for (const int64_t length : {2, 4, 7, 8, 13, 17, 40, 100, 531}) {
+      const Grid grid = Grid::varied(dtype, {37, length});
+      expect_sorts(grid.upload(), grid, 1);
+    }
+  }
+}
+
+TEST(Sorting, HandlesRowsThatRiseFallOrDifferOnlyInTheirLastBits) {
+  constexpr int64_t length = 5003;
+  for (const skr_dtype dtype : {SKR_U16, SKR_F32, SKR_I64}) {
+    Grid grid = Grid::whole(SKR_I64, {5, length}, 0, 999);
+    for (size_t i = 0; i < length; ++i) {
+      grid.values[i] = std::floor(i / Number{3});
+      grid.values[length + i] = length - i;
+      grid.values[2 * length + i] = length - grid.values[i];
+      grid.values[3 * length + i] = i + 1 < length ? i : 0;
+      grid.values[4 * length + i] += i % 3 * 0x1p62L - 0x1p62L;
+    }
+    grid = grid.cast(dtype);
+    expect_sorts(grid.upload(), grid, 1);
+  }
+}
+
+TEST(Sorting, HandlesALongRowWhoseKeysAreMostlyClose) {
+  Grid grid = Grid::real(SKR_F32, {200'001}, 1, 1.1);
+  grid.values[7] = -infinity;
+  expect_sorts(grid.upload(), grid, 0);
+}
+
 class LargeSorts : public testing::TestWithParam<std::pair<Shape, int64_t>> {};
 
 TEST_P(LargeSorts, AreStable) {

@@ -6,6 +6,7 @@
 #include "ops/create.hpp"
 #include "ops/formula.hpp"
 #include "ops/reduce.hpp"
+#include "ops/select.hpp"
 #include "ops/statistics/order.hpp"
 #include "ops/statistics/tally.hpp"
 #include "ops/view.hpp"
@@ -54,20 +55,16 @@ class Counter {
   const DType type_;
 };
 
-/// One more than the largest number. Read without its sign, a negative number is larger still, so
-/// one pass finds both.
 int64_t bins_needed(Backends& backends, const Array& numbers) {
-  return with_width(size_of(numbers.type()), [&]<class Word>(Word) {
-    const auto most = value_of<Word>(reduce(backends, Reduction::Max, numbers, dtype_of<Word>()));
-    if (is_signed_integer(numbers.type()) && most > std::numeric_limits<Word>::max() / 2) {
-      fail(SKR_ERROR_ARGUMENT, "bincount can't count the negative number {}",
-           value_of<int64_t>(reduce(backends, Reduction::Min, numbers, DType::I64)));
-    }
-    if (uint64_t{most} >> 62 != 0) {
-      fail(SKR_ERROR_SHAPE, "the bins for the number {} are too many: their size overflows", most);
-    }
-    return static_cast<int64_t>(most) + 1;
-  });
+  const std::optional<uint64_t> most = greatest_index(backends, numbers);
+  if (!most) {
+    fail(SKR_ERROR_ARGUMENT, "bincount can't count the negative number {}",
+         value_of<int64_t>(reduce(backends, Reduction::Min, numbers, DType::I64)));
+  }
+  if (*most >> 62 != 0) {
+    fail(SKR_ERROR_SHAPE, "the bins for the number {} are too many: their size overflows", *most);
+  }
+  return static_cast<int64_t>(*most) + 1;
 }
 
 Interval range_of(Backends& backends, const Array& array) {

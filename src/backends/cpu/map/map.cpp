@@ -3,6 +3,7 @@
 
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/map/interpreter.hpp"
+#include "backends/cpu/select/row_moves.hpp"
 #include "base/arithmetic.hpp"
 #include "base/parallel.hpp"
 
@@ -76,6 +77,9 @@ void CpuBackend::run(const MapPlan& plan, Stream& /*stream*/) {
     copy_surround(*plan.surround);
   }
   const Expression& expression = plan.expression;
+  if (try_to_gather_rows(expression)) {
+    return;
+  }
   const std::optional<size_t> across = plan.transposed_axis(16);
   const bool moves = !across && only_moves(expression);
   const int64_t capacity = moves || across ? 4 * tile_capacity * 8 / widest_value(expression)

@@ -1,7 +1,7 @@
 // Many values for few bins are cut into parts, by the extents alone, and each part is summed in a
 // table of its own. Otherwise they are added in order. A bin that gets no value isn't written,
 // since it may lie in a gap of a view.
-#include <cmath>
+#include <bit>
 #include <span>
 
 #include "backends/cpu/cpu_backend.hpp"
@@ -42,15 +42,18 @@ class Tally {
 
  private:
   using Sum = std::conditional_t<std::is_floating_point_v<T>, double, T>;
+  using Bits = std::conditional_t<std::is_floating_point_v<T>, uint64_t, T>;
 
   static constexpr int64_t block = 1024;
   /// Adding it changes nothing, not even the sign of a zero.
   static constexpr Sum nothing = -Sum{0};
 
   static void settle(T& total, Sum sum) {
-    if (sum != 0 || std::signbit(sum) != std::signbit(nothing)) {
-      total = static_cast<T>(total + sum);
-    }
+    // Choosing an address takes no branch, which random gaps would mispredict.
+    T spare{};
+    const std::array places{&spare, &total};
+    T& place = *places[std::bit_cast<Bits>(sum) != std::bit_cast<Bits>(nothing) ? 1 : 0];
+    place = static_cast<T>(place + sum);
   }
 
   /// Calls `use(position, indices)` on each block of [begin, end).
