@@ -185,7 +185,7 @@ bool Fuser::expand_parts(const Item& item, const Use& use) {
                                      {value, *result, box},
                                      use.box});
   }
-  // A filter may read an empty view.
+  // No part covers an empty view.
   program_.equate(use.value, result ? *result : program_.scalar(node.type, 0));
   return true;
 }

@@ -168,12 +168,17 @@ TEST(Convolution, GivesNothingForAnEmptyBatchOrImage) {
   }
 }
 
-TEST(Convolution, GivesZerosAroundAnEmptyViewOfAPendingConcatenation) {
+TEST(Convolution, RunsNoPassOfALongSeparableMaskOverAnEmptyImage) {
   const Value rows = Value::full({2, 4}, 1).eval();
-  const Value image = slice(concatenate({rows, rows}, 0, SKR_F64), {range(1, 0)});
-  const Value sums = Value::made_by(
-      [&](skr_array* out) { return skr_correlate2d(image, Value::full({2, 2}, 1), nullptr, out); });
-  EXPECT_TRUE(holds(sums, {SKR_F64, {1, 5}, Numbers(5, 0)}));
+  const Value image = slice(concatenate({rows, rows}, 0, SKR_F64), {whole_axis, range(1, 0)});
+  const Value line = Value::full({300}, 1);
+  skr_convolve_options same{};
+  same.size = sizeof same;
+  same.mode = SKR_MODE_SAME;
+  const auto filter = [&](skr_array* out) {
+    return skr_correlate2d_separable(image, line, line, &same, out);
+  };
+  EXPECT_EQ(passes([&] { EXPECT_EQ(Value::made_by(filter).shape(), (Shape{4, 0})); }), 0);
 }
 
 class ConvolutionTypes : public testing::TestWithParam<skr_dtype> {};

@@ -191,7 +191,8 @@ Array convolve2d(Backends& backends, const Array& image, const Array& column, co
   const Correlation work = prepare(backends, array_of(image, column, row), extents, options);
   const std::array masks{flipped(add_axes(column, 1, 1), options.flip),
                          flipped(add_axes(row, 0, 1), options.flip)};
-  if (std::ranges::max(extents) <= CorrelationPlan::largest_separable_mask) {
+  if (std::ranges::max(extents) <= CorrelationPlan::largest_separable_mask ||
+      element_count(work.shape) == 0) {
     return work.run(Method::Separable, masks, options.into);
   }
   // Two passes. The first is as wide as what the second reads, unless the boundary can be applied
