@@ -96,8 +96,7 @@ Array repeat_each(Backends& backends, const Array& array, const Array& counts,
   const Place fixed{place.backend, true};
   const Array ends =
       cumulate(backends, Reduction::Sum, copy_to(fixed, given, DType::I64), 0, DType::I64);
-  const Array marks = zeros(fixed, DType::I64, {extent});
-  tally_into(marks, ends, nullptr, {.bins = extent});
+  const Array marks = tally(fixed, {extent}, ends, nullptr);
   return pick(backends, place, array, cumulate(backends, Reduction::Sum, marks, 0, DType::I64),
               axis);
 }

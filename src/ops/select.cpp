@@ -287,7 +287,7 @@ void scatter_add(Backends& backends, const Array& target, const Array& indices,
                                       view.offset - view.lowest());
   }
   const Array copied = copy_to(place, broadcast(fitted, shape), target.type());
-  tally_into(target, copy_to(place, bins, bin_type(plan.bins)), &copied, plan);
+  tally_into(target, copy_to(place, bins, bin_type(plan.bins)), copied, plan);
 }
 
 Array where(Backends& backends, const Array& mask, DType type) {

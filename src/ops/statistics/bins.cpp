@@ -29,12 +29,8 @@ class Counter {
 
   /// `indices` has a row-major position in `shape` for each element, or -1 to leave it out.
   Array totals(const Array& indices, const Dims& shape) const {
-    const Array sums = zeros(place, weights_ ? type_ : DType::I64, shape);
-    if (indices.view.count() > 0) {
-      const Array terms = weights_ ? dense(place, *weights_, type_) : Array();
-      tally_into(sums, indices, weights_ ? &terms : nullptr, {.bins = sums.view.count()});
-    }
-    return dense(place, sums, type_);
+    const Array terms = weights_ ? dense(place, *weights_, type_) : Array();
+    return dense(place, tally(place, shape, indices, weights_ ? &terms : nullptr), type_);
   }
 
   /// The same for a formula of any type.
