@@ -49,7 +49,6 @@ module Measure
   # The median of seven warm batches of about 20 ms each.
   def milliseconds(&)
     batch(8, &)
-    Skerry.finish_tuning
     calls = (0.02 / batch(4, &)).ceil
     Array.new(7) { batch(calls, &) }.sort[3] * 1e3
   end

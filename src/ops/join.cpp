@@ -11,7 +11,7 @@
 namespace skr {
 namespace {
 
-/// A pass tests each position against every part, so more than this are copied one by one.
+/// A pass tests each position against every part, so more than this are copied a few at a time.
 constexpr size_t most_lazy_parts = 9;
 
 /// A tree of pending nodes over parts that aren't empty.
@@ -130,9 +130,18 @@ Array concatenate(Backends& backends, std::span<const Array> arrays, int64_t axi
     return Array::of(make_output(pass, type, shape), place.by_hand);
   }();
   int64_t start = 0;
-  for (const Array& part : arrays) {
-    write(narrow(result, along, start, part.shape()[along]), part.source());
-    start += part.shape()[along];
+  for (std::span<const Source> rest = parts; !rest.empty();) {
+    // A launch costs more than the tests.
+    const size_t count =
+        place.backend.device().is_host() ? 1 : std::min(rest.size(), most_lazy_parts);
+    const Source group =
+        count == 1 ? rest[0]
+                   : whole(join(place.backend,
+                                {rest.begin(), rest.begin() + static_cast<ptrdiff_t>(count)}, along,
+                                type));
+    write(narrow(result, along, start, group.view.shape[along]), group);
+    start += group.view.shape[along];
+    rest = rest.subspan(count);
   }
   return result;
 }

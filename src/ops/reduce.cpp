@@ -141,6 +141,19 @@ Array defer_reduction(const Place& place, const Array& array, DType type, const 
   return held_result(make_pending(place.backend, recipe, shape, {&input, 1}), place.by_hand);
 }
 
+/// Stores the scan's values where its results will go, and has it read them there. Only a map can
+/// read a transposed operand at full speed, and a GPU's scan reads everything twice.
+void gather_in_output(Pass& pass, ScanPlan& plan) {
+  const DType type = plan.type();
+  MapPlan copy{std::move(plan.expression), {}};
+  copy.expression.add_store(plan.value, plan.output, dense_strides(copy.expression.shape));
+  copy.prepare();
+  pass.run(copy);
+  plan.expression = {
+      {plan.outer * plan.length * plan.inner}, {}, {{plan.output, type, {1}}}, {}, {}, {}};
+  plan.value = plan.expression.append({Step::Kind::Load, Op::copy, type, type, {0}});
+}
+
 }  // namespace
 
 Axes check_axes(const std::optional<Dims>& given, const Dims& shape) {
@@ -231,6 +244,9 @@ Array cumulate(Backends& backends, Reduction reduction, const Array& array, int6
     feed(fused, {&type, 1}, plan);
     plan.source_bytes = size_of(array.type());
     plan.output = output->home->data();
+    if (!place.backend.device().is_host() && plan.expression.reads_across_rows()) {
+      gather_in_output(pass, plan);
+    }
     pass.run(plan);
   }
   return Array::of(std::move(output), place.by_hand);

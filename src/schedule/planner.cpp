@@ -177,7 +177,9 @@ std::optional<double> plan_stencil(const Subgraph& graph, const Node& lead, Deci
     return 0;
   }
   std::optional<StencilPlan> plan = StencilPlan::of(std::move(draft.expression));
-  if (!plan) {
+  // With nothing to share and no planes to sweep through, a map reads the same neighbours faster.
+  if (!plan || (!draft.stages && !mixes_shapes &&
+                plan->expression.shape[0] * plan->expression.shape[1] == 1)) {
     return 0;
   }
   const double strain = std::max(graph.backend().strain(*plan), strain_of(plan->expression, 192));

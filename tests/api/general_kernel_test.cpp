@@ -91,6 +91,19 @@ TEST_F(GeneralKernel, ReducesAndScansInTheSameOrder) {
 }
 
 TEST_F(GeneralKernel, FiltersInTheSameOrder) {
+  for (const skerry::Shape& thin : {skerry::Shape{2, 20'000, 3}, {2, 40'000}}) {
+    for (const auto boundary : {skerry::Boundary::fill, skerry::Boundary::mirror}) {
+      const skerry::ConvolveOptions full{.mode = skerry::Mode::full,
+                                         .boundary = boundary,
+                                         .fill = 3,
+                                         .method = skerry::Method::direct};
+      expect_same_bits(
+          [&] {
+            return skerry::correlate2d(spread(thin, DType::f32), spread({2, 4}, DType::f32), full);
+          },
+          testing::PrintToString(thin));
+    }
+  }
   for (const DType type : {DType::f32, DType::f64, DType::i32}) {
     const Array image = spread({2, 90, 610}, type);
     for (const auto& size : {std::pair{1, 2}, {3, 3}, {1, 40}, {6, 31}, {33, 5}, {47, 65}}) {

@@ -118,6 +118,19 @@ TEST_P(MatmulOfType, MatchesAPlainLoopAtEveryProportion) {
   EXPECT_TRUE(multiplies({300, 40}, {40, 1}));
 }
 
+TEST_P(MatmulOfType, MatchesAPlainLoopWhereAGpuHasAKernelForTheShape) {
+  if (default_device() == SKR_DEVICE_CPU) {
+    GTEST_SKIP() << "the CPU treats these as any others";
+  }
+  EXPECT_TRUE(multiplies({2, 131, 35}, {35, 259}, {2}));
+  EXPECT_TRUE(multiplies({350'001, 2}, {2, 3}));
+  EXPECT_TRUE(multiplies({2, 70'001}, {70'001, 3}));
+  const Grid grid = factor(GetParam(), {17, 270});
+  const Grid turned = transpose(grid, {1, 0});
+  EXPECT_TRUE(holds(matmul(transpose(grid.upload()), transpose(turned.upload()), GetParam()),
+                    product(turned, grid), exactly));
+}
+
 TEST_P(MatmulOfType, BroadcastsBatches) {
   EXPECT_TRUE(multiplies({5, 7, 9}, {5, 9, 3}, {5}));
   EXPECT_TRUE(multiplies({5, 7, 9}, {9, 3}, {5}));

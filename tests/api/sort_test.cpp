@@ -112,6 +112,15 @@ TEST(Sorting, HandlesManyShortRowsOfEachWidth) {
   }
 }
 
+TEST(Sorting, TakesKeysThatShareSomeOfTheirBytes) {
+  for (const skr_dtype dtype : {SKR_I32, SKR_F32, SKR_U64}) {
+    for (const int64_t most : {0, 3, 70'000}) {
+      const Grid grid = Grid::whole(dtype, {2, 20'001}, 0, most);
+      expect_sorts(grid.upload(), grid, 1);
+    }
+  }
+}
+
 TEST(Sorting, HandlesRowsThatRiseFallOrDifferOnlyInTheirLastBits) {
   constexpr int64_t length = 5003;
   for (const skr_dtype dtype : {SKR_U16, SKR_F32, SKR_I64}) {

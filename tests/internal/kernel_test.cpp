@@ -7,6 +7,7 @@
 #include <set>
 
 #include "backends/cuda/general/stand_in.hpp"
+#include "backends/cuda/libraries/product_launch.hpp"
 #include "backends/cuda/map/custom_launch.hpp"
 #include "backends/cuda/map/map_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
@@ -316,13 +317,14 @@ TEST_F(KernelFamilies, SortsCompile) {
   }
 }
 
-TEST_F(KernelFamilies, SelectionsAndSearchesCompile) {
+TEST_F(KernelFamilies, SelectionsSearchesAndProductsCompile) {
   std::byte* const at = memory.data();
   for (const auto& [type, length] : std::vector<std::pair<DType, int64_t>>{
            {DType::F64, 100}, {DType::F32, 100000}, {DType::I8, 100000}, {DType::Bool, 100}}) {
     expect_compiles(plan_launches(RankPlan{type, 3, length, at, at, 2, at}, 100, any_memory)[0]);
   }
   expect_compiles(plan_launch(SearchPlan{DType::F64, at, 100, at, 100, true, at}));
+  expect_compiles(plan_launch(MatmulPlan{DType::I64, 1, {at, 99, 99}, {at, 99, 99}, {at, 99, 99}}));
   expect_compiles(plan_launch(PackPlan{at, 100, at, at, at, 2}));
 }
 
@@ -355,6 +357,11 @@ TEST_F(KernelFamilies, EveryFormOfDirectCorrelationCompiles) {
     plan.left = turn++ % 2;
     expect_compiles(plan_direct({plan}));
   }
+  CorrelationPlan thin = correlation(DType::F32, 3, 3, 5);
+  thin.batch = 100;
+  thin.mask_on_host = true;
+  ASSERT_THAT(generated_source(plan_direct({thin})), testing::HasSubstr("ThinCorrelation"));
+  expect_compiles(plan_direct({thin}));
 }
 
 TEST_F(KernelFamilies, SeparableCorrelationsCompile) {

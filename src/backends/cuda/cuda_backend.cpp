@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backends/cuda/general/stand_in.hpp"
+#include "backends/cuda/libraries/product_launch.hpp"
 #include "backends/cuda/map/custom_launch.hpp"
 #include "backends/cuda/map/map_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
@@ -133,6 +134,9 @@ void CudaBackend::run(const TallyPlan& plan, Stream& stream) {
 bool CudaBackend::has_blas() { return cublas_.is_installed(); }
 
 void CudaBackend::run(const MatmulPlan& plan, Stream& stream) {
+  if (is_integer(plan.type)) {
+    return launcher_.launch(plan_launch(plan), stream);
+  }
   cublas_.multiply(plan, stream, scratch_on(memory(), stream));
 }
 

@@ -1,6 +1,7 @@
-// Products of two matrices of floats go to BLAS. The rest are a multiplication fused with a sum:
-// integers, which BLAS lacks, and products with a vector, which are bound by memory anyway.
-// Tiny matrices have a loop of their own on the CPU, and on a GPU a batch of them is one formula.
+// Products of two matrices of floats go to BLAS, and on a GPU large ones of integers have a kernel.
+// The rest are a multiplication fused with a sum: products with a vector are bound by memory
+// anyway. Tiny matrices have a loop of their own on the CPU, and on a GPU a product with one is a
+// formula.
 #include "ops/linalg/matmul.hpp"
 
 #include <algorithm>
@@ -180,8 +181,18 @@ Array matmul(Backends& backends, const Array& left, const Array& right, DType ty
     if (is_tiny && on_host && suits_blas) {
       return by_plan(place, a, b, batch, type);
     }
-    if (is_tiny && !on_host && element_count(batch) > 1) {
+    // cuBLAS's tiles would be mostly empty.
+    const bool has_tiny_side =
+        std::max(extents[1], std::min(extents[0], extents[2])) <= MatmulPlan::largest_tiny;
+    if (!on_host &&
+        (is_tiny ? element_count(batch) > 1 : has_tiny_side && suits_blas && outputs >= 1 << 20)) {
       return by_formula(backends, a, b, type);
+    }
+    if (!on_host && extents[0] * extents[2] <= 16 && extents[1] >= 1 << 16) {
+      return by_sum(backends, a, b, type);
+    }
+    if (!on_host && is_integer(type) && std::ranges::min(extents) >= 16 && outputs >= 1 << 16) {
+      return by_plan(place, a, b, batch, type);
     }
     const auto from_blas = suits_blas ? by_blas(place, a, b, batch, type) : std::nullopt;
     return from_blas ? *from_blas : by_sum(backends, a, b, type);

@@ -39,6 +39,8 @@ int cublasSetMathMode(void* handle, int mode) {
   });
 }
 int cublasSetWorkspace_v2(void* handle) { return use(handle); }
+int cublasSgemm_v2() { return multiply(); }
+int cublasDgemm_v2() { return multiply(); }
 int cublasSgemmStridedBatched() { return multiply(); }
 int cublasDgemmStridedBatched() { return multiply(); }
 

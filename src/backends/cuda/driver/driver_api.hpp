@@ -95,11 +95,16 @@ using Address = unsigned long long;
 #define SKR_GEMM_PARAMETERS(T)                                                                     \
   (cublasContext*, int, int, int, int, int, const T*, const T*, int, long long, const T*, int,     \
    long long, const T*, std::add_pointer_t<T>, int, long long, int)
+#define SKR_ONE_GEMM_PARAMETERS(T)                                                                 \
+  (cublasContext*, int, int, int, int, int, const T*, const T*, int, const T*, int, const T*,      \
+   std::add_pointer_t<T>, int)
 #define SKR_CUBLAS_FUNCTIONS(X)                                                                    \
   X(create, cublasCreate_v2, (cublasContext**))                                                    \
   X(set_stream, cublasSetStream_v2, (cublasContext*, CUstream_st*))                                \
   X(set_workspace, cublasSetWorkspace_v2, (cublasContext*, void*, size_t))                         \
   X(set_math_mode, cublasSetMathMode, (cublasContext*, int))                                       \
+  X(multiply_one_f32, cublasSgemm_v2, SKR_ONE_GEMM_PARAMETERS(float))                              \
+  X(multiply_one_f64, cublasDgemm_v2, SKR_ONE_GEMM_PARAMETERS(double))                             \
   X(multiply_f32, cublasSgemmStridedBatched, SKR_GEMM_PARAMETERS(float))                           \
   X(multiply_f64, cublasDgemmStridedBatched, SKR_GEMM_PARAMETERS(double))
 

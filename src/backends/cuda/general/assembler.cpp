@@ -13,7 +13,7 @@ using portable::GeneralFrame;
 
 /// The slot of instructions that have no value.
 constexpr uint8_t discarded = 0;
-static_assert(GeneralFrame::most_slots == 64);
+static_assert(GeneralFrame::most_slots <= 64);
 
 void require_room(bool has_room) {
   if (!has_room) {
@@ -144,7 +144,7 @@ void Assembler::emit_step(uint16_t step, std::span<const uint8_t> slots) {
   if (found.kind == Step::Kind::Apply) {
     emit(static_cast<uint8_t>(found.op), found.working, rest);
   } else if (found.kind == Step::Kind::Cast) {
-    rest.word = format_of(expression_->steps[found.arguments[0]].type).wide;
+    rest.word = format_of(expression_->steps[found.arguments[0]].type).wide();
     emit(Instruction::convert, found.type, rest);
   } else if (found.kind == Step::Kind::Choose) {
     rest.c = box_byte(found.arguments[2]);
@@ -192,7 +192,7 @@ portable::Section& Assembler::add_section(const Goals& goals) {
     for (const uint16_t argument : arguments_of(step)) {
       taken &= ~(last_reader[argument] == step ? uint64_t{1} << slots[argument] : 0);
     }
-    require_room(~taken != 0);
+    require_room(std::countr_one(taken) < GeneralFrame::most_slots);
     slots[step] = static_cast<uint8_t>(std::countr_one(taken));
     taken |= uint64_t{1} << slots[step];
     emit_step(static_cast<uint16_t>(step), slots);

@@ -10,6 +10,15 @@ template <class Tables>
 struct General {
   using Arguments = AccumulateArguments<GeneralProgram<Tables>>;
 
+  // Each job is a function of its own, so that their stacks don't add up. Past a kibibyte, the
+  // driver would stop the GPU to give every thread more.
+  static __noinline__ void scan(const Arguments& arguments) {
+    Scan<GeneralProgram<Tables>>::run(arguments);
+  }
+  static __noinline__ void scan_rows(const Arguments& arguments) {
+    RowScan<GeneralProgram<Tables>>::scan_chunks(arguments);
+  }
+
   static void run(const Arguments& arguments) {
     const GeneralFrame& frame = arguments.frame;
     if (frame.job == GeneralFrame::map) {
@@ -24,11 +33,8 @@ struct General {
       GeneralCorrelation<Tables>::run(frame);
     } else {
       GeneralReduction<Tables>::take_up(frame.sections[0]);
-      if (frame.job == GeneralFrame::scan || arguments.earlier != nullptr) {
-        Scan<GeneralProgram<Tables>>::run(arguments);
-      } else {
-        RowScan<GeneralProgram<Tables>>::scan_chunks(arguments);
-      }
+      frame.job == GeneralFrame::scan || arguments.earlier != nullptr ? scan(arguments)
+                                                                      : scan_rows(arguments);
     }
   }
 };

@@ -22,64 +22,89 @@ inline void put_result(AnyValue* output, i64 index, AnyValue value) {
   store_bits(u64(output), index, accumulating().output_log_bytes, value.bits);
 }
 
-/// Any accumulator that `Tables::with_accumulator` has.
+/// Each accumulator that `Tables::accumulate` has, held in words.
 template <class Tables>
-class AnyAccumulator {
- public:
-  AnyAccumulator() : own_(act(Task::start, {}, {})) {}
-
-  void add(AnyValue x, i64 index) { own_ = act(Task::add, own_, {{x.bits, u64(index)}}); }
-  void merge(const AnyAccumulator& other) { own_ = act(Task::merge, own_, other.own_); }
-  AnyValue finish(f64 divisor) const {
-    return {act(Task::finish, own_, {{to_bits(divisor)}}).at[0]};
-  }
-  template <class Visit>
-  void fields(Visit visit) {
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      visit(i, own_.at[i]);
-    }
-  }
-
- private:
+struct Accumulators {
   enum class Task { start, add, merge, finish };
   struct Words {
     u64 at[4];
   };
 
-  static __noinline__ Words act(Task task, Words own, Words other) {
-    Tables::with_accumulator(accumulating().accumulator, [&](auto state, auto zero) {
-      const auto unpacked = [](const Words& words) {
-        decltype(state) found;
-        found.fields([&](int i, auto& field) {
-          auto value = field;
-          field = from_bits<decltype(value)>(words.at[i]);
-        });
-        return found;
-      };
-      if (task == Task::finish) {
-        own.at[0] = to_bits(unpacked(own).finish(from_bits<f64>(other.at[0])));
-        return;
-      }
-      if (task == Task::add) {
-        state = unpacked(own);
-        state.add(from_bits<decltype(zero)>(other.at[0]), i64(other.at[1]));
-      } else if (task == Task::merge) {
-        state = unpacked(own);
-        state.merge(unpacked(other));
-      }
-      state.fields([&](int i, auto field) { own.at[i] = to_bits(field); });
-    });
-    return own;
+  template <class Accumulator>
+  static __forceinline__ Accumulator unpacked(Words words) {
+    Accumulator state;
+    memcpy(&state, &words, sizeof state);
+    return state;
   }
 
-  Words own_;
+  struct Action {
+    template <class Accumulator, class T>
+    static __forceinline__ Words on(Task task, Words own, Words other) {
+      Accumulator state = task == Task::start ? Accumulator() : unpacked<Accumulator>(own);
+      if (task == Task::finish) {
+        return {{to_bits(state.finish(from_bits<f64>(other.at[0])))}};
+      }
+      if (task == Task::add) {
+        state.add(from_bits<T>(other.at[0]), i64(other.at[1]));
+      } else if (task == Task::merge) {
+        state.merge(unpacked<Accumulator>(other));
+      }
+      memcpy(&own, &state, sizeof state);
+      return own;
+    }
+  };
+
+  /// Its arguments are loose, since each struct that is passed would take a place on the stack.
+  static __noinline__ Words act(Task task, u64 a0, u64 a1, u64 a2, u64 a3, u64 b0, u64 b1, u64 b2,
+                                u64 b3) {
+    return Tables::template accumulate<Action>(accumulating().accumulator, task,
+                                               Words{{a0, a1, a2, a3}}, Words{{b0, b1, b2, b3}});
+  }
+};
+
+/// The block's accumulator, which must fit `count` words.
+template <class Tables, int count>
+class AnyAccumulator {
+ public:
+  AnyAccumulator() : own_() { act(Task::start, 0, 0); }
+
+  void add(AnyValue x, i64 index) { act(Task::add, x.bits, u64(index)); }
+  void merge(const AnyAccumulator& other) {
+    act(Task::merge, other.own_[0], other.own_[1], other.own_[count - 2], other.own_[count - 1]);
+  }
+  AnyValue finish(f64 divisor) const {
+    AnyAccumulator copy = *this;
+    copy.act(Task::finish, to_bits(divisor), 0);
+    return {copy.own_[0]};
+  }
+  template <class Visit>
+  void fields(Visit visit) {
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      visit(i, own_[i]);
+    }
+  }
+
+ private:
+  using All = Accumulators<Tables>;
+  using Task = typename All::Task;
+
+  __noinline__ void act(Task task, u64 b0, u64 b1, u64 b2 = 0, u64 b3 = 0) {
+    const auto all =
+        All::act(task, own_[0], own_[1], own_[count - 2], own_[count - 1], b0, b1, b2, b3);
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      own_[i] = all.at[i];
+    }
+  }
+
+  u64 own_[count];
 };
 
 /// The first section, as a Program for the scans.
 template <class Tables>
 struct GeneralProgram {
-  using Accumulator = AnyAccumulator<Tables>;
+  using Accumulator = AnyAccumulator<Tables, 2>;
   using Index = i64;
   using Frame = GeneralFrame;
   static constexpr int rank = 1;
@@ -105,7 +130,7 @@ struct GeneralProgram {
 
 template <class Tables>
 struct GeneralReduction {
-  using Accumulator = AnyAccumulator<Tables>;
+  using Accumulator = AnyAccumulator<Tables, 4>;
   using Arguments = AccumulateArguments<GeneralProgram<Tables>>;
 
   /// All of the block calls it.
@@ -128,7 +153,8 @@ struct GeneralReduction {
          row += arguments.split.row_step) {
       const i64 number = share.number(arguments.split, row);
       if (arguments.earlier != nullptr) {
-        state.merge(arguments.earlier[number * frame.totals + which]);
+        state.merge(
+            reinterpret_cast<const Accumulator*>(arguments.earlier)[number * frame.totals + which]);
         continue;
       }
 #pragma unroll 1
@@ -141,14 +167,14 @@ struct GeneralReduction {
     return state;
   }
 
-  static void reduce(const Arguments& arguments) {
+  static __noinline__ void reduce(const Arguments& arguments) {
     const Share<i64> share(arguments.split);
 #pragma unroll 1
     for (i64 which = 0; which < arguments.frame.totals; ++which) {
       const Accumulator state = total(arguments, share, 0, which, nullptr);
       const i64 at = share.partial(arguments.split) * arguments.frame.totals + which;
       if (share.exists && share.y == 0 && arguments.output == nullptr) {
-        arguments.partials[at] = state;
+        reinterpret_cast<Accumulator*>(arguments.partials)[at] = state;
       } else if (share.exists && share.y == 0) {
         put_result(arguments.output, at, state.finish(arguments.divisor));
       }
@@ -156,7 +182,7 @@ struct GeneralReduction {
   }
 
   /// A section for each sweep, which computes again whatever it needs but the earlier totals.
-  static void sweep_rows(const Arguments& arguments) {
+  static __noinline__ void sweep_rows(const Arguments& arguments) {
     __shared__ u64 finished[accumulate_threads];
     const GeneralFrame& frame = arguments.frame;
     const Share<i64> share(arguments.split);

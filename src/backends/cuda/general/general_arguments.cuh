@@ -10,27 +10,29 @@ namespace skr::portable {
 struct Format {
   enum Wide : u8 { as_i64, as_u64, as_f32, as_f64 };
 
-  Wide wide : 2;
-  u8 log_bytes : 2;
-  u8 is_bool : 1;
+  int wide() const { return bits & 3; }
+  int log_bytes() const { return bits >> 2 & 3; }
+  bool is_bool() const { return (bits & 16) != 0; }
+
+  u8 bits;
 };
 
-/// Sets the slot `to`. The other slots that it reads are `a`, `b` and `c`.
+/// Sets the slot `to`. The slots that it may read are `a`, `b` and `c`. The kernel takes it apart
+/// as one word.
 struct alignas(8) Instruction {
   /// Below these, a code is an op. Where `c` is a box, 0 stands for everywhere.
   enum Code : u8 {
     constant = 128,  ///< `word`
     given,           ///< the given value numbered `word`
     convert,         ///< `a`, whose Wide is `word`
-    choose,          ///< `a` within the box `c`, and else `b`
     move,            ///< the position by the signed `word` along the axis `c`, and round the ends
-    /// These have an operand at `word`, and do nothing outside the box `c`.
+    scatter,         ///< `a` to the offset `b` from the address `word`, if `c`
+    /// These give `b` outside the box `c`. All but the first have an operand at `word`.
+    choose,  ///< `a`
     count,
     load,
     fetch,  ///< at the offset `a`
     store,  ///< `a`
-    /// Stores `a` at the offset `b` from the address `word`, if `c`.
-    scatter,
   };
 
   u8 code;
@@ -79,8 +81,8 @@ struct GeneralWindow {
 };
 
 struct GeneralFrame {
-  static constexpr int most_axes = 12;
-  static constexpr int most_slots = 64;
+  static constexpr int most_axes = 8;
+  static constexpr int most_slots = 32;
   static constexpr int most_sections = 10;
   static constexpr int most_instructions = 512;
   static constexpr int most_words = 512;

@@ -23,7 +23,7 @@ using portable::Format;
 constexpr std::array wide_types{DType::I64, DType::U64, DType::F32, DType::F64};
 static_assert(op_table.size() <= portable::Instruction::constant);
 
-/// The function that does every op that a type has.
+/// A case for each op that a type has.
 std::string ops_of(DType type) {
   std::string cases;
   for (size_t number = 0; number < op_table.size(); ++number) {
@@ -37,15 +37,11 @@ std::string ops_of(DType type) {
       operands += fmt::format("{}from_bits<{}>({})", k == 0 ? "" : ", ",
                               name_of(operand_type(op, type, k)), slots[k]);
     }
-    cases += fmt::format("      case {}: return to_bits(op_{}({}));\n", number, info_of(op).name,
+    cases += fmt::format("      case {}: return to_bits(op_{}({}));\n",
+                         4 * number + static_cast<size_t>(format_of(type).wide()), info_of(op).name,
                          operands);
   }
-  return fmt::format(
-      "  static u64 apply({}, int op, u64 a, u64 b, const u64* c) {{\n"
-      "    switch (op) {{\n{}    }}\n"
-      "    return 0;\n"
-      "  }}\n",
-      name_of(type), cases);
+  return cases;
 }
 
 std::string tables() {
@@ -56,16 +52,23 @@ std::string tables() {
     for (size_t number = 0; number < static_cast<size_t>(Reduction::Any); ++number) {
       const auto reduction = static_cast<Reduction>(number);
       if (contains(info_of(reduction).types, type)) {
-        cases += fmt::format("      case {0}: return use({1}<{2}>(), {2}());\n",
-                             accumulator_number(reduction, type), info_of(reduction).accumulator,
-                             name_of(type));
+        cases += fmt::format(
+            "      case {0}: return Action::template on<{1}<{2}>, {2}>(task, own, other);\n",
+            accumulator_number(reduction, type), info_of(reduction).accumulator, name_of(type));
       }
     }
   }
   return fmt::format(
-      "struct Tables {{\n{}"
-      "  template <class Use> static void with_accumulator(int number, const Use& use) {{\n"
+      "struct Tables {{\n"
+      "  static __forceinline__ u64 apply(int number, u64 a, u64 b, const u64* c) {{\n"
       "    switch (number) {{\n{}    }}\n"
+      "    return 0;\n"
+      "  }}\n"
+      "  template <class Action, class Task, class Words>\n"
+      "  static __forceinline__ Words accumulate(int number, Task task, Words own, Words other) "
+      "{{\n"
+      "    switch (number) {{\n{}    }}\n"
+      "    return own;\n"
       "  }}\n"
       "}};\n",
       text, cases);
@@ -90,12 +93,12 @@ Format format_of(DType type) {
                             : type == DType::F64      ? Format::as_f64
                             : is_signed_integer(type) ? Format::as_i64
                                                       : Format::as_u64;
-  return {wide, static_cast<uint8_t>(std::countr_zero(static_cast<uint64_t>(size_of(type))) & 3),
-          type == DType::Bool};
+  const int log_bytes = std::countr_zero(static_cast<uint64_t>(size_of(type)));
+  return {static_cast<uint8_t>(wide + 4 * log_bytes + (type == DType::Bool ? 16 : 0))};
 }
 
 uint8_t accumulator_number(Reduction reduction, DType type) {
-  return static_cast<uint8_t>(4 * static_cast<int>(reduction) + format_of(type).wide);
+  return static_cast<uint8_t>(4 * static_cast<int>(reduction) + format_of(type).wide());
 }
 
 Launch general_launch(const portable::GeneralFrame& frame,

@@ -35,6 +35,33 @@ struct GeneralCorrelation {
     return frame.correlation.wide == Format::as_f32 ? 2 : 3;
   }
 
+  /// Some rows of a column of the padded image. Away from the edges they are plain loads.
+  template <class T>
+  struct Column {
+    __forceinline__ Column(const GeneralFrame& given, Corner top, i64 rows)
+        : frame(given), at(top) {
+      const Correlation<u64>& work = frame.correlation.work;
+      const Planes<u64>& image = work.image;
+      const i64 y = at.y - work.top;
+      const i64 x = at.x - work.left;
+      stride = image.row_stride;
+      if (!has_section(frame, 0) && y >= 0 && y + rows <= image.rows &&
+          u64(x) < u64(image.columns)) {
+        first =
+            reinterpret_cast<const T*>(image.data) + at.item * image.batch_stride + y * stride + x;
+      }
+    }
+    __forceinline__ T operator[](i64 i) const {
+      return first != nullptr ? first[i * stride]
+                              : from_bits<T>(pixel(frame, at.item, at.y + i, at.x));
+    }
+
+    const GeneralFrame& frame;
+    Corner at;
+    i64 stride;
+    const T* first = nullptr;
+  };
+
   template <class T>
   static const T* weights_of(const GeneralFrame& frame, const Planes<u64>& mask, i64 skipped) {
     return mask.data != nullptr
@@ -53,10 +80,12 @@ struct GeneralCorrelation {
     for (i64 down = 0; down < mask.rows; down += window.patch_rows) {
 #pragma unroll 1
       for (i64 j = 0; j < mask.columns; ++j) {
+        const i64 rows = min(window.patch_rows, mask.rows - down);
+        const Column<T> column(frame, {at.item, at.y + down, at.x + j}, rows);
 #pragma unroll 1
-        for (i64 i = down; i < min(down + window.patch_rows, mask.rows); ++i) {
-          sum = multiply_add(from_bits<T>(pixel(frame, at.item, at.y + i, at.x + j)),
-                             weights[i * mask.row_stride + j * mask.column_stride], sum);
+        for (i64 i = 0; i < rows; ++i) {
+          sum = multiply_add(column[i],
+                             weights[(down + i) * mask.row_stride + j * mask.column_stride], sum);
         }
       }
     }
@@ -64,16 +93,16 @@ struct GeneralCorrelation {
   }
 
   /// One of the `count` sums that correlate_separable.cuh slides a mask over: that numbered `own`.
-  template <class Sum, class T, class Read>
-  static Sum slide(GeneralWindow::Form form, const T* weights, i64 step, int taps, int own,
-                   int count, const Read& read) {
+  template <class Sum, class T, class Line>
+  static __forceinline__ Sum slide(GeneralWindow::Form form, const T* weights, i64 step, int taps,
+                                   int own, int count, Line line) {
     Sum sum = 0;
     if (form < GeneralWindow::mean) {
       const int first = form == GeneralWindow::steps ? 1 : 0;
       Sum previous = 0;
 #pragma unroll 1
       for (int i = 0; i < taps; ++i) {
-        const Sum element = read(i);
+        const Sum element = line[i];
         if (i >= first) {
           sum = multiply_add(first == 1 ? element - previous : element,
                              Sum(weights[(i - first) * step]), sum);
@@ -93,7 +122,7 @@ struct GeneralCorrelation {
     for (int turn = 0; turn < taps; ++turn) {
       const bool goes_back = turn >= shared && turn < shared + last;
       const int at = turn < shared ? last + turn : goes_back ? last - 1 - (turn - shared) : turn;
-      const Sum value = Sum(read(at)) * Sum(weights[0]);
+      const Sum value = Sum(line[at]) * Sum(weights[0]);
       if (turn < shared + last) {
         sum = goes_back ? (Sum(0) + value) + sum : sum + value;
       } else {
@@ -109,12 +138,12 @@ struct GeneralCorrelation {
     const GeneralWindow& window = frame.correlation;
     const Planes<u64>& mask = window.work.mask;
     Sum* row = reinterpret_cast<Sum*>(memory) + threadIdx.x;
-    const auto read = [&](int i) { return from_bits<T>(pixel(frame, at.item, at.y + i, at.x)); };
+    const Column<T> column(frame, at, max(window.column_taps, i64(1)));
     if (at.x < window.work.output.columns + window.row_mask.columns - 1) {
       *row = window.column_taps == 0
-                 ? Sum(read(0))
+                 ? Sum(column[0])
                  : slide<Sum>(window.form, weights_of<T>(frame, mask, 0), mask.row_stride,
-                              int(window.column_taps), int(at.y % 32), 32, read);
+                              int(window.column_taps), int(at.y % 32), 32, column);
     }
     __syncthreads();
     if (!has_output) {
@@ -123,11 +152,11 @@ struct GeneralCorrelation {
     const Sum sum =
         slide<Sum>(window.form, weights_of<T>(frame, window.row_mask, window.column_taps),
                    window.row_mask.column_stride, int(window.row_mask.columns),
-                   int(at.x % window.run), int(window.run), [&](int i) { return row[i]; });
+                   int(at.x % window.run), int(window.run), row);
     return T(window.form >= GeneralWindow::mean ? sum / Sum(window.divisor) : sum);
   }
 
-  static void run(const GeneralFrame& frame) {
+  static __noinline__ void run(const GeneralFrame& frame) {
     __shared__ u64 row[threads];
     const GeneralWindow& window = frame.correlation;
     const Planes<u64>& output = window.work.output;

@@ -16,24 +16,14 @@ inline u64 to_bits(T value) {
   }
 }
 
-/// Calls `use` with a zero of the type.
-template <class Use>
-inline u64 with_wide(int wide, const Use& use) {
-  switch (wide) {
-    case Format::as_i64: return use(i64());
-    case Format::as_u64: return use(u64());
-    case Format::as_f32: return use(f32());
-    default: return use(f64());
-  }
-}
-
 /// Wraps an integer into its own type, and extends it again.
-inline u64 wrapped(u64 bits, Format format) {
-  const int spare = format.is_bool ? 63 : 64 - (8 << format.log_bytes);
-  return format.wide == Format::as_i64 ? u64(i64(bits << spare) >> spare) : bits << spare >> spare;
+__forceinline__ u64 wrapped(u64 bits, Format format) {
+  const int spare = format.is_bool() ? 63 : 64 - (8 << format.log_bytes());
+  return format.wide() == Format::as_i64 ? u64(i64(bits << spare) >> spare)
+                                         : bits << spare >> spare;
 }
 
-inline u64 load_bits(u64 origin, i64 offset, int log_bytes) {
+__forceinline__ u64 load_bits(u64 origin, i64 offset, int log_bytes) {
   switch (log_bytes) {
     case 0: return *element<u8>(origin, offset);
     case 1: return *element<u16>(origin, offset);
@@ -42,7 +32,7 @@ inline u64 load_bits(u64 origin, i64 offset, int log_bytes) {
   }
 }
 
-inline void store_bits(u64 origin, i64 offset, int log_bytes, u64 bits) {
+__forceinline__ void store_bits(u64 origin, i64 offset, int log_bytes, u64 bits) {
   switch (log_bytes) {
     case 0: *element<u8>(origin, offset) = u8(bits); break;
     case 1: *element<u16>(origin, offset) = u16(bits); break;
@@ -51,23 +41,34 @@ inline void store_bits(u64 origin, i64 offset, int log_bytes, u64 bits) {
   }
 }
 
-inline u64 converted(u64 bits, int from, Format to) {
-  return with_wide(from, [&](auto zero) {
-    const auto value = from_bits<decltype(zero)>(bits);
-    // A narrow integer is the low bits of an i64, even if it has no sign.
-    const int wide = to.wide == Format::as_u64 && to.log_bytes < 3 ? Format::as_i64 : to.wide;
-    return to.is_bool
-               ? to_bits(cast<bool>(value))
-               : with_wide(wide, [&](auto goal) { return to_bits(cast<decltype(goal)>(value)); });
-  });
+template <class T>
+inline u64 converted(T value, Format to) {
+  // A narrow integer is the low bits of an i64, even if it has no sign.
+  return to.is_bool()                                         ? to_bits(cast<bool>(value))
+         : to.wide() == Format::as_f32                        ? to_bits(cast<f32>(value))
+         : to.wide() == Format::as_f64                        ? to_bits(cast<f64>(value))
+         : to.wide() == Format::as_u64 && to.log_bytes() == 3 ? to_bits(cast<u64>(value))
+                                                              : to_bits(cast<i64>(value));
 }
 
-/// `Tables::apply` has each op for each of the four types. Returns the section's result.
+__forceinline__ bool is_within(const u64* boxes, int box, const i64* at, int rank) {
+  const u64* low = boxes + (box - 1) * 2 * rank;
+  bool is_inside = true;
+#pragma unroll 1
+  for (int i = 0; i < rank; ++i) {
+    is_inside &= u64(at[i]) - low[i] < low[rank + i];
+  }
+  return is_inside;
+}
+
+/// `Tables::apply` has each op for each of the four types. Returns the section's result. It has no
+/// lambda, since a hasty compile keeps what those capture in memory.
 template <class Tables>
 __noinline__ u64 interpret(const GeneralFrame& frame, int which, i64 number, const u64* given) {
-  const Section section = frame.sections[which];
+  const Section& section = frame.sections[which];
   const int rank = section.rank;
   const Divisor* shape = reinterpret_cast<const Divisor*>(frame.words + section.shape);
+  const u64* boxes = frame.words + section.boxes;
   i64 at[GeneralFrame::most_axes];
 #pragma unroll 1
   for (int i = rank - 1; i > 0; --i) {
@@ -76,59 +77,61 @@ __noinline__ u64 interpret(const GeneralFrame& frame, int which, i64 number, con
     number = rest;
   }
   at[0] = number;
-  const auto is_within = [&](int box) {
-    const u64* low = frame.words + section.boxes + (box - 1) * 2 * rank;
-    bool is_inside = true;
-#pragma unroll 1
-    for (int i = 0; box != 0 && i < rank; ++i) {
-      is_inside &= u64(at[i]) - low[i] < low[rank + i];
-    }
-    return is_inside;
-  };
 
   u64 slots[GeneralFrame::most_slots];
 #pragma unroll 1
-  for (int next = section.first; next < section.end; ++next) {
-    const Instruction now = frame.code[next];
-    const u64 a = slots[now.a];
-    const u64 b = slots[now.b];
+  for (int next = section.first, end = section.end; next < end; ++next) {
+    const u64 packed = *reinterpret_cast<const u64*>(frame.code + next);
+    const u32 code = packed & 255;
+    const Format format{u8(packed >> 8)};
+    const u32 c = packed >> 40 & 255;
+    const u32 word = packed >> 48;
+    const u64* operand = frame.words + word;
+    const u64 a = slots[packed >> 24 & 255];
+    const u64 b = slots[packed >> 32 & 255];
     u64 value = 0;
-    if (now.code < Instruction::constant) {
-      value = with_wide(now.format.wide, [&](auto zero) {
-        return Tables::apply(zero, now.code, a, b, slots + now.c);
-      });
-    } else if (now.code == Instruction::constant) {
-      value = frame.words[now.word];
-    } else if (now.code >= Instruction::count) {
-      const bool scatters = now.code == Instruction::scatter;
-      if (scatters ? slots[now.c] != 0 : is_within(now.c)) {
-        const u64* operand = frame.words + now.word;
-        i64 offset = scatters ? b : now.code == Instruction::fetch ? a : 0;
+    if (code < Instruction::constant) {
+      value = Tables::apply(4 * code + format.wide(), a, b, slots + c);
+    } else if (code == Instruction::constant) {
+      value = *operand;
+    } else if (code == Instruction::scatter) {
+      if (slots[c] != 0) {
+        store_bits(*operand, b, format.log_bytes(), a);
+      }
+    } else if (code >= Instruction::choose) {
+      if (c != 0 && !is_within(boxes, c, at, rank)) {
+        value = b;
+      } else if (code == Instruction::choose) {
+        value = a;
+      } else {
+        i64 offset = code == Instruction::fetch ? a : number * i64(operand[1]);
 #pragma unroll 1
-        for (int i = 0; !scatters && now.code != Instruction::fetch && i < rank; ++i) {
+        for (int i = 1; code != Instruction::fetch && i < rank; ++i) {
           offset += at[i] * i64(operand[1 + i]);
         }
-        if (now.code >= Instruction::store) {
-          store_bits(operand[0], offset, now.format.log_bytes, a);
-        } else if (now.code == Instruction::count) {
-          value = operand[0] + offset;
+        if (code == Instruction::store) {
+          store_bits(*operand, offset, format.log_bytes(), a);
+        } else if (code == Instruction::count) {
+          value = *operand + offset;
         } else {
-          value = load_bits(operand[0], offset, now.format.log_bytes);
-          value = now.format.is_bool ? value != 0 : value;
+          value = load_bits(*operand, offset, format.log_bytes());
+          value = format.is_bool() ? value != 0 : value;
         }
       }
-    } else if (now.code == Instruction::convert) {
-      value = converted(a, now.word, now.format);
-    } else if (now.code == Instruction::choose) {
-      value = is_within(now.c) ? a : b;
-    } else if (now.code == Instruction::given) {
-      value = given[now.word];
+    } else if (code == Instruction::convert) {
+      value = word == Format::as_i64   ? converted(i64(a), format)
+              : word == Format::as_u64 ? converted(a, format)
+              : word == Format::as_f32 ? converted(from_bits<f32>(a), format)
+                                       : converted(from_bits<f64>(a), format);
+    } else if (code == Instruction::given) {
+      value = given[word];
     } else {
-      const i64 extent = shape[now.c].value;
-      const i64 moved = at[now.c] + i16(now.word);
-      at[now.c] = moved < 0 ? moved + extent : moved >= extent ? moved - extent : moved;
+      const i64 extent = shape[c].value;
+      const i64 moved = at[c] + i16(word);
+      at[c] = moved < 0 ? moved + extent : moved >= extent ? moved - extent : moved;
+      number = at[0];
     }
-    slots[now.to] = wrapped(value, now.format);
+    slots[packed >> 16 & 255] = format.wide() >= Format::as_f32 ? value : wrapped(value, format);
   }
   return slots[section.result];
 }

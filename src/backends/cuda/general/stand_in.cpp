@@ -79,7 +79,7 @@ StandIn accumulating(Assembler& code, const Accumulation& plan, std::span<const 
     portable::Section& section =
         code.add_section({.stores = plan.expression.stores, .result = plan.value});
     section.accumulator = accumulator_number(plan.reduction, plan.type());
-    section.output_log_bytes = format_of(plan.output_type()).log_bytes;
+    section.output_log_bytes = static_cast<uint8_t>(format_of(plan.output_type()).log_bytes());
     for (const Launch& launch : tuned) {
       stand_in.launches.push_back(in_place_of(launch, code.frame));
     }
@@ -202,7 +202,7 @@ int64_t describe_sums(Assembler& code, const CorrelationPlan& plan, int shared_l
   const bool has_two = plan.method == CorrelationPlan::Method::Separable;
   const Planes& row_mask = has_two ? plan.row_mask : plan.mask;
   window.row_mask = argument_for(row_mask);
-  window.wide = format_of(plan.type).wide;
+  window.wide = format_of(plan.type).wide();
   window.divisor = plan.form.divisor;
   if (suits_separable(plan)) {
     window.form =

@@ -118,6 +118,27 @@ struct RadixArguments {
   Pointer<Place> published;  ///< [tile, digit]
 };
 
+template <class T>
+struct ProductArguments {
+  static constexpr int side = 64;  ///< of a block's tile
+
+  /// The left operand's rows, or the right one's columns.
+  struct Side {
+    Pointer<const T> data;
+    i64 lines;
+    i64 batch_stride;
+    i64 line_stride;
+    i64 step;
+  };
+
+  Side left;
+  Side right;
+  i64 length;
+  Pointer<T> output;
+  Divisor down;
+  Divisor across;
+};
+
 /// What is known of the element of one rank.
 struct RankSearch {
   u64 prefix;  ///< its key's leading bytes

@@ -27,20 +27,28 @@ void check(Result result, const char* doing) {
   }
 }
 
-template <class T, class Gemm>
-Result call(Gemm* gemm, cublasContext* handle, const MatmulPlan& plan) {
+template <class T>
+Result call(const CublasApi& blas, cublasContext* handle, const MatmulPlan& plan) {
   const BlasMatrix left(plan.left);
   const BlasMatrix right(plan.right);
   const auto narrow = [](int64_t number) { return static_cast<int>(number); };
   const auto data = [](const Planes& planes) { return reinterpret_cast<T*>(planes.data); };
   const T one = 1;
   const T zero = 0;
-  return gemm(handle, right.transposed ? 1 : 0, left.transposed ? 1 : 0,
-              narrow(plan.output.columns), narrow(plan.output.rows), narrow(plan.left.columns),
-              &one, data(plan.right), narrow(right.leading), plan.right.batch_stride,
-              data(plan.left), narrow(left.leading), plan.left.batch_stride, &zero,
-              data(plan.output), narrow(plan.output.columns), plan.output.batch_stride,
-              narrow(plan.batch));
+  // Only the routine for one product shares a long sum among blocks.
+  if (plan.batch == 1) {
+    return std::get<sizeof(T) / 8>(std::pair(blas.multiply_one_f32, blas.multiply_one_f64))(
+        handle, right.transposed ? 1 : 0, left.transposed ? 1 : 0, narrow(plan.output.columns),
+        narrow(plan.output.rows), narrow(plan.left.columns), &one, data(plan.right),
+        narrow(right.leading), data(plan.left), narrow(left.leading), &zero, data(plan.output),
+        narrow(plan.output.columns));
+  }
+  return std::get<sizeof(T) / 8>(std::pair(blas.multiply_f32, blas.multiply_f64))(
+      handle, right.transposed ? 1 : 0, left.transposed ? 1 : 0, narrow(plan.output.columns),
+      narrow(plan.output.rows), narrow(plan.left.columns), &one, data(plan.right),
+      narrow(right.leading), plan.right.batch_stride, data(plan.left), narrow(left.leading),
+      plan.left.batch_stride, &zero, data(plan.output), narrow(plan.output.columns),
+      plan.output.batch_stride, narrow(plan.batch));
 }
 
 }  // namespace
@@ -89,10 +97,7 @@ void Cublas::multiply(const MatmulPlan& plan, Stream& stream, const Scratch& scr
   }
   check(blas.set_stream(handle_, native_of(stream)), "take the stream");
   check(blas.set_workspace(handle_, workspace, workspace_bytes), "take its workspace");
-  const auto routines = std::tuple(blas.multiply_f32, blas.multiply_f64);
-  check(with_float(
-            plan.type,
-            [&]<class T>(T) { return call<T>(std::get<sizeof(T) / 8>(routines), handle_, plan); }),
+  check(with_float(plan.type, [&]<class T>(T) { return call<T>(blas, handle_, plan); }),
         "multiply the matrices");
 }
 

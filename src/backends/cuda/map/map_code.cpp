@@ -86,7 +86,8 @@ int64_t runs_for(const Expression& expression) {
     return operand.data != nullptr && operand.strides[0] == 0 && operand.strides.back() != 0 &&
            each * size_of(operand.type) > static_cast<int64_t>(2 * MiB);
   });
-  return is_shared && repeats <= 2048 ? repeats : 1;
+  // Taking turns would spread a gather over all the rows of its source at once.
+  return is_shared && repeats <= 2048 && !expression.has(Step::Kind::Fetch) ? repeats : 1;
 }
 
 void cover(Launch& launch, const ExpressionCode& code, int unroll, int64_t runs,

@@ -163,6 +163,27 @@ struct RadixSort {
     }
   }
 
+  /// A sweep of a row whose digits are all the same, which moves nothing.
+  static void pass_on(const Arguments& arguments, const T (&values)[each], i64 start, i64 first,
+                      int own, int used) {
+    const bool is_last = arguments.sweep + 1 == sweeps;
+#pragma unroll
+    for (int i = 0; i < each; ++i) {
+      const i64 at = first + own + 32 * i;
+      if (own + 32 * i < used && (!with_places || !is_last)) {
+        arguments.to[start + at] = values[i];
+      }
+      if (own + 32 * i < used && with_places) {
+        const Place place = arguments.sweep == 0 ? Place(at) : arguments.places_from[start + at];
+        if (is_last) {
+          arguments.indices[start + at] = i64(place);
+        } else {
+          arguments.places_to[start + at] = place;
+        }
+      }
+    }
+  }
+
   static void sweep(const Arguments& arguments, Shared& shared) {
     const int number = int(arguments.sweep);
     const int warp = int(threadIdx.x / 32);
@@ -189,6 +210,12 @@ struct RadixSort {
     for (int i = 0; i < each; ++i) {
       values[i] = own + 32 * i < used ? from[own + 32 * i] : T();
     }
+    volatile Place* word = arguments.published + i64(tile) * digits + threadIdx.x;
+    const Place in_row = arguments.totals[(i64(row) * sweeps + number) * digits + threadIdx.x];
+    if (__syncthreads_or(in_row == Place(arguments.length)) != 0) {
+      *word = staged(2 * number + 2, 0);
+      return pass_on(arguments, values, start, first, own, used);
+    }
     u32 slots[each];
 #pragma unroll
     for (int i = 0; i < each; ++i) {
@@ -204,10 +231,8 @@ struct RadixSort {
       counts[i] = u32(count);
       count += shared.counts[i][threadIdx.x];
     }
-    volatile Place* word = arguments.published + i64(tile) * digits + threadIdx.x;
     *word = staged(2 * number + (earlier_tiles == 0 ? 2 : 1), count);
-    Place before[2] = {count,
-                       arguments.totals[(i64(row) * sweeps + number) * digits + threadIdx.x]};
+    Place before[2] = {count, in_row};
     sum_before(before, shared);
 #pragma unroll
     for (int i = 0; i < warps; ++i) {

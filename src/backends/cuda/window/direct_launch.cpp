@@ -8,6 +8,7 @@
 #include "backends/cuda/window/formula_code.hpp"
 #include "base/arithmetic.hpp"
 #include "embedded/correlate_direct.inc"
+#include "embedded/correlate_thin.inc"
 
 namespace skr::cuda {
 namespace {
@@ -102,6 +103,34 @@ std::string source(DType type, const Tiling& tiling, const FormulaCode& formulas
       tiling.skew, tiling.padded != 0, entry_point("compute", "Program::threads"));
 }
 
+bool is_too_thin(const WindowPlan& window, const Tiling& tiling) {
+  const CorrelationPlan& plan = window.core;
+  const TileGrid grid(plan, tiling.rows(), tiling.columns);
+  const int64_t outputs = plan.batch * plan.output.rows * plan.output.columns;
+  const int64_t reach = std::max(
+      {outputs, plan.image.rows, plan.image.columns, std::abs(plan.top), std::abs(plan.left)});
+  return !window.has_producer() && !window.has_consumer() && tiling.mask_in == Tiling::Parameter &&
+         plan.mask.rows <= 7 && plan.mask.columns <= 7 && outputs >= 1 << 16 && reach < 1 << 30 &&
+         4 * outputs < grid.count * grid.rows * grid.columns;
+}
+
+Launch plan_thin(const CorrelationPlan& plan) {
+  Launch launch('h');
+  launch.key.add(plan.type, plan.mask.rows, plan.mask.columns);
+  launch.source = [plan] {
+    return fmt::format("{}{}{}using Program = ThinCorrelation<{}, {}, {}>;\n{}",
+                       correlation_prelude(), embedded::correlate_thin, program_start,
+                       working_type(plan.type), plan.mask.rows, plan.mask.columns,
+                       entry_point("compute", "256"));
+  };
+  const TileGrid grid(plan, 1, 1);
+  launch.blocks = divide_up(grid.count, launch.threads);
+  launch.arguments.add(argument_for(plan, grid), grid.count);
+  const int64_t bytes = plan.mask.rows * plan.mask.columns * size_of(plan.type);
+  plan.pack(plan.mask, launch.arguments.add_bytes(static_cast<size_t>(bytes)));
+  return launch;
+}
+
 }  // namespace
 
 bool mask_fits_parameter(const CorrelationPlan& plan) {
@@ -115,6 +144,9 @@ int direct_patch_rows(const CorrelationPlan& plan) { return choose_tiling(plan).
 Launch plan_direct(const WindowPlan& window) {
   const CorrelationPlan& plan = window.core;
   const Tiling tiling = choose_tiling(plan, window.has_producer());
+  if (is_too_thin(window, tiling)) {
+    return plan_thin(plan);
+  }
   Launch launch('c');
   launch.key.add(plan.type, tiling);
   const FormulaCode formulas(window);
