@@ -131,22 +131,51 @@ void feed(Pass& pass, const Array& values, DType type, const Array& offsets, con
   plan.expression.simplify();
 }
 
-/// True for each index that doesn't come again later.
-Array last_of_each(Backends& backends, const Place& place, const Array& indices) {
-  const int64_t count = indices.view.count();
-  const Formula<int64_t> whole_numbers(backends);
-  const auto against_next = [&](Op op, const Array& row) {
-    return whole_numbers(op, narrow(row, 0, 0, count - 1), narrow(row, 0, 1, count - 1));
-  };
-  const Array row = reshape(indices, {count});
-  const Array yes = scalar(backends, true);
-  if (!any(backends, against_next(Op::greater_equal, row))) {
-    return broadcast(yes, indices.shape());
-  }
-  const Array order = sort_indices(backends, row, 0);
-  const Array changes = against_next(Op::not_equal, gather(backends, row, order, 0));
-  const Array last = concatenate(backends, array_of(changes, reshape(yes, {1})), 0, DType::Bool);
-  return unpermute(place, indices.shape(), last, order);
+/// Of each element of a row but the last, and the one after it.
+Array against_next(Backends& backends, Op op, const Array& row) {
+  const int64_t count = row.view.count() - 1;
+  return apply(backends, op, row.type(), {narrow(row, 0, 0, count), narrow(row, 0, 1, count)});
+}
+
+/// Stores the wanted values, which broadcast to the selection.
+void store_at(Backends& backends, const Array& target, const Selection& selection,
+              const Array& values, const Array& wanted, bool in_order) {
+  const Place place{target.backend(), false};
+  // Pending, so that the borrow evaluates them first if they read the target.
+  const Array offsets = selection.offsets(backends, place);
+  const Array copied = copy_to(place, values, target.type());
+
+  const Borrow borrow(target, true);
+  Pass pass(place.backend);
+  ScatterPlan plan;
+  plan.in_order = in_order;
+  feed(pass, copied, target.type(), offsets, wanted, plan);
+  plan.target = borrow.data();
+  const WriteUnderWay under_way(pass, target.source());
+  pass.run(plan);
+}
+
+/// For a GPU, which keeps no order. Sorting the indices shows the last of each, and makes the
+/// stores neighbours.
+void store_last_of_each(Backends& backends, const Array& target, const Selection& given,
+                        std::optional<int64_t> axis, const Array& values) {
+  const Place place{target.backend(), true};
+  const Array row = reshape(given.indices, {given.indices.view.count()});
+  const Array keys = copy_to(place, row, bin_type(given.stepped.count()));
+  const Array order = sort_indices(backends, keys, 0);
+  const Array sorted = pick(backends, place, keys, order, 0);
+  materialize(sorted);
+  Selection selection(target, row, axis);
+  selection.indices = copy_to(place, sorted, DType::I64);
+  const Array last = concatenate(
+      backends,
+      array_of(against_next(backends, Op::not_equal, sorted), reshape(scalar(backends, true), {1})),
+      0, DType::Bool);
+  const Array all = reshape(copy_to(place, broadcast(values, given.view.shape), target.type()),
+                            selection.view.shape);
+  store_at(backends, target, selection,
+           pick(backends, place, all, order, static_cast<int64_t>(selection.along)),
+           selection.spread(last), false);
 }
 
 /// The values where the mask isn't zero, or for null their positions.
@@ -241,21 +270,13 @@ void scatter(Backends& backends, const Array& target, const Array& indices,
   const auto* first = value_strides.begin() + selection.along;
   const bool order_matters =
       std::any_of(first, first + indices.view.rank(), [](int64_t stride) { return stride != 0; });
-  ScatterPlan plan;
-  plan.in_order = order_matters && place.backend.device().is_host();
-  const Array wanted = order_matters && !plan.in_order
-                           ? selection.spread(last_of_each(backends, place, selection.indices))
-                           : scalar(backends, true);
-  // Pending, so that the borrow evaluates them first if they read the target.
-  const Array offsets = selection.offsets(backends, place);
-  const Array copied = copy_to(place, fitted, target.type());
-
-  const Borrow borrow(target, true);
-  Pass pass(place.backend);
-  feed(pass, copied, target.type(), offsets, wanted, plan);
-  plan.target = borrow.data();
-  const WriteUnderWay under_way(pass, target.source());
-  pass.run(plan);
+  const bool on_host = place.backend.device().is_host();
+  if (order_matters && !on_host &&
+      any(backends, against_next(backends, Op::greater_equal,
+                                 reshape(selection.indices, {indices.view.count()})))) {
+    return store_last_of_each(backends, target, selection, axis, fitted);
+  }
+  store_at(backends, target, selection, fitted, scalar(backends, true), order_matters && on_host);
 }
 
 void scatter_add(Backends& backends, const Array& target, const Array& indices,

@@ -83,7 +83,8 @@ bool Cublas::is_installed() {
 void Cublas::multiply(const MatmulPlan& plan, Stream& stream, const Scratch& scratch) {
   const CublasApi& blas = api_;
   // Streams that shared the handle's own workspace wouldn't give repeatable bits.
-  constexpr size_t workspace_bytes = 4 * MiB;
+  // Sharing a long sum among blocks takes more.
+  const size_t workspace_bytes = plan.left.columns >= 1 << 16 ? 32 * MiB : 4 * MiB;
   std::byte* workspace = scratch(workspace_bytes);
   const std::scoped_lock lock(mutex_);
   const CudaDevice::Scope cuda(device_);

@@ -7,7 +7,7 @@
 namespace skr::portable {
 
 /// The tiles of `work` are single outputs, of which there are fewer than 2^31.
-template <class T, int mask_rows, int mask_columns>
+template <class T, int mask_rows, int mask_columns, bool mask_in_parameter>
 struct ThinCorrelation {
   struct Arguments {
     Correlation<T> work;
@@ -47,7 +47,11 @@ struct ThinCorrelation {
 #pragma unroll
       for (int i = 0; i < mask_rows; ++i) {
         const T value = x < 0 || rows[i] == nullptr ? work.fill : __ldg(rows[i] + x);
-        sum = multiply_add(value, arguments.weights[i * mask_columns + j], sum);
+        const T weight =
+            mask_in_parameter
+                ? arguments.weights[i * mask_columns + j]
+                : __ldg(work.mask.data + i * work.mask.row_stride + j * work.mask.column_stride);
+        sum = multiply_add(value, weight, sum);
       }
     }
     *work.output_at(at) = sum;

@@ -109,25 +109,28 @@ bool is_too_thin(const WindowPlan& window, const Tiling& tiling) {
   const int64_t outputs = plan.batch * plan.output.rows * plan.output.columns;
   const int64_t reach = std::max(
       {outputs, plan.image.rows, plan.image.columns, std::abs(plan.top), std::abs(plan.left)});
-  return !window.has_producer() && !window.has_consumer() && tiling.mask_in == Tiling::Parameter &&
-         plan.mask.rows <= 7 && plan.mask.columns <= 7 && outputs >= 1 << 16 && reach < 1 << 30 &&
+  return !window.has_producer() && !window.has_consumer() && plan.mask.rows <= 7 &&
+         plan.mask.columns <= 7 && outputs >= 1 << 16 && reach < 1 << 30 &&
          4 * outputs < grid.count * grid.rows * grid.columns;
 }
 
 Launch plan_thin(const CorrelationPlan& plan) {
   Launch launch('h');
-  launch.key.add(plan.type, plan.mask.rows, plan.mask.columns);
+  launch.key.add(plan.type, plan.mask.rows, plan.mask.columns, plan.mask_on_host);
   launch.source = [plan] {
-    return fmt::format("{}{}{}using Program = ThinCorrelation<{}, {}, {}>;\n{}",
+    return fmt::format("{}{}{}using Program = ThinCorrelation<{}, {}, {}, {}>;\n{}",
                        correlation_prelude(), embedded::correlate_thin, program_start,
                        working_type(plan.type), plan.mask.rows, plan.mask.columns,
-                       entry_point("compute", "256"));
+                       plan.mask_on_host, entry_point("compute", "256"));
   };
   const TileGrid grid(plan, 1, 1);
   launch.blocks = divide_up(grid.count, launch.threads);
   launch.arguments.add(argument_for(plan, grid), grid.count);
   const int64_t bytes = plan.mask.rows * plan.mask.columns * size_of(plan.type);
-  plan.pack(plan.mask, launch.arguments.add_bytes(static_cast<size_t>(bytes)));
+  std::byte* weights = launch.arguments.add_bytes(static_cast<size_t>(bytes));
+  if (plan.mask_on_host) {
+    plan.pack(plan.mask, weights);
+  }
   return launch;
 }
 
