@@ -19,6 +19,25 @@ class MemoryTest < SkerryTest
     assert_operator full, :<=, 2
   end
 
+  def test_middling_temporaries_on_the_cpu_reuse_a_few_blocks
+    peak, = numbers_from(<<~RUBY, "SKERRY_DEVICE" => "cpu", prelude: "")
+      a = Skerry::DFloat.new(1 << 17).seq.eval
+      200.times { |i| (a + i).eval }
+      puts Skerry.stats[:peak_bytes]
+    RUBY
+    assert_operator peak, :<, 32 * MIB
+  end
+
+  def test_updates_in_place_leave_no_garbage
+    peak, last = numbers_from(<<~RUBY)
+      GC.disable
+      8.times { (a.inplace + 1).eval }
+      puts Skerry.stats[:peak_bytes], a[-1].to_i
+    RUBY
+    assert_operator peak, :<, 160 * MIB
+    assert_equal 10, last
+  end
+
   def test_a_stencil_loop_stays_under_a_gibibyte
     peak, centre = numbers_from(<<~RUBY, prelude: "")
       u = Skerry::DFloat.new(2048, 4096).seq.eval

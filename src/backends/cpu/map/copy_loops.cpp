@@ -134,7 +134,8 @@ void copy_plane(std::byte* target, const std::byte* source, Axis rows, Axis colu
 
 void copy_planes(std::byte* to, const Dims& to_strides, const std::byte* from,
                  const Dims& from_strides, const Dims& extent, int64_t bytes) {
-  // The columns are the last axis that moves, and the rows the longest of the others.
+  // The columns are the last axis that moves, with any that continue it. The rows are the longest
+  // of the others.
   Axis columns;
   Axis rows;
   SmallVector<Axis, 4> rest;
@@ -142,6 +143,8 @@ void copy_planes(std::byte* to, const Dims& to_strides, const std::byte* from,
     Axis axis{extent[number], to_strides[number], from_strides[number]};
     if (columns.count == 1) {
       std::swap(axis, columns);
+    } else if (axis.to == columns.count * columns.to && axis.from == columns.count * columns.from) {
+      columns.count *= std::exchange(axis.count, 1);
     } else if (axis.count > rows.count) {
       std::swap(axis, rows);
     }
@@ -166,6 +169,13 @@ void copy_planes(std::byte* to, const Dims& to_strides, const std::byte* from,
   }
 }
 
+void add_to_each(int64_t* to, const int64_t* from, int64_t count, int64_t term) {
+  SKR_INDEPENDENT
+  for (int64_t i = 0; i < count; ++i) {
+    to[i] = from[i] + term;
+  }
+}
+
 }  // namespace skr::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -174,6 +184,11 @@ namespace skr::cpu {
 
 HWY_EXPORT(copy_vectors);
 HWY_EXPORT(copy_planes);
+HWY_EXPORT(add_to_each);
+
+void copy_offsets(int64_t* to, std::span<const int64_t> offsets, int64_t first) {
+  HWY_DYNAMIC_DISPATCH(add_to_each)(to, offsets.data(), std::ssize(offsets), first);
+}
 
 void copy_row(std::byte* to, const std::byte* from, size_t bytes) {
   HWY_DYNAMIC_DISPATCH(copy_vectors)(to, from, bytes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "base/layout.hpp"
 
@@ -14,5 +15,8 @@ void copy_row(std::byte* to, const std::byte* from, size_t bytes);
 /// the very same elements, or apart.
 void copy_box(std::byte* to, const Dims& to_strides, const std::byte* from,
               const Dims& from_strides, const Dims& extent, int64_t element_bytes);
+
+/// Writes `first` plus each offset.
+void copy_offsets(int64_t* to, std::span<const int64_t> offsets, int64_t first);
 
 }  // namespace skr::cpu

@@ -141,9 +141,8 @@ void Interpreter::count(const Step& step, State& state, const Tile& tile) const 
       }
     }
   }
-  const int64_t first = operand.start + tile.offset(operand.strides);
-  std::ranges::transform(offsets, reinterpret_cast<int64_t*>(state.scratch),
-                         [=](int64_t offset) { return first + offset; });
+  copy_offsets(reinterpret_cast<int64_t*>(state.scratch), offsets,
+               operand.start + tile.offset(operand.strides));
   state.values = state.scratch;
 }
 

@@ -43,6 +43,18 @@ class Reciprocal {
   U scale_ = U(Twice{1} << (bits - shift_));
 };
 
+/// A byte's factor has bits to spare, so that one multiplication is exact.
+template <>
+class Reciprocal<uint8_t> {
+ public:
+  explicit Reciprocal(uint8_t divisor) : factor_(static_cast<uint16_t>(65536 / divisor + 1)) {}
+
+  uint8_t quotient(uint8_t n) const { return static_cast<uint8_t>(uint32_t{n} * factor_ >> 16); }
+
+ private:
+  uint16_t factor_;
+};
+
 template <Op op, class T>
 void divide_loop(void* out, const void* a, const void* b, const void* /*c*/, int64_t count) {
   using U = std::make_unsigned_t<T>;

@@ -14,6 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace skr::cpu::HWY_NAMESPACE {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 template <class Accumulator, class T>
 struct LoopsOf {
   using Result = decltype(Accumulator().finish(0));
@@ -116,14 +118,15 @@ struct LoopsOf {
       return;
     }
     const T* values = reinterpret_cast<const T*>(run.values);
-    using Place = hwy::MakeUnsigned<T>;
-    constexpr Place block = 128 / sizeof(T);
+    const hn::ScalableTag<T> d;
+    constexpr auto step = static_cast<int64_t>(hn::MaxLanes(d));
     int64_t at = 0;
-    for (Place first = block; first == block && at + static_cast<int64_t>(block) <= run.count;
-         at += static_cast<int64_t>(first)) {
-#pragma GCC unroll 1
-      for (Place i = 0; i < block; ++i) {
-        first = std::min(first, Order::beats(extreme, (values + at)[i]) ? block : i);
+    for (; !portable::op_isnan(extreme) && at + step <= run.count; at += step) {
+      const auto found =
+          hn::FindFirstTrue(d, hn::Eq(hn::LoadU(d, values + at), hn::Set(d, extreme)));
+      if (found >= 0) {
+        at += found;
+        break;
       }
     }
     while (Order::beats(extreme, values[at])) {
@@ -245,7 +248,6 @@ void add_bytes(Lanes lanes, const Run& run) {
   portable::Sum<uint64_t> sum = run.starts ? portable::Sum<uint64_t>() : Of::get(lanes, 0);
   int64_t i = 0;
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
-  namespace hn = hwy::HWY_NAMESPACE;
   const hn::ScalableTag<uint8_t> d;
   const hn::ScalableTag<uint64_t> words;
   auto totals = hn::Zero(words);

@@ -24,7 +24,13 @@ static VALUE compute_and_store(VALUE argument) {
   if (!can_hold(narray_of(delivery->target), narray_of(delivery->result))) {
     return Qfalse;
   }
-  delivery->result = rb_funcall(delivery->target, rb_intern("store"), 1, delivery->result);
+  VALUE stored = delivery->result;
+  delivery->result = rb_funcall(delivery->target, rb_intern("store"), 1, stored);
+  /* Nothing else refers to it, and until the next GC it would keep this version of the target. */
+  NArray* spent = narray_of(stored);
+  ignore_status(skr_array_release(spent->handle));
+  spent->handle = 0;
+  RB_GC_GUARD(stored);
   return Qtrue;
 }
 
