@@ -40,8 +40,8 @@ module Skerry
 
     # The fractional and the whole parts.
     def modf
-      whole = unmarked.trunc
-      [self.class.select(isinf, 0, unmarked - whole).copysign(unmarked), whole]
+      # Were the whole part an operand of the other, it would be left for a second pass.
+      [self.class.select(isinf, 0, unmarked - unmarked.trunc).copysign(unmarked), unmarked.trunc]
     end
 
     def nearly_eq(other)
