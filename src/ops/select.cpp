@@ -292,10 +292,10 @@ void scatter_add(Backends& backends, const Array& target, const Array& indices,
   Array fitted = values;
   const Dims& shape = selection.view.shape;
   fit_for_writing(fitted.view, shape);
-  if (selection.view.count() == 0) {
+  const Layout& view = target.view;
+  if (selection.view.count() == 0 || view.count() == 0) {
     return;
   }
-  const Layout& view = target.view;
   TallyPlan plan;
   Array bins = selection.indices;
   if (view.is_dense()) {

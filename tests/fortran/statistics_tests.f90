@@ -51,7 +51,8 @@ contains
   subroutine bins()
     type(skr_array) :: a, totals, edges
     a = reshape([1, 2, 2, 0, 0, 1], [3, 2])
-    call same(skr_bincount(a, least_bins=4), dble(reshape([0, 1, 2, 0, 2, 1, 0, 0], [4, 2])), skr_int64)
+    call same(skr_bincount(a, least_bins=4), dble(reshape([0, 1, 2, 0, 2, 1, 0, 0], [4, 2])), &
+              skr_int64)
     call same(skr_bincount(a, a*0.25), reshape([0d0, 0.25d0, 1d0, 0d0, 0.25d0, 0d0], [3, 2]), &
               skr_real32)
     call skr_histogram(a, 2, totals, edges)

@@ -252,6 +252,8 @@ void selection(Caller& call) {
   expect(call, call.array(skr_gather, array, indices, 0), {8, 5});
   call(skr_scatter, array, indices, 0, scalar(call, 0));
   expect(call, call.array(skr_where, array), {1, 2});
+  call(skr_scatter_add, array, indices, 0, scalar(call, 2));
+  expect(call, array, {2, 6, 7, 2});
 }
 
 void convolution(Caller& call) {

@@ -77,7 +77,8 @@ contains
     handle = operand(o, "skr_percentile", array, numbers)
     made = operand(o, "a percentile", given, numbers)
     if (rank(percent) > 1) then
-      call fail(o, skr_error_shape, "skr_percentile takes a list, not shape "//text(shape_of(given)))
+      call fail(o, skr_error_shape, "skr_percentile takes a list, not shape "// &
+                text(shape_of(given)))
     end if
     call read_options(o, "skr_percentile", array, dim, skip_nan, axis, options)
     made = 0

@@ -144,8 +144,9 @@ Array histogram_by_edges(Backends& backends, const Array& array, const Weights& 
   const Array earlier = narrow(edges, 0, 0, bins);
   const Array later = narrow(edges, 0, 1, bins);
   const Array rises = apply(backends, Op::less_equal, edges.type(), {earlier, later});
-  if (!value_of<bool>(reduce(backends, Reduction::All, rises, DType::Bool))) {
-    const auto first = value_of<int64_t>(reduce(backends, Reduction::ArgMin, rises, DType::Bool));
+  const Array faults = Formula<bool>(backends)(Op::bit_not, rises);
+  if (value_of<bool>(reduce(backends, Reduction::Any, faults, DType::Bool))) {
+    const auto first = value_of<int64_t>(reduce(backends, Reduction::ArgMax, faults, DType::Bool));
     fail(SKR_ERROR_ARGUMENT, "a histogram's edges must be in order, unlike edges {} and {}", first,
          first + 1);
   }
