@@ -10,6 +10,7 @@
 #include "ops/sort.hpp"
 #include "ops/statistics/tally.hpp"
 #include "ops/view.hpp"
+#include "plan/portable/numbers.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/held.hpp"
 #include "schedule/write.hpp"
@@ -21,11 +22,41 @@ bool any(Backends& backends, const Array& truths) {
   return value_of<bool>(reduce(backends, Reduction::Any, truths, DType::Bool));
 }
 
+/// As check_indices, but with no pass. Nothing unless they are few, on the host, and all in range.
+std::optional<Array> few_in_range(const Array& indices, int64_t extent) {
+  constexpr int64_t most = 64;
+  const int64_t count = indices.view.count();
+  if (count > most || !indices.backend().device().is_host()) {
+    return std::nullopt;
+  }
+  std::array<int64_t, most> forward;
+  bool fit = true;
+  with_type(indices.type(), [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      std::array<T, most> given;
+      download(indices.source(), given.data());
+      for (size_t i = 0; i < static_cast<size_t>(count); ++i) {
+        const int64_t index = portable::cast<int64_t>(given[i]);
+        forward[i] = std::is_signed_v<T> && index < 0 ? index + extent : index;
+        fit = fit && forward[i] >= 0 && forward[i] < extent;
+      }
+    }
+  });
+  if (!fit) {
+    return std::nullopt;
+  }
+  return upload({indices.backend(), indices.storage->by_hand()}, DType::I64, indices.shape(),
+                forward.data());
+}
+
 /// A lazy copy of the indices as i64 in [0, extent); throws if one is out of range.
 Array check_indices(Backends& backends, const Array& indices, int64_t extent,
                     const std::function<std::string()>& what) {
   if (!is_integer(indices.type())) {
     fail(SKR_ERROR_TYPE, "indices must be integers, not {}", name_of(indices.type()));
+  }
+  if (std::optional<Array> few = few_in_range(indices, extent)) {
+    return std::move(*few);
   }
   const Array kept = copy_as(backends, indices, indices.type());
   Array given = copy_as(backends, kept, DType::I64);

@@ -38,13 +38,21 @@ void Fuser::expand(int32_t item, Use use) {
   if (primitive == Primitive::Reduce) {
     return expand_reduce(item, use);
   }
-  if (node.recipe.assembles()) {
-    if (!expand_parts(found, use) && !finer_) {
-      obstruct(item, "it is put together from parts, and is read in an order that mixes them");
-    }
-    return;
-  }
   const bool can_fetch = job_.form != Job::Form::Stencil;
+  if (node.recipe.assembles()) {
+    if (expand_parts(found, use) || finer_) {
+      return;
+    }
+    // Each element is computed from every part, and in a time loop that multiplies at each step.
+    constexpr int32_t dearest_picked = 64;
+    constexpr size_t most_nodes_around = 48;
+    if (!can_fetch || 64 * work_of(use) > static_cast<double>(node.count) ||
+        found.cost > dearest_picked || graph_.open().size() > most_nodes_around) {
+      return obstruct(item,
+                      "it is put together from parts, and is read in an order that mixes them");
+    }
+    return pick_from_parts(found, position_of(use), use);
+  }
   if (primitive == Primitive::Gather && !can_fetch) {
     return obstruct(item, "it is a gather, and a stencil reads it");
   }
@@ -57,14 +65,20 @@ void Fuser::expand(int32_t item, Use use) {
     return obstruct(item, use.position ? "a gather reads much of it"
                                        : "it is read in an order that strides can't follow");
   }
-  if (!use.position) {
+  use.position = position_of(use);
+  expand_map(found, use);
+}
+
+/// Counting from the node's first element.
+Fuser::Value Fuser::position_of(const Use& use) {
+  std::optional<Value> position = use.position;
+  if (!position) {
     const int64_t start = start_of(use.view.strides, use.box);
     const uint16_t counter = program_.add_operand(DType::I64, use.view.strides, start);
-    use.position =
+    position =
         program_.add({Step::Kind::Count, Op::copy, DType::I64, DType::I64, {counter}, use.box});
   }
-  use.position = program_.arithmetic_with(Op::add, *use.position, use.view.offset, use.box);
-  expand_map(found, use);
+  return program_.arithmetic_with(Op::add, *position, use.view.offset, use.box);
 }
 
 std::optional<Layout> Fuser::view_through(const Node& node, size_t input, const Use& use) {
@@ -188,6 +202,46 @@ bool Fuser::expand_parts(const Item& item, const Use& use) {
   // No part covers an empty view.
   program_.equate(use.value, result ? *result : program_.scalar(node.type, 0));
   return true;
+}
+
+/// For a Join or a Patch at computed positions. Each part is read at its nearest element, and the
+/// last that holds the position is chosen.
+void Fuser::pick_from_parts(const Item& item, Value position, const Use& use) {
+  const Node& node = *item.node;
+  const uint16_t box = use.box;
+  const auto apply = [&](Op op, DType type, DType working, std::array<Value, 3> arguments) {
+    return program_.add({Step::Kind::Apply, op, type, working, arguments, box});
+  };
+  SmallVector<Value, 4> index(node.shape.size(), position);
+  for (size_t axis = index.size(); axis-- > 1;) {
+    index[axis - 1] = program_.arithmetic_with(Op::divide, index[axis], node.shape[axis], box);
+    index[axis] = program_.arithmetic_with(Op::remainder, index[axis], node.shape[axis], box);
+  }
+  Value result = 0;
+  for (size_t k = 0; k < node.inputs().size(); ++k) {
+    const Source& input = node.inputs()[k];
+    const Box place = place_of(node, k);
+    Value offset = program_.scalar(DType::I64, 0);
+    std::optional<Value> holds;
+    for (size_t axis = 0; axis < index.size(); ++axis) {
+      Value nearest = index[axis];
+      if (place.extent[axis] < node.shape[axis]) {
+        const Value within = program_.arithmetic_with(Op::subtract, nearest, place.low[axis], box);
+        nearest = program_.arithmetic_with(Op::maximum, within, 0, box);
+        nearest = program_.arithmetic_with(Op::minimum, nearest, place.extent[axis] - 1, box);
+        const Value fits = apply(Op::equal, DType::Bool, DType::I64, {nearest, within});
+        holds = holds ? apply(Op::bit_and, DType::Bool, DType::Bool, {*holds, fits}) : fits;
+      }
+      const Value term =
+          program_.arithmetic_with(Op::multiply, nearest, input.view.strides[axis], box);
+      offset = program_.arithmetic(Op::add, offset, term, box);
+    }
+    const Value value = program_.cast(request(item.inputs[k], input.view, box, offset),
+                                      input.node->type, node.type, box);
+    result =
+        k > 0 && holds ? apply(Op::select, node.type, node.type, {*holds, value, result}) : value;
+  }
+  program_.equate(use.value, result);
 }
 
 void Fuser::expand_reduce(int32_t item, const Use& use) {

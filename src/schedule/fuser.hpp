@@ -111,8 +111,10 @@ class Fuser {
   void expand(int32_t item, Use use);
   bool expand_map(const Item& item, const Use& use);
   bool expand_parts(const Item& item, const Use& use);
+  void pick_from_parts(const Item& item, Value position, const Use& use);
   void expand_reduce(int32_t item, const Use& use);
   std::optional<Layout> view_through(const Node& node, size_t input, const Use& use);
+  Value position_of(const Use& use);
   Value input_at(const Item& item, size_t input, Value position, uint16_t box);
 
   const Subgraph& graph_;

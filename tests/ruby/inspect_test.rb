@@ -49,7 +49,7 @@ class InspectTest < SkerryTest
   end
 
   def test_an_array_that_needs_too_much_memory_says_so
-    picked = DFloat.new(2**50).seq.roll(1)[[7, 0, 2]]
+    picked = DFloat.ones(2**25, 2**25).gaussian_filter(1)[[7, 0, 2]]
     assert_match(/shape=\[3\]\(.*memory.*\)\z/, picked.inspect)
   end
 

@@ -28,6 +28,45 @@ class SelectionTest < SkerryTest
     assert_raises(IndexError) { large[[48, 49, 50], 0] }
   end
 
+  # No machine could store any of these, or go through one of their axes.
+  def test_picking_costs_what_is_picked_and_not_the_length_of_an_axis
+    last = (2**40) - 1
+    tall = Int64.new(last + 1, 2).seq
+    rows = [5, last, 7]
+    many = Array.new(100) { _1 * _1 }
+
+    assert_equal rows.map { [(2 * _1) + 1, 2 * _1, 2 * _1] }, tall[rows, [1, 0, 0]].to_a
+    assert_equal many.map { [2 * _1] }, tall[many, Bit[1, 0]].to_a
+    assert_equal [11, 2 * last, 15], tall.at(rows, [1, 0, -1]).to_a
+    assert_equal [10, 2 * last, 14], tall.transpose.flatten[rows].to_a
+    assert_equal [10, 2 * last, -14], Int64.hstack([tall, -tall]).at(rows, [0, 0, 2]).to_a
+    assert_equal [0, 3], tall.concatenate(tall).diagonal.to_a
+  end
+
+  def test_the_diagonal_of_an_outer_product_costs_only_the_diagonal
+    count = 1 << 19
+    labels = Int32.new(count).seq % 3
+    picked = Int32.new(3, count).seq[labels, Int32.new(count).seq].diagonal
+
+    assert_equal [count + 1, (2 * count) + 2, 3], picked[1..3].to_a
+    assert_raises(IndexError) { @matrix[labels + 1, labels] }
+  end
+
+  def test_writing_to_picked_elements_takes_no_memory_for_the_rest
+    tall = DFloat.zeros(1 << 20, 2).eval
+    rows = [5, 900_000, 7]
+    before = Skerry.stats[:live_bytes]
+    GC.disable
+    tall[rows, [1, 0]] += 1
+    tall[rows, Bit[0, 1]] = 5
+    tall.at(rows, [0, 1, 0]).store(7)
+
+    assert_operator Skerry.stats[:live_bytes] - before, :<, 1 << 16
+    assert_equal [[7, 5], [1, 7], [7, 5]], tall[rows, true].to_a
+  ensure
+    GC.enable
+  end
+
   def test_index_arrays_on_several_axes_make_an_outer_product
     assert_equal [[9, 10], [1, 2]], @matrix[[2, 0], 1..2].to_a
     assert_equal [7, 4], @matrix[1, [-1, 0]].to_a

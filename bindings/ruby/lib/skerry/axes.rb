@@ -27,11 +27,17 @@ module Skerry
 
     def expand(array, item)
       case item
-      when Array then item.flat_map { |part| expand(array, part) }.uniq.sort
+      when Array then union(array, item)
       when Range then within(array, item)
       when Enumerator::ArithmeticSequence then expand(array, Array(0...array.ndim)[item])
       else [one(array, item)]
       end
+    end
+
+    def union(array, items)
+      return expand(array, items[0]) if items.size == 1
+
+      items.flat_map { |item| expand(array, item) }.uniq.sort
     end
 
     def within(array, range)

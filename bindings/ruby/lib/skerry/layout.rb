@@ -11,7 +11,7 @@ module Skerry
 
     # Changes this array's own shape, and copies nothing.
     def reshape!(*extents)
-      extents = new_shape(extents.flatten)
+      extents = new_shape(extents)
       raise OperationError, "reshape! needs a contiguous array; use reshape" unless contiguous?
 
       Native.take_shape(self, Axes.reshaped(self, extents))

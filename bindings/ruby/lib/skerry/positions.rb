@@ -3,6 +3,9 @@
 module Skerry
   # Arithmetic on row-major positions, which Numo's methods give and selections keep.
   module Positions
+    # Ruby works out this many sooner than a pass does.
+    FEW = 64
+
     module_function
 
     # How far apart the neighbours along an axis are.
@@ -16,9 +19,38 @@ module Skerry
     # What the index along an axis adds to a position: for each index, or for those given, which
     # this checks.
     def offsets(shape, axis, indices = nil)
+      few = listed_offsets(shape, axis, indices) if indices && indices.size <= FEW
+      return Int64.cast(few) if few
+
       all = Native.sequence(Int64, [shape[axis]], 0, stride(shape, axis))
       indices ? Native.gather(all, indices, 0) : all
     end
+
+    # The same as a Ruby Array, or nil if an index is out of range.
+    def listed_offsets(shape, axis, indices)
+      extent = shape[axis]
+      step = stride(shape, axis)
+      return Array.new(extent) { |index| index * step } unless indices
+
+      list = indices.to_a
+      list.map { |index| index % extent * step } if list.all?(-extent...extent)
+    end
+
+    # The outer product of +lists+, a Hash from some axes to their indices, which this checks.
+    def outer(shape, lists)
+      few_outer(shape, lists) ||
+        shape.each_index.map { orient(offsets(shape, _1, lists[_1]), _1, shape.size) }.inject(:+)
+    end
+
+    def few_outer(shape, lists)
+      extents = Array.new(shape.size) { |axis| lists[axis]&.size || shape[axis] }
+      return unless extents.inject(:*).between?(1, FEW)
+
+      rows = Array.new(shape.size) { listed_offsets(shape, _1, lists[_1]) }
+      Native.reshape(Int64.cast(sums(rows)), extents) if rows.all?
+    end
+
+    def sums(rows) = [0].product(*rows).map(&:sum)
 
     # Makes positions in the whole array of +inner+, which counts through +axes+ alone.
     def from_inner(shape, axes, inner)

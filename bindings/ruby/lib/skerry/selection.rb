@@ -39,14 +39,7 @@ module Skerry
         lists = lists.to_h { |axis, list| [axis, along(base, axis, list)] }
         return new(base, lists.values[0], lists.keys[0]).to_narray(base) if lists.size == 1
 
-        new(base, outer_positions(base.shape, lists), nil).to_narray(base)
-      end
-
-      def outer_positions(shape, lists)
-        offsets = shape.each_index.map do |axis|
-          Positions.orient(Positions.offsets(shape, axis, lists[axis]), axis, shape.size)
-        end
-        offsets.inject(:+)
+        Checked.new(base, Positions.outer(base.shape, lists), nil).to_narray(base)
       end
 
       # The indices that a list gives for one axis.
@@ -108,7 +101,7 @@ module Skerry
     def positions
       return @indices unless @axis
 
-      @positions ||= Selection.outer_positions(@base.shape, { @axis => @indices })
+      @positions ||= Positions.outer(@base.shape, { @axis => @indices })
     end
 
     # The part of +array+, which stands for this selection, at some of its positions or at one.
@@ -126,6 +119,12 @@ module Skerry
     private
 
     def gather = Native.gather(@base, @indices, @axis)
+
+    # Positions that are known to be in range. Nothing is gathered until it is read, so a part of
+    # it, such as a diagonal, costs only that part.
+    class Checked < Selection
+      def settle(array) = array
+    end
 
     # Every element in order, which a lazy copy reads without looking at the positions.
     class Whole < Selection

@@ -50,7 +50,7 @@ module Skerry
     def broadcast_to(*shape) = Native.broadcast(self, shape.flatten)
 
     # One extent may be +true+ or +nil+, and is then worked out.
-    def reshape(*extents) = Axes.reshaped(self, new_shape(extents.flatten)).dup
+    def reshape(*extents) = Axes.reshaped(self, new_shape(extents)).dup
 
     # The elements at one index from each list.
     def at(*lists)
@@ -77,6 +77,9 @@ module Skerry
     end
 
     def new_shape(extents)
+      return extents if extents.all?(Integer) && fills?(extents)
+
+      extents = extents.flatten
       known = extents - [true, nil]
       raise ArgumentError, "shape #{extents} must be Integers, and one true at most" unless
         known.all?(Integer) && extents.size - known.size <= 1
@@ -87,10 +90,12 @@ module Skerry
     def complete_shape(extents, product)
       rest = product.zero? ? 0 : size / product
       completed = extents.map { |extent| extent.is_a?(Integer) ? extent : rest }
-      return completed if completed.inject(1, :*) == size && completed.none?(&:negative?)
+      return completed if fills?(completed)
 
       raise ArgumentError, "can't reshape #{shape} to #{extents}"
     end
+
+    def fills?(extents) = extents.inject(1, :*) == size && extents.none?(&:negative?)
 
     def sum_of_lists(lists)
       sizes = lists.map(&:size)
