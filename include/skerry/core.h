@@ -31,7 +31,8 @@ enum {
   SKR_ERROR_DEVICE_LOST = 12,    /* the object's context ended: a fork, a reset or a kernel fault */
   SKR_ERROR_COMPILE = 13,        /* NVRTC rejected a kernel */
   SKR_ERROR_INTERNAL = 14,       /* a bug in Skerry */
-  SKR_ERROR_FILE = 15            /* a file that can't be read, written or understood */
+  SKR_ERROR_FILE = 15,           /* a file that can't be read, written or understood */
+  SKR_ERROR_INTERRUPTED = 16     /* the interrupt hook ended the call, which may be made again */
 };
 
 /* The library's version, as "major.minor.patch". */
@@ -49,6 +50,18 @@ SKR_API skr_status skr_describe(const char** text);
  * Each starts from the variable of its name (SKERRY_DEVICE...), and "" restores its default. */
 SKR_API skr_status skr_setting_set(const char* name, const char* value);
 SKR_API skr_status skr_setting_get(const char* name, const char** value);
+
+/* Asked whether a call should stop, every few milliseconds of a pass on the CPU and all through a
+ * wait for a GPU. It runs on the thread that made the call, must be quick, and mustn't call Skerry.
+ * To stop the call it returns non-zero, and goes on doing so until the call has returned.
+ *
+ * The call then fails with SKR_ERROR_INTERRUPTED and has changed no array, though host memory that
+ * it was to fill may be partly filled. Work on a GPU runs on. A call that is nearly done, is
+ * writing in place or is inside another library may succeed instead.
+ *
+ * There is one hook for the process, and NULL removes it. */
+typedef int32_t (*skr_interrupt_hook)(void* context);
+SKR_API skr_status skr_interrupt_set_hook(skr_interrupt_hook hook, void* context);
 
 typedef struct skr_stats {
   int64_t size;

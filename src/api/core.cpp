@@ -1,5 +1,6 @@
 #include "api/objects.hpp"
 #include "base/counters.hpp"
+#include "base/interrupt.hpp"
 #include "base/settings.hpp"
 #include "runtime/report.hpp"
 #include "runtime/runtime.hpp"
@@ -37,6 +38,10 @@ skr_status skr_setting_set(const char* name, const char* value) {
 skr_status skr_setting_get(const char* name, const char** value) {
   return guarded(
       [&] { required(value, "value") = keep_text(settings::get(&required(name, "name"))); });
+}
+
+skr_status skr_interrupt_set_hook(skr_interrupt_hook hook, void* context) {
+  return guarded([&] { set_interrupt_hook(hook, context); });
 }
 
 skr_status skr_stats_get(skr_stats* stats) {

@@ -1,4 +1,5 @@
 #include "api/objects.hpp"
+#include "base/interrupt.hpp"
 #include "base/settings.hpp"
 #include "device/current_stream.hpp"
 #include "runtime/runtime.hpp"
@@ -70,6 +71,7 @@ skr_status skr_stream_per_thread(skr_device device, skr_stream* stream) {
 
 skr_status skr_stream_release(skr_stream stream) {
   return guarded([&] {
+    const Uninterrupted releasing;
     send_held(&*Streams::get(stream));
     Streams::remove(stream);
     Runtime::routing_changed();

@@ -18,6 +18,7 @@
 #include "base/arithmetic.hpp"
 #include "base/cores.hpp"
 #include "base/immortal.hpp"
+#include "base/interrupt.hpp"
 #include "base/settings.hpp"
 #include "base/standard_floats.hpp"
 
@@ -28,12 +29,25 @@ std::atomic<bool> forked = false;
 /// A job inside a job would find every worker busy.
 thread_local bool is_in_job = false;
 
+/// A grain takes tens of microseconds, so a range of this many soon ends and sees an interrupt.
+constexpr int64_t most_grains_in_a_range = 128;
+
+int64_t longest_range(int64_t count, int64_t grain) {
+  return grain > count / most_grains_in_a_range ? count : grain * most_grains_in_a_range;
+}
+
 /// Where threads wait for a condition: awake at first, since the next pass usually comes sooner
 /// than a sleeper could wake.
 class Waiting {
  public:
   template <class Condition>
   void until(const Condition& holds) {
+    until(holds, nullptr, [] {});
+  }
+
+  /// It sleeps for at most `nap` at a time, and calls `before_nap` first.
+  template <class Condition, class BeforeNap>
+  void until(const Condition& holds, const timespec* nap, const BeforeNap& before_nap) {
     using Clock = std::chrono::steady_clock;
     const auto bedtime = Clock::now() + std::chrono::microseconds(200);
     for (int turn = 1; !holds(); ++turn) {
@@ -42,11 +56,12 @@ class Waiting {
       } else if (Clock::now() < bedtime) {
         sched_yield();
       } else {
+        before_nap();
         ++sleepers_;
         const int seen = calls_;
         const bool is_over = holds();
         if (!is_over) {
-          syscall(SYS_futex, &calls_, FUTEX_WAIT_PRIVATE, seen, nullptr);
+          syscall(SYS_futex, &calls_, FUTEX_WAIT_PRIVATE, seen, nap);
         }
         --sleepers_;
         if (is_over) {
@@ -76,6 +91,7 @@ class Job {
  public:
   Job(int64_t count, int64_t grain, int64_t threads, const RangeBody& body)
       : least_(std::min(grain, divide_up(count, threads))),
+        most_(longest_range(count, grain)),
         used_(std::min<int64_t>(threads, kMostShares)),
         body_(body) {
     for (int64_t k = 0, begin = 0; k < used_; ++k) {
@@ -86,17 +102,22 @@ class Job {
 
   void work(int thread) noexcept {
     is_in_job = true;
-    try {
+    attempt([&] {
       for (int64_t k = 0; k < used_; ++k) {
         finish(shares_[(thread + k) % used_]);
       }
-    } catch (...) {
-      if (!has_failed_.exchange(true)) {
-        failure_ = std::current_exception();
-      }
-    }
+    });
     is_in_job = false;
   }
+
+  void help(int thread) noexcept {
+    follow_interrupts(&has_failed_);
+    work(thread);
+    follow_interrupts(nullptr);
+  }
+
+  /// For the caller, while it waits for its helpers.
+  void watch() noexcept { attempt(check_interrupt); }
 
   void report() const {
     if (failure_) {
@@ -112,12 +133,24 @@ class Job {
     int64_t end = 0;
   };
 
+  template <class Step>
+  void attempt(const Step& step) noexcept {
+    try {
+      step();
+    } catch (...) {
+      if (!has_failed_.exchange(true)) {
+        failure_ = std::current_exception();
+      }
+    }
+  }
+
   void finish(Share& share) {
     for (int64_t begin = share.next; begin < share.end && !has_failed_;) {
       const int64_t left = share.end - begin;
       const int64_t end =
-          left < least_ + least_ / 2 ? share.end : begin + std::max(least_, left / 4);
+          left < least_ + least_ / 2 ? share.end : begin + std::clamp(left / 4, least_, most_);
       if (share.next.compare_exchange_weak(begin, end)) {
+        check_interrupt();
         body_(begin, end);
         begin = share.next;
       }
@@ -125,6 +158,7 @@ class Job {
   }
 
   const int64_t least_;
+  const int64_t most_;
   const int64_t used_;
   const RangeBody& body_;
   std::atomic<bool> has_failed_ = false;
@@ -149,7 +183,8 @@ class Workers {
     hire(helpers);
     job.work(0);
     table->expected -= table->seats.exchange(0);
-    table->caller.until([&] { return table->expected == 0; });
+    constexpr timespec nap{.tv_sec = 0, .tv_nsec = 10'000'000};
+    table->caller.until([&] { return table->expected == 0; }, &nap, [&] { job.watch(); });
     table->job = nullptr;
     // A thread allocates as it starts, and not every malloc frees its locks in a forked child.
     // Forks wait for calls, so this one lasts until its new workers are past that.
@@ -201,7 +236,7 @@ class Workers {
       if (table->seats > 0) {
         idle_.wake(2);  // waking takes time, so each passes it on
       }
-      table->job.load()->work(self);
+      table->job.load()->help(self);
       if (--table->expected == 0) {
         table->caller.wake(1);
       }
@@ -225,7 +260,12 @@ void run_in_parallel(int64_t count, int64_t grain, const RangeBody& body) {
   grain = std::max<int64_t>(grain, 1);
   const int64_t threads = std::min<int64_t>(thread_count(), divide_up(count, grain));
   if (threads <= 1 || is_in_job) {
-    return body(0, count);
+    for (int64_t begin = 0, end = 0; begin < count; begin = end) {
+      end = begin + std::min(longest_range(count, grain), count - begin);
+      check_interrupt();
+      body(begin, end);
+    }
+    return;
   }
   Job job(count, grain, threads, body);
   immortal<Workers>().run(job, static_cast<int>(threads) - 1);

@@ -14,7 +14,8 @@ void run_in_parallel(int64_t count, int64_t grain, const RangeBody& body);
 
 /// Calls `body(begin, end)` on disjoint ranges that cover [0, count), on up to thread_count()
 /// threads, or as many as can start. Ranges aren't split much below `grain`. An exception from
-/// `body` reaches the caller. All of Skerry's parallelism goes through here.
+/// `body` reaches the caller, as does an interrupt between ranges. All of Skerry's parallelism goes
+/// through here.
 template <class Body>
 void parallel_for(int64_t count, int64_t grain, const Body& body) {
   if (count > grain) {

@@ -2,6 +2,7 @@
 
 #include <exception>
 
+#include "base/interrupt.hpp"
 #include "device/device.hpp"
 
 namespace skr {
@@ -9,6 +10,7 @@ namespace skr {
 /// Waits for all the device's work. It is the way out when work can't be recorded or ordered, for
 /// lack of host memory or because the driver refuses. False if the device can't even wait.
 inline bool drain(Device& device) noexcept {
+  const Uninterrupted uninterrupted;
   try {
     device.synchronize();
     return true;

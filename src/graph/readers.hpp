@@ -1,11 +1,13 @@
 #pragma once
 
+#include "base/interrupt.hpp"
 #include "graph/pass.hpp"
 
 /// What a write in place must deal with first.
 namespace skr {
 
-/// Keeps a node's revision odd during a write in place, which makes new readers wait.
+/// Keeps a node's revision odd during a write in place, which makes new readers wait. Nothing
+/// interrupts the write.
 class WriteUnderWay {
  public:
   /// For a writer that has made it odd already.
@@ -18,6 +20,7 @@ class WriteUnderWay {
 
  private:
   Node& node_;
+  const Uninterrupted uninterrupted_;
 };
 
 /// The pending nodes that read part of `region`. Under the GraphLock. When very many read the node,

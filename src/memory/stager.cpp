@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/host_copy.hpp"
+#include "base/interrupt.hpp"
 #include "base/parallel.hpp"
 #include "base/settings.hpp"
 #include "device/drain.hpp"
@@ -59,6 +60,7 @@ class Stager::Chunks {
   explicit Chunks(size_t bytes) : bytes_(bytes) {}
 
   Chunk next() {
+    check_interrupt();
     const size_t offset = std::min(taken_.fetch_add(chunk_bytes), bytes_);
     return {offset, std::min(chunk_bytes, bytes_ - offset)};
   }
@@ -93,7 +95,7 @@ std::unique_ptr<Stager::Lane> Stager::take_lane() {
 }
 
 /// Runs `work(lane, chunks)` on several threads, with the lanes' copies ordered after the work now
-/// on `stream` and before any later work there.
+/// on `stream` and before any later work there, even if it is interrupted.
 template <class Work>
 void Stager::run_lanes(size_t bytes, Stream& stream, const Work& work) {
   const size_t count =
@@ -105,10 +107,18 @@ void Stager::run_lanes(size_t bytes, Stream& stream, const Work& work) {
     lane->stream->wait_for(stream, start);
   }
   Chunks chunks(bytes);
+  std::exception_ptr interruption;
   try {
-    parallel_for(static_cast<int64_t>(count), 1, [&](int64_t begin, int64_t /*end*/) {
-      work(*lanes[static_cast<size_t>(begin)], chunks);
-    });
+    try {
+      parallel_for(static_cast<int64_t>(count), 1, [&](int64_t begin, int64_t /*end*/) {
+        work(*lanes[static_cast<size_t>(begin)], chunks);
+      });
+    } catch (const Error& error) {
+      if (!is_interruption(error)) {
+        throw;
+      }
+      interruption = std::current_exception();
+    }
     for (auto& lane : lanes) {
       stream.wait_for(*lane->stream, lane->stream->mark());
       const std::scoped_lock lock(mutex_);
@@ -117,6 +127,9 @@ void Stager::run_lanes(size_t bytes, Stream& stream, const Work& work) {
   } catch (...) {
     drain(device_);  // copies are enqueued that nothing else will wait for
     throw;
+  }
+  if (interruption) {
+    std::rethrow_exception(interruption);
   }
 }
 

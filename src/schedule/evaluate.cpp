@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 #include "schedule/binding.hpp"
 #include "schedule/planner.hpp"
 #include "schedule/retention.hpp"
@@ -167,6 +168,21 @@ bool has_memory(const Node& node) {
   return node.has_memory();
 }
 
+/// The node that holds the same elements in the same order, if this is a pending copy of all of it.
+/// Under the GraphLock.
+NodePtr original_of(const Node& node) {
+  if (node.kind != Node::Kind::Pending || node.recipe.primitive != Recipe::Primitive::Map ||
+      node.recipe.op != Op::copy) {
+    return nullptr;
+  }
+  const Source& input = node.inputs()[0];
+  const Node& original = *input.node;
+  const bool is_same = original.type == node.type && &original.backend == &node.backend &&
+                       original.kind == Node::Kind::Data && original.count == node.count &&
+                       input.view.count() == node.count && input.view.is_dense();
+  return is_same ? input.node : nullptr;
+}
+
 /// The node and its companions, or nothing if it has none.
 std::vector<NodePtr> company_of(const NodePtr& node) {
   std::vector<NodePtr> nodes;
@@ -203,7 +219,10 @@ void evaluate_in_company(const NodePtr& node) {
   if (const std::vector<NodePtr> nodes = company_of(node); !nodes.empty()) {
     try {
       return Scheduler().reach(nodes, nullptr, false, node.get());
-    } catch (const Error&) {
+    } catch (const Error& error) {
+      if (is_interruption(error)) {
+        throw;
+      }
       return evaluate(node);  // a companion may need memory or a device that the node doesn't
     }
   }
@@ -232,6 +251,18 @@ std::byte* read(Pass& pass, const Source& source, Backend& where) {
     number = pass.declare(source);
   }
   return pass.locate(number, where);
+}
+
+std::byte* read_original(Pass& pass, const Source& source) {
+  std::optional<size_t> number;
+  {
+    // Under one lock, so that no write comes between: it would evaluate the copy first.
+    const GraphLock lock;
+    if (NodePtr original = original_of(*source.node)) {
+      number = pass.declare({std::move(original), source.view});
+    }
+  }
+  return number ? pass.locate(*number, pass.backend()) : read(pass, source);
 }
 
 Source narrowed(const Source& source) {

@@ -30,6 +30,9 @@ inline std::byte* read(Pass& pass, const Source& source) {
   return read(pass, source, pass.backend());
 }
 
+/// The same, but a pending plain copy stays pending, and what it copies is read in its place.
+std::byte* read_original(Pass& pass, const Source& source);
+
 /// The source, or a pending copy of it if it is a small part of a pending node.
 Source narrowed(const Source& source);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/immortal.hpp"
+#include "base/interrupt.hpp"
 #include "device/current_stream.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/growth.hpp"
@@ -74,6 +75,11 @@ void send(std::span<const Entry> entries) {
     try {
       work();
       return true;
+    } catch (const Error& error) {
+      if (is_interruption(error)) {
+        throw;
+      }
+      return false;
     } catch (const std::exception&) {
       return false;
     }
@@ -92,6 +98,20 @@ void send(std::span<const Entry> entries) {
   }
 }
 
+/// Puts back the entries that an interrupt kept from being sent.
+void hold_again(std::span<const Entry> entries) {
+  for (const Entry& entry : entries) {
+    const std::shared_ptr<Storage> storage = entry.storage.lock();
+    const GraphLock lock;
+    if (storage && (storage->held_for == nullptr || storage->held_for == entry.stream)) {
+      immortal<Held>().entries.push_back(entry);
+      storage->held_for = entry.stream;
+      storage->current().times_computed = 0;  // the pass that was stopped has counted itself
+      any_held.store(true, std::memory_order_relaxed);
+    }
+  }
+}
+
 }  // namespace
 
 void hold_back(const Array& array, Hold hold) {
@@ -99,6 +119,7 @@ void hold_back(const Array& array, Hold hold) {
   const Stream& stream = current_stream_on(storage.backend().device());
   const StreamLease* current = current_stream();
   if (current != nullptr && (*current)->is_per_thread()) {
+    const Uninterrupted written;
     return evaluate(storage.node());  // no other thread could send it
   }
   bool is_crowded = false;
@@ -152,7 +173,7 @@ void send_if_elsewhere(const Array& array) {
   }
 }
 
-void send_held(const Stream* only) noexcept {
+void send_held(const Stream* only) {
   if (!any_held.load(std::memory_order_relaxed)) [[likely]] {
     return;
   }
@@ -164,7 +185,12 @@ void send_held(const Stream* only) noexcept {
     for (auto first = entries.begin(); first != entries.end();) {
       const auto last = std::ranges::upper_bound(entries, first->stream, {}, &Entry::stream);
       const CurrentStreamScope scope(first->current);
-      send({first, last});
+      try {
+        send({first, last});
+      } catch (const Error&) {
+        hold_again({first, entries.end()});
+        throw;
+      }
       first = last;
     }
   } catch (const std::bad_alloc&) {

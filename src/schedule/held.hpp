@@ -12,8 +12,9 @@ void hold_back(const Array& array, Hold hold);
 Array held_result(NodePtr node, bool by_hand);
 
 /// Enqueues what is held back: everything, or only what is for one stream. A result that can't be
-/// evaluated stays as it is, for its next use to report.
-void send_held(const Stream* only = nullptr) noexcept;
+/// evaluated stays as it is, for its next use to report. It throws only if it is interrupted,
+/// and what it hasn't sent is then still held back.
+void send_held(const Stream* only = nullptr);
 
 /// Sends a filter that is held back for the back end's current stream, unless a pending result
 /// reads it. The storage may be null.

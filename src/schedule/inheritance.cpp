@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 #include "graph/pass.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/growth.hpp"
@@ -25,6 +26,7 @@ bool needs_gpu(const Storage& storage) {
 }  // namespace
 
 void bequeath(Storages storages, int64_t budget) {
+  const Uninterrupted uninterrupted;  // what is left out is lost to the child
   std::erase_if(storages, [](const auto& storage) { return !needs_gpu(*storage); });
   std::ranges::sort(storages, {}, [](const auto& storage) { return storage->node()->bytes(); });
   for (const auto& storage : storages) {

@@ -1,10 +1,12 @@
 #include "schedule/retention.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "base/interrupt.hpp"
 #include "graph/pass.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/growth.hpp"
@@ -146,12 +148,18 @@ void release(Urgency urgency) noexcept {
     return;
   }
   running = true;
+  std::optional<Uninterrupted> uninterrupted;
+  if (urgency == Urgency::Desperate) {
+    uninterrupted.emplace();  // or an interrupt would be reported as a lack of memory
+  }
   try {
     for (NodePtr& node : overdue(urgency)) {
-      try_to_evaluate(std::exchange(node, nullptr),
-                      "it kept far more data alive than its own size");
+      if (!try_to_evaluate(std::exchange(node, nullptr),
+                           "it kept far more data alive than its own size")) {
+        check_interrupt();
+      }
     }
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     const GraphLock lock;
     has_changed = true;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/interrupt.hpp"
 #include "schedule/binding.hpp"
 #include "schedule/evaluate.hpp"
 
@@ -160,6 +161,7 @@ bool try_to_write_window(const NodePtr& window, const Array& into) {
     plan.core.output =
         planes_at(into.view, target->data() + into.view.offset * size_of(root->type));
     pass.write(target);
+    const Uninterrupted in_place;
     pass.run(plan);
     return true;
   }

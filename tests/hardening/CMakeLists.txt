@@ -44,7 +44,7 @@ function(stand_in_program name)
 endfunction()
 
 # The same cases through the CUDA back end.
-stand_in_program(stand_in_checks)
+stand_in_program(stand_in_checks waiting_test.cpp)
 target_link_libraries(stand_in_checks PRIVATE hardening_cases)
 
 # A GPU cuts a loop at other places than the CPU does, and so holds other data between the cuts.

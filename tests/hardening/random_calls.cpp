@@ -91,6 +91,7 @@ void RandomProgram::add_memory_calls() {
                      : skr_memory_copy(host, block(), bytes, stream());
   });
   CALL(skr_memory_trim);
+  CALL(skr_interrupt_set_hook, or_null(+[](void*) { return 0; }), nullptr);
   CALL(skr_memory_get_usage, device(), constant(4), or_null(sized<skr_memory_usage>()));
   CALL(skr_memory_set_pressure_hook,
        or_null(+[](int64_t, void*) { EXPECT_EQ(skr_memory_trim(), SKR_OK); }), nullptr);

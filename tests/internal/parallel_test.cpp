@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/interrupt.hpp"
+
 namespace skr {
 namespace {
 
@@ -45,6 +47,29 @@ TEST(Parallel, WorkersThatHaveGoneToSleepStillComeToHelp) {
       }
     });
   }
+}
+
+TEST(Parallel, AnInterruptReachesAWorkerWhileTheCallerWaitsForIt) {
+  if (thread_count() < 2) {
+    GTEST_SKIP() << "needs two threads";
+  }
+  std::atomic<bool> is_caller_done = false;
+  std::atomic<bool> has_worker = false;
+  set_interrupt_hook([](void* done) { return *static_cast<std::atomic<bool>*>(done) ? 1 : 0; },
+                     &is_caller_done);
+  const std::thread::id caller = std::this_thread::get_id();
+  const auto body = [&](int64_t /*begin*/, int64_t /*end*/) {
+    while (std::this_thread::get_id() != caller) {
+      has_worker = true;
+      check_interrupt();
+    }
+    while (!has_worker) {
+      std::this_thread::yield();
+    }
+    is_caller_done = true;
+  };
+  EXPECT_THROW(parallel_for(2, 1, body), Error);
+  set_interrupt_hook(nullptr, nullptr);
 }
 
 TEST(Parallel, AnExceptionReachesTheCallerOnceEveryThreadHasLeft) {

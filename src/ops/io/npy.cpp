@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 #include "base/npy_header.hpp"
 #include "schedule/evaluate.hpp"
 
@@ -64,6 +65,7 @@ Array load(Backends& backends, const char* path, skr_device device) {
   const std::shared_ptr<Buffer> room = room_for_a_piece(pass, bytes);
   for (size_t done = 0; done < bytes; done += piece_bytes) {
     const size_t piece = std::min(bytes - done, piece_bytes);
+    check_interrupt();
     std::byte* target = buffer->data() + done;
     read_elements(file, header, room ? room->data() : target, piece);
     if (room) {
@@ -106,6 +108,7 @@ void save(const char* path, const Array& array) {
     const std::shared_ptr<Buffer> room = room_for_a_piece(pass, bytes);
     for (size_t done = 0; done < bytes; done += piece_bytes) {
       const size_t piece = std::min(bytes - done, piece_bytes);
+      check_interrupt();
       if (room) {
         DeviceMemory& memory = pass.backend().memory();
         pass.order([&] { memory.download(room->data(), data + done, piece, pass.stream()); });

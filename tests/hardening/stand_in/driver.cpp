@@ -1,6 +1,7 @@
 // Its GPUs share one context. Every module has the kernel and the variables of the workloads'
 // module.
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -17,6 +18,7 @@ namespace {
 char context;
 thread_local int pushed = 0;
 unsigned long long streams_made = 0;
+std::atomic<bool> is_stalled = false;
 
 struct Variables {
   uint64_t table;
@@ -77,7 +79,16 @@ int give(T* result, T value) {
   return Call()([&] { *result = value; });
 }
 
+int queried(int status) { return status == 0 && is_stalled ? constants::not_ready : status; }
+
+int awaited(int status) {
+  require(!is_stalled, "a wait can end");
+  return status;
+}
+
 }  // namespace
+
+void stand_in::set_stalled(bool stalled) { is_stalled = stalled; }
 
 int stand_in::pushed_contexts() { return pushed; }
 
@@ -126,7 +137,7 @@ int cuCtxPopCurrent_v2(void**) {
 }
 int cuCtxGetId(void*, unsigned long long* id) { return give(id, 1ULL); }
 int cuCtxSynchronize() {
-  return in_context([] {});
+  return awaited(in_context([] {}));
 }
 int cuCtxRecordEvent(void*, void* event) { return check(event, Kind::Event); }
 
@@ -175,9 +186,9 @@ int cuStreamGetCtx(void* stream, void** owner) {
   return on_stream(stream, [&] { *owner = &context; });
 }
 int cuStreamQuery(void* stream) {
-  return on_stream(stream, [] {});
+  return queried(on_stream(stream, [] {}));
 }
-int cuStreamSynchronize(void* stream) { return cuStreamQuery(stream); }
+int cuStreamSynchronize(void* stream) { return awaited(cuStreamQuery(stream)); }
 int cuStreamWaitEvent(void* stream, void* event, unsigned) {
   return on_stream(stream, [&] { require_live(event, Kind::Event); });
 }
@@ -185,8 +196,8 @@ int cuStreamWaitEvent(void* stream, void* event, unsigned) {
 int cuEventCreate(void** event, unsigned) { return create(event, Kind::Event); }
 int cuEventDestroy_v2(void* event) { return destroy(event, Kind::Event); }
 int cuEventRecord(void* event, void* stream) { return cuStreamWaitEvent(stream, event, 0); }
-int cuEventQuery(void* event) { return check(event, Kind::Event); }
-int cuEventSynchronize(void* event) { return check(event, Kind::Event); }
+int cuEventQuery(void* event) { return queried(check(event, Kind::Event)); }
+int cuEventSynchronize(void* event) { return awaited(cuEventQuery(event)); }
 int cuEventElapsedTime(float* milliseconds, void*, void*) { return give(milliseconds, 0.0F); }
 
 int cuModuleLoadData(void** module, const char* bytes) {

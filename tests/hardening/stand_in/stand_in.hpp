@@ -31,6 +31,9 @@ std::vector<Object> live_objects();
 /// `fails` is asked before each call. One that was to release something does so all the same.
 void set_failures(bool (*fails)());
 
+/// While it is stalled no work is reported done, and a wait that would block aborts.
+void set_stalled(bool stalled);
+
 /// How many contexts this thread has pushed and not popped.
 int pushed_contexts();
 

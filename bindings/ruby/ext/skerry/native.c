@@ -9,6 +9,7 @@
 #include "arrays/properties.h"
 #include "arrays/views.h"
 #include "base/errors.h"
+#include "calls/interrupts.h"
 #include "conversion/creation.h"
 #include "conversion/npy.h"
 #include "conversion/padding.h"
@@ -65,4 +66,5 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_device_symbol(native);
   define_custom(native);
   guard_forks();
+  watch_for_interrupts();
 }

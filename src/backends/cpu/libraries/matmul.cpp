@@ -2,6 +2,7 @@
 #include "backends/cpu/libraries/blas.hpp"
 #include "backends/cpu/libraries/tiny_products.hpp"
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -17,6 +18,7 @@ void multiply(Blas::Gemm<T>* gemm, const MatmulPlan& plan) {
   const T one = 1;
   const T zero = 0;
   for (int64_t item = 0; item < plan.batch; ++item) {
+    check_interrupt();
     const auto matrix = [&](const Planes& planes) {
       return reinterpret_cast<T*>(planes.data) + item * planes.batch_stride;
     };

@@ -9,6 +9,7 @@
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/map/sequence.hpp"
 #include "backends/cpu/reduce/accumulator_loops.hpp"
+#include "base/interrupt.hpp"
 #include "base/parallel.hpp"
 
 namespace skr::cpu {
@@ -275,6 +276,7 @@ void CpuBackend::run(const ScanPlan& plan, Stream& stream) {
       const Strip strip(plan, number);
       loops.reset(memory.from(0), strip.columns);
       for (int64_t row = 0, rows = 0; row < plan.length; row += rows) {
+        check_interrupt();
         rows = widest < plan.inner ? 1 : std::min(capacity / widest, plan.length - row);
         const int64_t first = (strip.item * plan.length + row) * plan.inner + strip.first;
         loops.scan(output_at(first), memory.from(0),

@@ -6,6 +6,7 @@
 
 #include "backends/cpu/sort/key_loops.hpp"
 #include "base/arithmetic.hpp"
+#include "base/interrupt.hpp"
 #include "base/parallel.hpp"
 #include "base/small_vector.hpp"
 
@@ -27,6 +28,9 @@ struct Parts {
     parallel_for(count, 1, [&](int64_t first, int64_t last) {
       for (int64_t part = first; part < last; ++part) {
         use(static_cast<size_t>(part), part * each, std::min(length, (part + 1) * each));
+        if (length >= shortest) {
+          check_interrupt();
+        }
       }
     });
   }

@@ -137,6 +137,7 @@ void WordSorter<Word>::sort(const Stretch& stretch) {
   parallel_for(std::ssize(shares), 1, [&](int64_t begin, int64_t end) {
     WordSorter own;
     for (int64_t i = begin; i < end; ++i) {
+      check_interrupt();
       own.sort_buckets(dealt, shares[static_cast<size_t>(i)]);
     }
     own.flush_all();

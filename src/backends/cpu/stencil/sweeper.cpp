@@ -5,6 +5,7 @@
 #include "backends/cpu/map/overlap.hpp"
 #include "backends/cpu/map/slots.hpp"
 #include "base/arithmetic.hpp"
+#include "base/interrupt.hpp"
 #include "plan/readers.hpp"
 
 namespace skr::cpu {
@@ -292,6 +293,7 @@ void Sweeper::sweep(const Box& tile) {
   const Dims& shape = expression_.shape;
   const auto [above, below] = plan_.halo(1);
   for (int64_t time = tile.low[0] - plan_.run_up(); time < tile.high(0); ++time) {
+    check_interrupt();
     for (Stage* stage : order_) {
       const StencilPlan::Timing& timing = *stage->timing;
       const int64_t plane = time + timing.lead;

@@ -7,6 +7,7 @@
 #include "backends/cpu/window/correlate.hpp"
 #include "backends/cpu/window/lines.hpp"
 #include "backends/cpu/window/strip.hpp"
+#include "base/interrupt.hpp"
 #include "base/parallel.hpp"
 
 namespace skr::cpu {
@@ -132,6 +133,7 @@ class Sweep {
     reader_.select_columns(x, columns + plan_.mask_columns() - 1);
     int64_t unread = top;
     for (int64_t y = top; y < bottom; y += strip_rows) {
+      check_interrupt();
       const int64_t rows = std::min<int64_t>(strip_rows, bottom - y);
       T* const* lines = lines_.data() + (y - top) % panels_.ring_lines;
       const int64_t first_new = unread - y;

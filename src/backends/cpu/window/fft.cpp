@@ -9,6 +9,7 @@
 #include "backends/cpu/window/correlate.hpp"
 #include "backends/cpu/window/tile.hpp"
 #include "backends/cpu/window/twiddles.hpp"
+#include "base/interrupt.hpp"
 #include "base/parallel.hpp"
 
 namespace skr::cpu {
@@ -209,6 +210,7 @@ void correlate_tiles(const WindowPlan& window) {
   parallel_for(threads, 1, [&](int64_t /*begin*/, int64_t /*end*/) {
     std::optional<Tiler<T>> tiler;
     for (int64_t index = next++; index < job.grid.count; index = next++) {
+      check_interrupt();
       (tiler ? *tiler : tiler.emplace(job, window)).run(job.grid.window(index, plan.output));
     }
   });

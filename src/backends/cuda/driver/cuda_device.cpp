@@ -4,6 +4,8 @@
 
 #include "backends/cuda/driver/cuda_stream.hpp"
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "device/current_stream.hpp"
 #include "device/host_pages.hpp"
 
 namespace skr::cuda {
@@ -197,6 +199,11 @@ std::shared_ptr<Event> CudaDevice::record_everything() {
 }
 
 void CudaDevice::synchronize() {
+  if (is_interruptible()) {
+    // An older driver has no event for all of a context's work.
+    driver_.context_record != nullptr ? record_everything()->synchronize()
+                                      : current_stream_on(*this).synchronize();
+  }
   const Scope cuda(*this);
   cuda.check(cuda->context_synchronize(), "finish its work");
 }

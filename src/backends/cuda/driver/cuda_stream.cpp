@@ -1,5 +1,11 @@
 #include "backends/cuda/driver/cuda_stream.hpp"
 
+#include <sched.h>
+
+#include <chrono>
+
+#include "base/interrupt.hpp"
+
 namespace skr::cuda {
 namespace {
 
@@ -10,6 +16,21 @@ bool is_ready(const Scope& cuda, Result answer) {
     return false;
   }
   cuda.check(answer, "say whether work has finished");
+  return true;
+}
+
+/// The driver's waits can't be interrupted, so this comes first, and spins as they do. It gives up
+/// after a moment: most waits are over by then, and a longer one can afford to yield the core.
+template <class IsDone>
+bool is_done_soon(const IsDone& is_done) {
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::chrono::milliseconds(2);
+  while (!is_done()) {
+    check_interrupt();
+    if (Clock::now() > deadline) {
+      return false;
+    }
+  }
   return true;
 }
 
@@ -30,6 +51,9 @@ bool CudaEvent::done() {
 }
 
 void CudaEvent::synchronize() {
+  while (is_interruptible() && !is_done_soon([&] { return done(); })) {
+    sched_yield();
+  }
   const Scope cuda(gpu_);
   cuda.check(cuda->event_synchronize(native_), "wait for an event");
 }
@@ -50,6 +74,10 @@ std::shared_ptr<Event> CudaStream::record(bool timed) {
 }
 
 void CudaStream::synchronize() {
+  // Other threads may keep the stream from ever being idle, so a long wait is for an event.
+  if (is_interruptible() && !is_done_soon([&] { return idle(); })) {
+    return record(false)->synchronize();
+  }
   const Scope cuda(gpu_);
   cuda.check(cuda->stream_synchronize(native_of(*this)), "finish a stream's work");
 }

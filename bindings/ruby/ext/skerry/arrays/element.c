@@ -31,7 +31,6 @@ static Cost element_cost(NArray* array) {
 
 VALUE read_element(NArray* array, int64_t position) {
   Access access = {array, position, 0};
-  wait_for_array(array);
   call_library(get_element, &access, element_cost(array));
   narray_owner(array)->computed = true;
   return element_to_ruby(array->dtype, &access.element);
@@ -41,7 +40,6 @@ void write_element(NArray* array, int64_t position, VALUE number) {
   Access access = {array, position, element_from_ruby(array->dtype, number)};
   call_to_write(array, set_element, &access, element_cost(array));
   narray_owner(array)->computed = true;
-  skip_wait_for_write(array);
 }
 
 VALUE extract(VALUE array) {

@@ -5,6 +5,7 @@
 #include "calls/collector.h"
 
 static FreeList spare_structs;
+static bool gpu_is_used;
 
 static void narray_mark(void* pointer) {
   const NArray* array = pointer;
@@ -128,9 +129,7 @@ VALUE narray_make(VALUE ruby_class, Maker maker, const void* context, Cost cost)
     rb_raise(cast_error, "the result's element type has no Ruby class");
   }
   array->first_device = making.info.device;
-  if (array->first_device != SKR_DEVICE_CPU) {
-    note_gpu_array();
-  }
+  gpu_is_used |= array->first_device != SKR_DEVICE_CPU;
   set_shape(array, making.info.rank, making.info.shape);
   return rb_obj_reveal(object, NIL_P(ruby_class) ? array->dtype->ruby_class : ruby_class);
 }
@@ -171,6 +170,8 @@ VALUE narray_initialize(VALUE self, VALUE made) {
   *source = (NArray){0};
   return self;
 }
+
+bool has_used_gpu(void) { return gpu_is_used; }
 
 VALUE define_narray(VALUE skerry) {
   const VALUE narray = rb_define_class_under(skerry, "NArray", rb_cObject);

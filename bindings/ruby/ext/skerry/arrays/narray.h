@@ -6,7 +6,6 @@
 #include "base/dtype.h"
 #include "base/shape.h"
 #include "calls/call.h"
-#include "calls/waiting.h"
 
 enum { INLINE_RANK = 4 };
 
@@ -24,9 +23,8 @@ typedef struct NArray {
   VALUE owner; /* for a view or a selection, the array whose storage it shows; otherwise false */
   VALUE selection; /* the Skerry::Selection that picks its elements, or false */
   /* Every write must add to this when it is done, which tells selections to gather again. It and
-   * the next three are kept in the owner. */
+   * the next two are kept in the owner. */
   atomic_uint_fast64_t writes;
-  uint32_t awaited;    /* one more than `writes` while the GPU is thought to have caught up */
   bool computed;       /* a guess that no work on the storage is pending */
   uint8_t lazy_writes; /* how many more small writes may leave it pending */
 
@@ -91,19 +89,6 @@ static inline Cost access_cost(NArray* array, int64_t count) {
 
 static inline Cost evaluation_cost(NArray* array) { return access_cost(array, array->count); }
 
-/* Before reading an array. Only the first read of a GPU's array after it is made or written waits.
- */
-static inline void wait_for_array(NArray* array) {
-  NArray* owner = narray_owner(array);
-  if (array->first_device != SKR_DEVICE_CPU && owner->awaited != (uint32_t)owner->writes + 1) {
-    wait_for_gpu();
-    owner->awaited = (uint32_t)owner->writes + 1;
-  }
-}
-
-/* After a write too small to be worth waiting for. */
-static inline void skip_wait_for_write(NArray* array) { ++narray_owner(array)->awaited; }
-
 /* Work, as call.h describes it, whose product is a new handle. */
 typedef skr_status (*Maker)(const void* context, skr_array* result);
 
@@ -119,6 +104,9 @@ VALUE narray_make_selection(VALUE parent, VALUE selection, const Shape* shape);
 
 /* Moves the handle of `made`, which nothing else may refer to, into the uninitialised `self`. */
 VALUE narray_initialize(VALUE self, VALUE made);
+
+/* Whether any array has been placed on a GPU. */
+bool has_used_gpu(void);
 
 /* Defines NArray and the class of each element type, and returns NArray. */
 VALUE define_narray(VALUE skerry);

@@ -7,6 +7,7 @@
 #include "calls/collector.h"
 #include "calls/current_stream.h"
 #include "calls/fork_gate.h"
+#include "calls/interrupts.h"
 
 /* Less than this takes microseconds, and winning the GVL back from a busy thread takes 100 ms. */
 enum { LARGE_BYTES = 256 << 10 };
@@ -15,12 +16,15 @@ typedef struct Call {
   Work work;
   void* context;
   skr_stream stream;
+  Watch watch;
   Outcome outcome;
 } Call;
 
 static void run(Call* call) {
   const skr_status status = make_stream_current(call->stream);
+  begin_watching(&call->watch);
   outcome_record(&call->outcome, status == SKR_OK ? call->work(call->context) : status);
+  end_watching();
 }
 
 /* Null if it has not run. */
@@ -33,10 +37,15 @@ static void* run_unlocked(void* call) {
   return call;
 }
 
-static void attempt(Call* call, Cost cost) {
-  const bool unlocks = (cost.slow || cost.bytes >= LARGE_BYTES) && !rb_thread_alone();
-  if (!unlocks || rb_thread_call_without_gvl(run_unlocked, call, NULL, NULL) == NULL) {
-    run(call);
+static void attempt(Call* call) {
+  for (;; handle_interrupts(&call->watch)) {
+    const bool unlocks = !call->watch.looks_cheap && !rb_thread_alone();
+    if (!unlocks || rb_thread_call_without_gvl(run_unlocked, call, NULL, NULL) == NULL) {
+      run(call);
+    }
+    if (call->outcome.status != SKR_ERROR_INTERRUPTED) {
+      return;
+    }
   }
 }
 
@@ -49,10 +58,11 @@ void call_library(Work work, void* context, Cost cost) {
   call.work = work;
   call.context = context;
   call.stream = fiber_stream_handle();
-  attempt(&call, cost);
+  call.watch = new_watch(!cost.slow && cost.bytes < LARGE_BYTES);
+  attempt(&call);
   if (call.outcome.status == SKR_ERROR_OUT_OF_MEMORY) {
     collector_run_full();
-    attempt(&call, cost);
+    attempt(&call);
   }
   outcome_check(&call.outcome);
 }

@@ -1,6 +1,7 @@
 #include "calls/collector.h"
 
 #include "base/errors.h"
+#include "calls/interrupts.h"
 
 enum { POLL_BYTES = 32 << 20, LEAST_BUDGET = 384 << 20, CAPACITY_PER_BUDGET = 8 };
 enum { LEAST_BATCH = 2048, SLOTS_PER_ARRAY = 32 };
@@ -13,10 +14,15 @@ static bool has_new_arrays;
 /* Only an estimate, since most results are fused away: it says when to look at the real figure. */
 static int64_t bytes_until_poll = POLL_BYTES;
 static int64_t budget = LEAST_BUDGET;
+static int64_t left_by_full;
 
 static int64_t live_bytes(void) {
   int64_t bytes = 0;
-  check_status(skr_stats_live_bytes(&bytes));
+  Watch watch = new_watch(false); /* It may evaluate results, which an interrupt only puts off. */
+  begin_watching(&watch);
+  const skr_status status = skr_stats_live_bytes(&bytes);
+  end_watching();
+  check_status(status);
   return bytes;
 }
 
@@ -70,7 +76,8 @@ static void run_minor(bool sweep_now) {
 void collector_run_full(void) {
   if (!gc_is_disabled()) {
     rb_gc();
-    budget = budget_for(live_bytes());
+    left_by_full = live_bytes();
+    budget = budget_for(left_by_full);
   }
 }
 
@@ -125,8 +132,13 @@ void collector_expect(int64_t bytes) {
     run_minor(true);
     live = live_bytes();
     if (live > budget / 4 * 3) {
-      collector_run_full();
-      return;
+      /* A loop's live data rises and falls on each trip. The last full collection may have shown
+       * that this much is needed, and then another would free little. */
+      if (live > left_by_full / 2 * 3) {
+        collector_run_full();
+        return;
+      }
+      budget = budget_for(left_by_full);
     }
   }
   /* Only a full collection may raise the budget, or old garbage would push it up without end. */

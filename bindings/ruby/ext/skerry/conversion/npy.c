@@ -59,7 +59,6 @@ static VALUE narray_save_npy(VALUE self, VALUE name) {
   VALUE path = path_from_ruby(name);
   VALUE contents = self;
   NArray* array = narray_contents(&contents);
-  wait_for_array(array);
   Saving saving = {RSTRING_PTR(path), array->handle};
   call_library(save, &saving, cost_of_both(evaluation_cost(array), COST_SLOW));
   RB_GC_GUARD(path);

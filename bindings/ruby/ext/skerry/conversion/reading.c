@@ -17,7 +17,6 @@ static skr_status download(void* context) {
 static VALUE hidden_bytes_of(VALUE value) {
   NArray* array = narray_contents(&value);
   const int64_t bytes = narray_bytes(array);
-  wait_for_array(array);
   VALUE string = rb_str_tmp_new(bytes);
   Download request = {array->handle, RSTRING_PTR(string), bytes};
   call_library(download, &request, evaluation_cost(array));

@@ -10,9 +10,6 @@
 #include "conversion/padding.h"
 #include "indexing/subscript.h"
 
-/* The most elements that the library may write on the host, though the array is on a GPU. */
-enum { TINY_COUNT = 1024 };
-
 static VALUE skerry_module;
 
 static VALUE selection_class(void) { return rb_const_get(skerry_module, rb_intern("Selection")); }
@@ -53,24 +50,27 @@ static VALUE narray_store(VALUE self, VALUE value) {
   } else {
     --owner->lazy_writes;
   }
-  if (target->count <= TINY_COUNT) {
-    skip_wait_for_write(target);
-  }
   RB_GC_GUARD(source);
   return RB_GC_GUARD(self);
 }
 
-static bool is_flat_list(VALUE self, int argc, const VALUE* argv) {
-  const NArray* array = narray_of(self);
-  skr_slice slice;
-  return argc == 1 && is_index_list(argv[0]) &&
-         !(array->rank == 1 && is_evenly_stepped(argv[0], array->count, &slice));
+/* As parse_subscript, but false for a lone list that no slice can stand for. */
+static bool parse_unless_flat(const NArray* array, int argc, const VALUE* argv,
+                              Subscript* subscript) {
+  if (argc != 1 || !is_index_list(argv[0])) {
+    parse_subscript(array, argc, argv, subscript);
+    return true;
+  }
+  subscript->count = 1;
+  subscript->is_element = false;
+  subscript->lists = Qnil;
+  return array->rank == 1 && is_evenly_stepped(argv[0], array->count, subscript->slices);
 }
 
 /* The array that the arguments index: a lone range counts through all the elements. */
 static VALUE indexed_array(VALUE self, int argc, const VALUE* argv) {
-  const bool flattens =
-      argc == 1 && narray_of(self)->rank != 1 && !is_number(argv[0]) && !is_rest(argv[0]);
+  const bool flattens = argc == 1 && narray_of(self)->rank != 1 && !is_number(argv[0]) &&
+                        !is_rest(argv[0]) && !is_index_list(argv[0]);
   return flattens ? rb_funcall(self, rb_intern("flatten"), 0) : self;
 }
 
@@ -83,7 +83,7 @@ static VALUE part_of(VALUE array, const Subscript* subscript) {
 }
 
 static VALUE narray_aref(int argc, VALUE* argv, VALUE self) {
-  self = is_flat_list(self, argc, argv) ? self : indexed_array(self, argc, argv);
+  self = indexed_array(self, argc, argv);
   NArray* array = narray_of(self);
   if (array->count == 0 && argc == 1 && (argv[0] == Qtrue || is_sequence(argv[0]))) {
     rb_raise(shape_error, "can't take a range of an empty array's elements");
@@ -92,11 +92,10 @@ static VALUE narray_aref(int argc, VALUE* argv, VALUE self) {
     return selection_narrow(self, narray_aref(argc, argv, selection_positions(self)));
   }
   VALUE result = Qnil;
-  if (is_flat_list(self, argc, argv)) {
+  Subscript subscript;
+  if (!parse_unless_flat(array, argc, argv, &subscript)) {
     result = rb_funcall(selection_class(), rb_intern("flat"), 2, self, argv[0]);
   } else {
-    Subscript subscript;
-    parse_subscript(array, argc, argv, &subscript);
     result = subscript.is_element ? read_element(array, element_position(array, &subscript))
                                   : part_of(self, &subscript);
     if (NIL_P(subscript.lists)) {
@@ -119,21 +118,18 @@ static VALUE narray_aset(int argc, VALUE* argv, VALUE self) {
     return value;
   }
   narray_check_writable(self);
-  self = is_flat_list(self, argc, argv) ? self : indexed_array(self, argc, argv);
+  self = indexed_array(self, argc, argv);
   NArray* array = narray_of(self);
+  Subscript subscript;
   if (RTEST(array->selection)) {
     const VALUE positions = narray_aref(argc, argv, selection_positions(self));
     rb_funcall(array->selection, rb_intern("write_at"), 2, positions, value);
-  } else if (is_flat_list(self, argc, argv)) {
+  } else if (!parse_unless_flat(array, argc, argv, &subscript)) {
     rb_funcall(selection_class(), rb_intern("assign_flat"), 3, self, argv[0], value);
+  } else if (subscript.is_element && is_element(array->dtype, value)) {
+    write_element(array, element_position(array, &subscript), value);
   } else {
-    Subscript subscript;
-    parse_subscript(array, argc, argv, &subscript);
-    if (subscript.is_element && is_element(array->dtype, value)) {
-      write_element(array, element_position(array, &subscript), value);
-    } else {
-      narray_store(part_of(self, &subscript), value);
-    }
+    narray_store(part_of(self, &subscript), value);
   }
   RB_GC_GUARD(self);
   return value;

@@ -6,7 +6,6 @@
 #include "base/errors.h"
 #include "calls/collector.h"
 #include "calls/fork_gate.h"
-#include "calls/waiting.h"
 
 static VALUE prepare_and_fork(VALUE unused) {
   (void)unused;

@@ -2,7 +2,6 @@
 
 #include "base/errors.h"
 #include "calls/call.h"
-#include "calls/waiting.h"
 
 static skr_status synchronize(void* context) {
   (void)context;
@@ -11,7 +10,6 @@ static skr_status synchronize(void* context) {
 
 static VALUE skerry_synchronize(VALUE self) {
   (void)self;
-  wait_for_gpu();
   call_library(synchronize, NULL, COST_SLOW);
   return Qnil;
 }
@@ -64,10 +62,12 @@ static void set_count(VALUE hash, const char* name, int64_t count) {
   rb_hash_aset(hash, ID2SYM(rb_intern(name)), LL2NUM(count));
 }
 
+static skr_status get_stats(void* stats) { return skr_stats_get(stats); }
+
 static VALUE skerry_stats(VALUE self) {
   (void)self;
   skr_stats stats = {.size = sizeof stats};
-  check_status(skr_stats_get(&stats));
+  call_library(get_stats, &stats, (Cost){0});
   const VALUE hash = rb_hash_new();
   set_count(hash, "kernels", stats.kernels);
   set_count(hash, "compiles", stats.compiles);

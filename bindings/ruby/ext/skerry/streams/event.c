@@ -2,7 +2,6 @@
 
 #include "base/errors.h"
 #include "calls/call.h"
-#include "calls/waiting.h"
 
 static VALUE event_class;
 
@@ -55,8 +54,10 @@ static VALUE event_is_done(VALUE self) {
   return done != 0 ? Qtrue : Qfalse;
 }
 
+static skr_status synchronize(void* event) { return skr_event_synchronize(*(skr_event*)event); }
+
 static VALUE event_synchronize(VALUE self) {
-  wait_for_event(*event_of(self));
+  call_library(synchronize, event_of(self), COST_SLOW);
   return self;
 }
 
@@ -73,7 +74,6 @@ static skr_status measure(void* context) {
 
 static VALUE event_seconds_since(VALUE self, VALUE start) {
   Interval interval = {*event_of(start), *event_of(self), 0};
-  wait_for_event(interval.end);
   call_library(measure, &interval, COST_SLOW);
   return DBL2NUM(interval.seconds);
 }

@@ -4,7 +4,6 @@
 #include "calls/current_stream.h"
 #include "calls/device.h"
 #include "calls/stream_handle.h"
-#include "calls/waiting.h"
 #include "streams/event.h"
 
 static VALUE stream_class;
@@ -124,7 +123,6 @@ static skr_status synchronize(void* handle) { return skr_stream_synchronize(*(sk
 
 static VALUE stream_synchronize(VALUE self) {
   skr_stream handle = stream_handle(self);
-  wait_for_stream(handle);
   call_library(synchronize, &handle, COST_SLOW);
   return self;
 }

@@ -1,0 +1,52 @@
+#include "base/interrupt.hpp"
+
+#include <mutex>
+
+#include "base/immortal.hpp"
+#include "base/spin_lock.hpp"
+
+namespace skr {
+namespace {
+
+struct InterruptHook {
+  SpinLock lock;
+  std::atomic<skr_interrupt_hook> hook = nullptr;
+  void* context = nullptr;
+};
+
+thread_local int shields = 0;
+thread_local const std::atomic<bool>* followed = nullptr;
+
+bool hook_says_stop() {
+  auto& installed = immortal<InterruptHook>();
+  std::unique_lock lock(installed.lock);
+  const skr_interrupt_hook hook = installed.hook;
+  void* context = installed.context;
+  lock.unlock();
+  return hook != nullptr && hook(context) != 0;
+}
+
+}  // namespace
+
+void set_interrupt_hook(skr_interrupt_hook hook, void* context) {
+  auto& installed = immortal<InterruptHook>();
+  const std::scoped_lock lock(installed.lock);
+  installed.hook = hook;
+  installed.context = context;
+}
+
+bool is_interruptible() { return immortal<InterruptHook>().hook != nullptr && shields == 0; }
+
+void check_interrupt() {
+  if (is_interruptible() && (followed != nullptr ? followed->load() : hook_says_stop())) {
+    fail(SKR_ERROR_INTERRUPTED, "the call was interrupted");
+  }
+}
+
+Uninterrupted::Uninterrupted() noexcept { ++shields; }
+
+Uninterrupted::~Uninterrupted() { --shields; }
+
+void follow_interrupts(const std::atomic<bool>* should_stop) noexcept { followed = should_stop; }
+
+}  // namespace skr
