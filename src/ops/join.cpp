@@ -1,9 +1,15 @@
 #include "ops/join.hpp"
 
+#include <algorithm>
+#include <optional>
+
 #include "base/arithmetic.hpp"
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 #include "base/lists.hpp"
+#include "ops/create.hpp"
 #include "ops/elementwise.hpp"
+#include "ops/formula.hpp"
 #include "ops/view.hpp"
 #include "schedule/growth.hpp"
 #include "schedule/write.hpp"
@@ -37,6 +43,67 @@ NodePtr join(Backend& backend, std::vector<Source> parts, size_t axis, DType typ
     parts.erase(first + 1, first + static_cast<ptrdiff_t>(count));
   }
   return parts[0].node;
+}
+
+/// Many parts that are the same view of one array but for their offsets, such as its rows in any
+/// order or one array repeated, as one lazy pass. Nothing if they aren't, or it wouldn't pay.
+std::optional<Array> join_alike(Backends& backends, const Place& place,
+                                std::span<const Array> parts, size_t axis, DType type) {
+  const Array& first = parts[0];
+  const int64_t step = parts[1].view.offset - first.view.offset;
+  bool is_even = true;
+  std::vector<int64_t> offsets;
+  for (const Array& part : parts) {
+    if (part.storage != first.storage || part.shape() != first.shape() ||
+        part.view.strides != first.view.strides) {
+      return std::nullopt;
+    }
+    is_even = is_even && (offsets.empty() || part.view.offset == offsets.back() + step);
+    offsets.push_back(part.view.offset);
+  }
+  Array stack = add_axes(first, axis, 1);
+  stack.view.shape[axis] = std::ssize(parts);
+  stack.view.strides[axis] = is_even ? step : 0;
+  if (is_even) {
+    return copy_to(place, stack, type);
+  }
+  // The CPU copies a long part faster than it gathers it.
+  constexpr int64_t longest_gathered_on_host = 512;
+  if (&first.backend() != &place.backend ||
+      (place.backend.device().is_host() && first.view.count() > longest_gathered_on_host)) {
+    return std::nullopt;
+  }
+  stack.view.offset = 0;
+  const Array starts = upload(place, DType::I64, {std::ssize(parts)}, offsets.data());
+  const Array wanted = Formula<int64_t>(backends)(Op::add, positions(place, stack.view),
+                                                  add_axes(starts, 1, first.view.rank() - axis));
+  std::array inputs{wanted.source(), whole(first.storage->node())};
+  const Recipe recipe{.primitive = Recipe::Primitive::Gather, .working = first.type()};
+  const NodePtr picked = make_pending(place.backend, recipe, stack.shape(), inputs);
+  limit_growth(picked);
+  return copy_to(place, Array::of(picked, place.by_hand), type);
+}
+
+/// For parts that aren't empty.
+Array join_at_once(const Place& place, const Dims& shape, std::span<const Source> parts,
+                   size_t axis, DType type) {
+  const Array result = [&] {
+    Pass pass(place.backend);
+    return Array::of(make_output(pass, type, shape), place.by_hand);
+  }();
+  // A launch costs more than the tests.
+  const size_t together = place.backend.device().is_host() ? 1 : most_lazy_parts;
+  for (int64_t start = 0; !parts.empty();) {
+    check_interrupt();
+    const std::span some = parts.first(std::min(parts.size(), together));
+    const Source group = some.size() == 1
+                             ? some[0]
+                             : whole(join(place.backend, {some.begin(), some.end()}, axis, type));
+    write(narrow(result, axis, start, group.view.shape[axis]), group);
+    start += group.view.shape[axis];
+    parts = parts.subspan(some.size());
+  }
+  return result;
 }
 
 Array reversed(const Array& array, size_t axis) {
@@ -125,25 +192,17 @@ Array concatenate(Backends& backends, std::span<const Array> arrays, int64_t axi
   if (!parts.empty() && parts.size() <= most_lazy_parts) {
     return Array::of(join(place.backend, std::move(parts), along, type), place.by_hand);
   }
-  const Array result = [&] {
-    Pass pass(place.backend);
-    return Array::of(make_output(pass, type, shape), place.by_hand);
-  }();
-  int64_t start = 0;
-  for (std::span<const Source> rest = parts; !rest.empty();) {
-    // A launch costs more than the tests.
-    const size_t count =
-        place.backend.device().is_host() ? 1 : std::min(rest.size(), most_lazy_parts);
-    const Source group =
-        count == 1 ? rest[0]
-                   : whole(join(place.backend,
-                                {rest.begin(), rest.begin() + static_cast<ptrdiff_t>(count)}, along,
-                                type));
-    write(narrow(result, along, start, group.view.shape[along]), group);
-    start += group.view.shape[along];
-    rest = rest.subspan(count);
+  if (!parts.empty() && shape.size() < max_rank) {
+    if (const std::optional<Array> stack = join_alike(backends, place, arrays, along, type)) {
+      return reshape(*stack, shape);
+    }
   }
-  return result;
+  const auto is_on_host = [](const Array& part) { return part.backend().device().is_host(); };
+  if (!place.backend.device().is_host() && std::ranges::all_of(arrays, is_on_host)) {
+    // One upload, rather than an upload and a launch for each part.
+    return copy_to(place, join_at_once({backends.host(), false}, shape, parts, along, type), type);
+  }
+  return join_at_once(place, shape, parts, along, type);
 }
 
 Array roll(Backends& backends, const Array& array, int64_t shift, int64_t axis) {

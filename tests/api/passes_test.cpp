@@ -129,6 +129,58 @@ TEST(Passes, AGatherAndTheFormulaAfterItTakeOneBesidesTheCheck) {
   EXPECT_EQ(result.doubles(), ramp(400, 999, -2));
 }
 
+TEST(Passes, AFewPicksFromAVastJoinCostOnlyThemselves) {
+  constexpr int64_t rows = 1 << 20;
+  constexpr int64_t columns = 1 << 18;
+  const Value left = sequence(SKR_I64, {rows, columns});
+  const Value joined = concatenate({left, Value::full({rows, 3}, -1), left * -2.0}, 1, SKR_F64);
+  constexpr int64_t width = 2 * columns + 3;
+  const std::vector<int64_t> places{7 * width + 5, columns + 2, columns + 4, rows * width - 1};
+  EXPECT_THAT(gather(joined, Value::of({4}, places), SKR_AXIS_FLAT).doubles(),
+              ElementsAre(7 * columns + 5, -1, -2, -2.0 * (rows * columns - 1)));
+  const Value across = slice(reshape(joined, {rows * width}), {range(width - 1, 3)});
+  EXPECT_THAT(across.doubles(), ElementsAre(-2.0 * (columns - 1), columns, columns + 1));
+}
+
+TEST(Passes, PicksFromAPendingWriteSeeBothItAndWhatIsAround) {
+  const Value a = sequence(SKR_F64, {300, 400}).eval();
+  slice(a, {range(1, 298), range(2, 396)}).assign(Value(-1));
+  const std::vector<int64_t> places{402, 2, 401, 797, 798, 298 * 400 + 2, 299 * 400 + 2};
+  EXPECT_THAT(gather(a, Value::of({7}, places), SKR_AXIS_FLAT).doubles(),
+              ElementsAre(-1, 2, 401, -1, 798, -1, 299 * 400 + 2));
+}
+
+TEST(Passes, ManyLikeViewsOfOneArrayAreJoinedInOne) {
+  const Value a = sequence(SKR_I32, {6, 40, 5}).eval();
+  for (const int64_t step : {0, 1, 7}) {  // repeated, evenly spaced, and scattered
+    std::vector<Value> parts;
+    for (int64_t k = 0; k < 20; ++k) {
+      parts.push_back(slice(a, {range(5, 3, -2), range(k * step % 38, 2)}));
+    }
+    Doubles expected;
+    for (int64_t i = 0; i < int64_t{3} * 40 * 5; ++i) {
+      const int64_t row = i / 10 % 20 * step % 38 + i / 5 % 2;
+      expected.push_back(static_cast<double>((5 - i / 200 * 2) * 200 + row * 5 + i % 5));
+    }
+    Value joined;
+    EXPECT_EQ(passes([&] { joined = concatenate(parts, 1, SKR_F32).eval(); }), 1);
+    EXPECT_EQ(joined.shape(), (Shape{3, 40, 5}));
+    EXPECT_EQ(joined.doubles(), expected);
+  }
+}
+
+TEST(Passes, AMatrixProductReadsThroughACopy) {
+  const Value a = Value::of({2, 3}, ramp(6)).eval();
+  const Value copy = a.cast(SKR_F64);
+  const auto square = [&] {
+    return Value::made_by(
+        [&](skr_array* out) { return skr_matmul(copy, transpose(copy), SKR_F64, out); });
+  };
+  EXPECT_EQ(passes([&] { EXPECT_THAT(square().read<double>(), ElementsAre(5, 14, 14, 50)); }), 1);
+  slice(a, {at(0)}).assign(Value(9));
+  EXPECT_THAT(square().doubles(), ElementsAre(5, 14, 14, 50));
+}
+
 TEST(Passes, AReductionStoresAnOperandThatKeepsBeingComputed) {
   const Value costly = apply(SKR_OP_ERF, grid({3000}) * 0.0);
   EXPECT_EQ(passes([&] {

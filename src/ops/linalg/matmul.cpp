@@ -85,7 +85,7 @@ Array by_plan(const Place& place, const Array& left, const Array& right, const D
   const Source a = for_blas(place.backend, left, batch, type);
   const Source b = for_blas(place.backend, right, batch, type);
   multiply_runs(pass, type, {a.view, b.view, Layout::dense(output->shape)},
-                {read(pass, a), read(pass, b), output->home->data()});
+                {read_original(pass, a), read_original(pass, b), output->home->data()});
   return Array::of(output, place.by_hand);
 }
 
