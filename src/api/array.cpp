@@ -3,6 +3,7 @@
 #include "ops/elementwise.hpp"
 #include "ops/exchange.hpp"
 #include "runtime/runtime.hpp"
+#include "schedule/walk.hpp"
 #include "schedule/write.hpp"
 
 using namespace skr;
@@ -86,6 +87,9 @@ skr_status skr_array_download(skr_array array, void* data, int64_t bytes) {
     if (size > 0) {
       require_address(data, "data");
     }
+    if (is_small(source.view)) {
+      note_step({&source, 1});
+    }
     note_tiny_use(source);
     download(source.source(), data);
   });
@@ -135,10 +139,7 @@ skr_status skr_array_describe(skr_array array, skr_array_info* info) {
 skr_status skr_assign(skr_array target, skr_array source) {
   return guarded([&] {
     const Array from = Arrays::get(source);
-    const Array to = Arrays::get(target);
-    note_tiny_use(from);
-    const std::scoped_lock writing(to.storage->write_mutex());
-    write(to, from.source());
+    assign(Arrays::get(target), from);
   });
 }
 

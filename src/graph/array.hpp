@@ -65,6 +65,8 @@ class Storage {
   const Stream* held_for = nullptr;
   /// How many patches have covered most of it, up to 2. Under write_mutex().
   int large_writes = 0;
+  /// A loop over its strips last ended too soon to repay moving it. Under the GraphLock.
+  bool walked_in_vain = false;
 
  private:
   Backend* backend_;

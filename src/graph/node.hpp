@@ -87,14 +87,14 @@ struct Node : std::enable_shared_from_this<Node> {
   /// How often the host has used a tiny part of a GPU's node since the GPU last used more than
   /// that.
   int64_t tiny_uses = 0;
-  /// Whether those round trips have cost about as much as moving it all would. From then on tiny
-  /// reads and writes use `away`, and a write drops `home`.
-  bool prefers_host() const {
+  /// How many round trips cost about as much as moving it all would.
+  int64_t price_of_moving() const {
     constexpr size_t bytes_worth_a_round_trip = 256 * KiB;
     constexpr int64_t allowance = 32;  // more than a stencil's boundary conditions take each step
-    return tiny_uses > allowance + static_cast<int64_t>(bytes() / bytes_worth_a_round_trip) &&
-           borrows == 0;
+    return allowance + static_cast<int64_t>(bytes() / bytes_worth_a_round_trip);
   }
+  /// From then on the host's reads and writes use `away`, and a write drops `home`.
+  bool prefers_host() const { return tiny_uses > price_of_moving() && borrows == 0; }
 
   // Who may change it, and who could tell.
   /// Changes before and after each write in place, so it is odd during one.
@@ -162,6 +162,15 @@ inline bool is_pending(const Node& node) {
 /// Whether the host would be done with the view, transfer included, before a GPU could report back.
 inline bool is_tiny(const Layout& view) {
   return view.count() <= 1024 && view.highest() - view.lowest() < int64_t{1} << 16;
+}
+
+/// The same, given that the host has the contents already.
+inline bool is_small(const Layout& view) { return view.count() <= 1 << 14; }
+
+/// Whether the view is a small part of a large node, such as a row or a column.
+inline bool is_strip(const Layout& view, const Node& node) {
+  const int64_t count = view.count();
+  return node.count >= 1 << 16 && count > 1 && count <= node.count / 16 && is_small(view);
 }
 
 inline Source whole(NodePtr node) {

@@ -50,7 +50,8 @@ Pass::~Pass() {
 
 size_t Pass::declare(Source source) {
   Node& node = *source.node;
-  if (node.tiny_uses > 0 && &node.backend == &backend_ && !is_tiny(source.view)) {
+  if (node.tiny_uses > 0 && &node.backend == &backend_ && !is_tiny(source.view) &&
+      !is_strip(source.view, node)) {
     node.tiny_uses = 0;
   }
   reads_.emplace_back(std::move(source)).must_wait = node.revision % 2 != 0;

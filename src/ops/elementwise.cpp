@@ -7,6 +7,7 @@
 #include "ops/view.hpp"
 #include "plan/portable/numbers.hpp"
 #include "schedule/growth.hpp"
+#include "schedule/walk.hpp"
 #include "schedule/write.hpp"
 
 namespace skr {
@@ -125,6 +126,7 @@ void apply_into(Backends& backends, Op op, DType working, std::span<const Array>
                 const Array& target) {
   const Dims shape = check_operands(op, working, operands);
   const Place place = place_op(backends, operands, element_count(shape));
+  note_step({&target, 1});
   const std::scoped_lock writing(target.storage->write_mutex());
   NodePtr node;
   {

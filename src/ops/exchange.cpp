@@ -8,6 +8,7 @@
 #include "graph/pass.hpp"
 #include "memory/registry.hpp"
 #include "schedule/evaluate.hpp"
+#include "schedule/walk.hpp"
 #include "schedule/write.hpp"
 
 namespace skr {
@@ -127,6 +128,9 @@ void download(const Source& source, void* data) {
 std::shared_ptr<Buffer> materialize(const Array& array) {
   const NodePtr node = array.storage->node();
   node->backend.device().require_usable();
+  if (is_movable(array) && !is_small(Layout::dense(node->shape))) {
+    end_walk();
+  }
   evaluate_in_company(node);
   for (;;) {
     std::shared_ptr<Buffer> buffer = resident(*node, node->backend);
@@ -169,7 +173,7 @@ Borrow::Borrow(const Array& array, bool writable, std::shared_ptr<Stream> stream
       for (const NodePtr& reader : readers) {
         evaluate(reader, "what it reads is about to be lent for writing");
       }
-      if (!settled) {
+      if (!settled && readers.empty()) {
         std::this_thread::yield();
       }
     }

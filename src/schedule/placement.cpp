@@ -1,7 +1,11 @@
 #include "schedule/placement.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "schedule/evaluate.hpp"
+#include "schedule/walk.hpp"
 
 namespace skr {
 namespace {
@@ -20,22 +24,38 @@ Place place_new(Backends& backends, skr_device device, int64_t count) {
     return {backends.find(chosen), false};
   }
   Backend* gpu = count >= least_work_for_gpu ? backends.automatic_gpu() : nullptr;
-  return {gpu != nullptr ? *gpu : backends.host(), false};
+  if (gpu == nullptr) {
+    return {backends.host(), false};
+  }
+  end_walk();
+  return {*gpu, false};
 }
 
 bool note_tiny_use(const Array& array) {
-  if (array.backend().device().is_host() || array.storage->by_hand() || !is_tiny(array.view) ||
-      settings::device() != SKR_DEVICE_DEFAULT) {
+  if (!is_movable(array)) {
     return false;
   }
-  const GraphLock lock;
-  ++array.storage->current().tiny_uses;
+  const bool is_walked = walks_on_host(array);
+  if (!is_walked && !is_tiny(array.view)) {
+    return false;
+  }
+  NodePtr pending;
+  {
+    const GraphLock lock;
+    Node& node = array.storage->current();
+    node.tiny_uses = std::max(node.tiny_uses, is_walked ? node.price_of_moving() : 0) + 1;
+    pending = is_walked && !node.has_memory() ? array.storage->node() : nullptr;
+  }
+  if (pending) {
+    try_to_evaluate(pending, "the host is going through its rows or columns");
+  }
   return true;
 }
 
 Place place_op(Backends& backends, std::span<const Array> operands, int64_t work) {
   Backend* by_hand = nullptr;
   Backend* gpu = nullptr;
+  bool reads_gpu = false;
   for (const Array& operand : operands) {
     Backend& backend = operand.backend();
     backend.device().require_usable();
@@ -45,9 +65,15 @@ Place place_op(Backends& backends, std::span<const Array> operands, int64_t work
              by_hand->device().name(), backend.device().name());
       }
       by_hand = &backend;
-    } else if (gpu == nullptr && !backend.device().is_host() && !is_tiny(operand.view)) {
-      gpu = &backend;
+    } else if (!backend.device().is_host()) {
+      reads_gpu = true;
+      gpu = gpu == nullptr && !is_tiny(operand.view) ? &backend : gpu;
     }
+  }
+  if (reads_gpu && (by_hand != nullptr || work >= least_work_for_gpu)) {
+    end_walk();
+  } else if (reads_gpu && note_step(operands)) {
+    gpu = nullptr;
   }
   if (by_hand != nullptr) {
     return {*by_hand, true};
@@ -57,7 +83,7 @@ Place place_op(Backends& backends, std::span<const Array> operands, int64_t work
     return {*gpu, false};
   }
   const Place place = place_new(backends, SKR_DEVICE_DEFAULT, work);
-  if (place.backend.device().is_host()) {
+  if (reads_gpu && place.backend.device().is_host()) {
     for (const Array& operand : operands) {
       note_tiny_use(operand);
     }

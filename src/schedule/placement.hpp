@@ -29,12 +29,13 @@ struct Place {
 /// Where a new array of `count` elements goes.
 Place place_new(Backends& backends, skr_device device, int64_t count);
 
-/// Counts a use of the array by the host, if it is a tiny view of storage that "auto" put on a GPU.
-/// Returns whether it is.
+/// Counts a use of the array by the host, if "auto" put it on a GPU and it is tiny, or is part of a
+/// walk on the host. Returns whether it is.
 bool note_tiny_use(const Array& array);
 
 /// Where an operation runs, given about how many elements it visits. It depends on nothing that
-/// evaluation changes. An operand on a GPU draws it there, unless that operand is tiny.
+/// evaluation changes. An operand on a GPU draws it there, unless that operand is tiny or a walk
+/// has taken it to the host.
 Place place_op(Backends& backends, std::span<const Array> operands, int64_t work);
 
 }  // namespace skr

@@ -6,18 +6,20 @@
 // - One to new memory leaves the readers the old version, and carries the rest over. Many
 //   readers are dead temporaries that a garbage collector hasn't found yet, and must not all run.
 //
-// A tiny write to a GPU's storage that prefers the host goes to the host's copy, in the same ways.
+// A small write to a GPU's storage that prefers the host goes to the host's copy, in the same ways.
 #include "schedule/write.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/lists.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/growth.hpp"
 #include "schedule/patch.hpp"
 #include "schedule/placement.hpp"
 #include "schedule/planner.hpp"
+#include "schedule/walk.hpp"
 
 namespace skr {
 namespace {
@@ -142,7 +144,7 @@ class Write {
       if (!wants_memory_) {
         old->kind = Node::Kind::Data;
         (at_home() ? old->away : old->home).reset();
-        old->tiny_uses = is_tiny(target_.view) ? old->tiny_uses : 0;
+        old->tiny_uses = !at_home() || is_tiny(target_.view) ? old->tiny_uses : 0;
         ++old->revision;
       }
     }
@@ -169,6 +171,9 @@ class Write {
   void choose(const Pass& pass, const NodePtr& old, bool overlaps_itself) {
     const Source region{old, target_.view};
     readers_ = pending_readers(region);
+    if (!at_home() && old->home) {
+      add_readers_of_strips(old);
+    }
     std::erase_if(readers_, [&](const NodePtr& reader) {
       return reader == value_.node || reader.get() == private_input_;
     });
@@ -193,6 +198,18 @@ class Write {
     }
     if (wants_memory_) {
       readers_.clear();
+    }
+  }
+
+  /// Those on the GPU run while it still has its copy, or each would bring all of it back.
+  void add_readers_of_strips(const NodePtr& old) {
+    for (const Node::Input* edge = old->readers.head; edge != nullptr; edge = edge->next) {
+      if (&edge->reader->backend == &old->backend && is_strip(edge->view, *old)) {
+        // Null if another thread is destroying it.
+        if (NodePtr reader = edge->reader->weak_from_this().lock()) {
+          readers_.push_back(std::move(reader));
+        }
+      }
     }
   }
 
@@ -292,6 +309,9 @@ void write(const Array& target, Source source) {
     return;
   }
   const std::scoped_lock writing(target.storage->write_mutex());
+  if (!is_small(target.view) && is_movable(target)) {
+    end_walk();
+  }
   if (!covers_storage(target) && try_to_patch(target, source)) {
     return;
   }
@@ -320,6 +340,15 @@ void write(const Array& target, Source source) {
       node.tiny_uses = tiny_uses;  // a new version goes on where the old one left off
     }
   }
+}
+
+void assign(const Array& target, const Array& source) {
+  if (is_movable(target) || is_movable(source)) {
+    note_step(array_of(target, source));
+    note_tiny_use(source);
+  }
+  const std::scoped_lock writing(target.storage->write_mutex());
+  write(target, source.source());
 }
 
 }  // namespace skr

@@ -15,6 +15,9 @@ void fit_for_writing(Layout& view, const Dims& shape);
 /// that was computed from the target's old contents changes.
 void write(const Array& target, Source source);
 
+/// As skr_assign.
+void assign(const Array& target, const Array& source);
+
 /// Before `target` is written in place: if its pending readers are larger than its storage, leaves
 /// them the old contents, and gives the storage a copy. Under its write_mutex.
 void leave_costly_readers(const Array& target);

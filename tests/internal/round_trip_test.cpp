@@ -6,10 +6,12 @@
 #include <thread>
 
 #include "base/immortal.hpp"
+#include "base/lists.hpp"
 #include "internal/counting_gpu.hpp"
 #include "ops/element.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/exchange.hpp"
+#include "ops/join.hpp"
 #include "ops/reduce.hpp"
 #include "ops/select.hpp"
 #include "ops/view.hpp"
@@ -53,6 +55,7 @@ class RoundTrips : public testing::Test {
     return get(reduce(machine, Reduction::Sum, array, DType::F64), 0);
   }
   Array row(int64_t number) const { return narrow(grid, 0, number, 1); }
+  Array column(int64_t number) const { return narrow(grid, 1, number, 1); }
   double model_sum(int64_t first = 0, int64_t length = count) const {
     return std::accumulate(model.begin() + first, model.begin() + first + length, 0.0);
   }
@@ -95,6 +98,82 @@ TEST_F(RoundTrips, ALoopOverRowsSoonLeavesTheGpuAlone) {
     ASSERT_EQ(sum(row(i)), model_sum(0, side) + static_cast<double>(i * side));
   }
   EXPECT_LE(traffic.steps, few);
+}
+
+TEST_F(RoundTrips, ALoopOverColumnsSoonLeavesTheGpuAlone) {
+  for (int64_t j = 1; j < side; ++j) {
+    assign(column(j), plus(column(j - 1), 1));
+    ASSERT_EQ(sum(column(j)), static_cast<double>(side * side * (side - 1) / 2 + j * side));
+  }
+  EXPECT_LE(traffic.steps, few);
+  EXPECT_LT(traffic.bytes, 2 * count * 8);
+  EXPECT_EQ(&plus(grid, 0).backend(), &machine.gpu);
+  EXPECT_EQ(get(plus(grid, 0), count - 1), model.back());
+}
+
+TEST_F(RoundTrips, AWalkTakesItsOtherMatricesAndSmallOperandsAlong) {
+  const Array wide = reshape(plus(grid, 0), {side / 4, 4 * side});
+  const Array other = reshape(grid, wide.shape());
+  const Array total = plus(narrow(wide, 0, 0, 1), 0);
+  for (int64_t i = 1; i < side / 4; ++i) {
+    const Array difference = apply(machine, Op::subtract, DType::F64,
+                                   {narrow(wide, 0, i, 1), narrow(other, 0, i - 1, 1)});
+    apply_into(machine, Op::add, DType::F64, array_of(total, difference), total);
+    ASSERT_EQ(sum(total), model_sum(0, 4 * side) + static_cast<double>(i * 16 * side * side));
+  }
+  EXPECT_LE(traffic.steps, few);
+  EXPECT_LT(traffic.bytes, 3 * count * 8);
+}
+
+TEST_F(RoundTrips, ResultsLeftPendingOnTheGpuDoNotBringTheMatrixBack) {
+  std::vector<Array> kept;
+  for (int64_t j = 0; j < side; ++j) {
+    kept.push_back(plus(column(j), 1));
+  }
+  for (int64_t j = 0; j < side; ++j) {
+    assign(column(j), scalar(machine, 0.0));
+  }
+  EXPECT_LT(traffic.bytes, 2 * count * 8);
+  EXPECT_EQ(get(kept[3], 1), side + 4);
+}
+
+TEST_F(RoundTrips, ColumnsBetweenWholePassesStayOnTheGpu) {
+  for (int64_t j = 0; j < 100; ++j) {
+    EXPECT_EQ(&plus(column(j), 1).backend(), &machine.gpu);
+    sum(grid);
+  }
+  EXPECT_LT(traffic.bytes, 4096);
+}
+
+TEST_F(RoundTrips, ShortWalksThatDidNotRepayAMoveStopCausingOne) {
+  for (int round = 0; round < 10; ++round) {
+    for (int64_t j = 0; j < 20; ++j) {
+      assign(column(j), scalar(machine, 0.0));
+    }
+    sum(grid);
+  }
+  EXPECT_LT(traffic.bytes, 3 * count * 8);
+}
+
+TEST_F(RoundTrips, OneColumnOfEachOfManyMatricesMovesNone) {
+  std::vector<Array> matrices(60);
+  std::ranges::generate(matrices, [&] { return plus(grid, 0); });
+  for (const Array& matrix : matrices) {
+    sum(narrow(matrix, 1, 0, 1));
+  }
+  EXPECT_LT(traffic.bytes, 4096);
+}
+
+TEST_F(RoundTrips, ManySmallPartsOnTheHostAreJoinedThereAndCrossOnce) {
+  std::vector<Array> parts;
+  for (int64_t i = 0; i < side; ++i) {
+    parts.push_back(upload({machine.host(), false}, DType::F64, {side}, &model[i * side]));
+  }
+  const Array joined = concatenate(machine, parts, 0, DType::F64);
+  materialize(joined);
+  EXPECT_EQ(&joined.backend(), &machine.gpu);
+  EXPECT_LE(traffic.steps, 2);
+  EXPECT_EQ(contents(joined), model);
 }
 
 TEST_F(RoundTrips, TheSmallResultOfAReductionCrossesOnce) {
