@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <numbers>
 
+#include "backends/cpu/map/erfc_table.hpp"
 #include "backends/cpu/map/loops.hpp"
 #include "backends/cpu/map/sleef_calls.hpp"
 #include "backends/cpu/simd_targets.hpp"
@@ -66,6 +68,108 @@ HWY_INLINE auto subnormal(V x) {
   };
 SKR_SLEEF_FUNCTIONS(SKR_ROW)
 #undef SKR_ROW
+
+/// erfc(a) is `high + low`, for `a` from 0 to the table's end.
+struct Complement {
+  Vector<double> high;
+  Vector<double> low;
+};
+
+/// From the table's nearest point r, by `terms` of the series for the integral of
+/// exp(-2 r t - t^2) as far as a - r.
+template <int terms>
+HWY_INLINE Complement complement(const ErfcTable& table, Vector<double> a) {
+  const hn::ScalableTag<double> d;
+  const hn::RebindToSigned<decltype(d)> whole;
+  const auto rounder = hn::Set(d, 0x1p52 / ErfcTable::points_per_unit);
+  const auto point = (a + rounder) - rounder;
+  const auto index = hn::BitCast(whole, a + rounder) - hn::BitCast(whole, rounder);
+  const auto step = a - point;
+  const auto twice_back = step * hn::Set(d, -2);
+  const auto near = twice_back * point;
+  const auto far = twice_back * step;
+  auto before = hn::Set(d, 1);
+  auto term = near;
+  auto sum = term * hn::Set(d, 0.5);
+#pragma GCC unroll 16
+  for (int k = 2; k < terms; ++k) {
+    const auto next = hn::MulAdd(near, term, far * before) * hn::Set(d, 1.0 / k);
+    before = term;
+    term = next;
+    sum = hn::MulAdd(term, hn::Set(d, 1.0 / (k + 1)), sum);
+  }
+  return {hn::GatherIndex(d, table.high.data(), index),
+          hn::NegMulAdd(hn::GatherIndex(d, table.slope.data(), index), hn::MulAdd(step, sum, step),
+                        hn::GatherIndex(d, table.low.data(), index))};
+}
+
+/// `minuend` less the complement, with one rounding that matters.
+HWY_INLINE Vector<double> taken_from(double minuend, const Complement& value) {
+  const auto whole = hn::Set(hn::ScalableTag<double>(), minuend);
+  const auto rough = whole - value.high;
+  return rough + (((whole - rough) - value.high) - value.low);
+}
+
+// SLEEF's f64 error functions take four times as long as these two.
+struct TabledErf : Function_erf<double> {
+  /// erf(x) / x - 1, in powers of x^2.
+  static constexpr auto taylor = [] {
+    std::array<double, 10> coefficients{};
+    long double term = 2 * std::numbers::inv_sqrtpi_v<long double>;
+    for (int n = 0; n < 10; term /= -++n) {
+      coefficients[n] = static_cast<double>(term / (2 * n + 1) - (n == 0 ? 1 : 0));
+    }
+    return coefficients;
+  }();
+
+  static void vectors(double* out, const double* a, const double* /*b*/, size_t count) {
+    const hn::ScalableTag<double> d;
+    const ErfcTable& table = erfc_table();
+    const auto flat = hn::Set(d, 6);
+    for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+      const auto x = hn::LoadU(d, a + i);
+      const auto size = hn::Abs(x);
+      const auto tabled =
+          taken_from(1, complement<7>(table, hn::IfThenElse(size < flat, size, flat)));
+      auto series = hn::Set(d, taylor.back());
+      for (size_t n = taylor.size() - 1; n-- > 0;) {
+        series = hn::MulAdd(series, x * x, hn::Set(d, taylor[n]));
+      }
+      hn::StoreU(hn::IfThenElse(size >= hn::Set(d, 0.25), hn::CopySign(tabled, x),
+                                hn::MulAdd(x, series, x)),
+                 d, out + i);
+    }
+  }
+};
+
+struct TabledErfc : Function_erfc<double> {
+  static constexpr double vanishes = 28;
+
+  static double scalar(double a, double /*b*/) {
+    std::array<double, hn::MaxLanes(hn::ScalableTag<double>())> lanes{a};
+    Function_erfc::vectors(lanes.data(), lanes.data(), lanes.data(), lanes.size());
+    return lanes[0];
+  }
+
+  static auto doubts(Vector<double> x, Vector<double> /*y*/) {
+    const hn::ScalableTag<double> d;
+    return hn::Or(hn::IsNaN(x), hn::And(x > hn::Set(d, ErfcTable::last), x < hn::Set(d, vanishes)));
+  }
+
+  static void vectors(double* out, const double* a, const double* /*b*/, size_t count) {
+    const hn::ScalableTag<double> d;
+    const ErfcTable& table = erfc_table();
+    const auto last = hn::Set(d, ErfcTable::last);
+    for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+      const auto x = hn::LoadU(d, a + i);
+      // Beyond the table any point of it will do, if the value there is far below an ulp of 2.
+      const Complement value =
+          complement<12>(table, hn::IfThenElse(hn::Abs(x) <= last, hn::Abs(x), hn::Set(d, 7)));
+      const auto positive = hn::IfThenElseZero(x <= last, value.high + value.low);
+      hn::StoreU(hn::IfThenElse(x < hn::Zero(d), taken_from(2, value), positive), d, out + i);
+    }
+  }
+};
 
 /// `count` is a multiple of the lanes, and `out` may be an operand.
 template <class Function, class T>
@@ -151,6 +255,9 @@ void power_loop(void* result, const void* first, const void* second, const void*
 Loop sleef_loop(Op op, DType type) {
   if (op == Op::pow) {
     return with_float(type, []<class T>(T) -> Loop { return power_loop<T>; });
+  }
+  if (type == DType::F64 && (op == Op::erf || op == Op::erfc)) {
+    return op == Op::erf ? math_loop<TabledErf, double> : math_loop<TabledErfc, double>;
   }
   switch (op) {
 #define SKR_ROW(name, ...) \
