@@ -38,8 +38,9 @@ Array sequence(Backends& backends, const Place& place, DType type, const Dims& s
   const DType working = is_float(type) ? DType::F64 : DType::I64;
   const auto is = [&](const void* number, int whole) {
     return with_type(type, [&]<class T>(T) {
-      const auto wanted = static_cast<T>(whole);
-      return std::memcmp(number, &wanted, sizeof wanted) == 0;
+      T value{};
+      std::memcpy(&value, number, sizeof value);
+      return value == static_cast<T>(whole);
     });
   };
   Array values = positions(place, Layout::dense(shape));

@@ -37,14 +37,15 @@ const std::byte* Sequence::read(int64_t first, int64_t count) {
   if (!interpreter_) {
     return dense_ + first * element_bytes_;
   }
+  Interpreter& interpreter = *interpreter_;
   for (int64_t done = 0; done < count; done += tile_.count) {
     place_tile(first + done, count - done);
-    interpreter_->run(tile_);
+    interpreter.run(tile_);
     if (tile_.count == count) {
-      return interpreter_->values(value_);
+      return interpreter.values(value_);
     }
     joined_.resize(std::max(joined_.size(), static_cast<size_t>(count * element_bytes_)));
-    std::memcpy(joined_.data() + done * element_bytes_, interpreter_->values(value_),
+    std::memcpy(joined_.data() + done * element_bytes_, interpreter.values(value_),
                 static_cast<size_t>(tile_.count * element_bytes_));
   }
   return joined_.data();
