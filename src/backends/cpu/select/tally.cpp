@@ -5,6 +5,7 @@
 #include <span>
 
 #include "backends/cpu/cpu_backend.hpp"
+#include "base/interrupt.hpp"
 #include "base/parallel.hpp"
 
 namespace skr::cpu {
@@ -61,6 +62,7 @@ class Tally {
   void for_blocks(int64_t begin, int64_t end, const Use& use) const {
     std::array<uint64_t, block> wide;
     for (; begin < end; begin += block) {
+      check_interrupt();
       const auto count = static_cast<size_t>(std::min(block, end - begin));
       const bool is_wide = size_of(plan_.index_type) == 8;
       if (!is_wide) {

@@ -54,6 +54,7 @@ class RowSorter {
     constexpr int64_t block = 512;
     std::array<Key, block + 1> keys;
     for (int64_t first = 0; first + 1 < run.length; first += block) {
+      check_interrupt();
       const int64_t pairs = std::min(block, run.length - 1 - first);
       to_keys(run.type, run.values + first * bytes_, pairs + 1, keys.data());
       if (!loops_.none_above(keys.data(), keys.data() + 1, pairs)) {
@@ -156,6 +157,7 @@ class RowSorter {
     Packing finer = packing;
     finer.dropped_bits = std::max(packing.dropped_bits - (64 - packing.position_bits), 0);
     for (auto end = words.begin(); end != words.end();) {
+      check_interrupt();
       const auto first = std::adjacent_find(end, words.end(), are_tied);
       end = std::find_if_not(first, words.end(), [&](uint64_t x) { return are_tied(x, *first); });
       const std::span<uint64_t> tied(first, end);

@@ -116,9 +116,10 @@ void WordSorter<Word>::sort(const Stretch& stretch) {
   if (buckets.shift == 0) {
     return write_out(buckets.least, starts, home);
   }
+  int64_t* const cursors = places.cursors.data();
   parts.for_each([&](size_t part, int64_t begin, int64_t end) {
     deal<Word>({stretch.words + begin, stretch.words + end}, buckets,
-               &places.cursors[part * buckets.count()], stretch.spare);
+               cursors + part * buckets.count(), stretch.spare);
   });
   const Stretch dealt{spare, words, home, length};
   if (length <= longest_for_one_thread) {
