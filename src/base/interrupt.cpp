@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "base/immortal.hpp"
 #include "base/spin_lock.hpp"
 
 namespace skr {
@@ -14,11 +13,13 @@ struct InterruptHook {
   void* context = nullptr;
 };
 
+/// Not made on first use: a wait for the device must work when the host has no memory left.
+constinit InterruptHook installed;
+
 thread_local int shields = 0;
 thread_local const std::atomic<bool>* followed = nullptr;
 
 bool hook_says_stop() {
-  auto& installed = immortal<InterruptHook>();
   std::unique_lock lock(installed.lock);
   const skr_interrupt_hook hook = installed.hook;
   void* context = installed.context;
@@ -29,13 +30,12 @@ bool hook_says_stop() {
 }  // namespace
 
 void set_interrupt_hook(skr_interrupt_hook hook, void* context) {
-  auto& installed = immortal<InterruptHook>();
   const std::scoped_lock lock(installed.lock);
   installed.hook = hook;
   installed.context = context;
 }
 
-bool is_interruptible() { return immortal<InterruptHook>().hook != nullptr && shields == 0; }
+bool is_interruptible() { return installed.hook != nullptr && shields == 0; }
 
 void check_interrupt() {
   if (is_interruptible() && (followed != nullptr ? followed->load() : hook_says_stop())) {
