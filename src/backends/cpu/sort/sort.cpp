@@ -149,6 +149,19 @@ class RowSorter {
     }
   }
 
+  /// Replaces each word's part of a key with the bits that were dropped, less `dropped_again`.
+  template <class T>
+  static void repack(const T* row, std::span<uint64_t> words, Packing packing, int dropped_again) {
+    constexpr size_t ahead = 32;
+    for (size_t i = 0; i < words.size(); ++i) {
+      __builtin_prefetch(row + packing.position_in(words[std::min(i + ahead, words.size() - 1)]));
+      const uint64_t position = packing.position_in(words[i]);
+      const uint64_t above = portable::sort_key(row[position]) - packing.least;
+      const uint64_t dropped = above & ((uint64_t{1} << packing.dropped_bits) - 1);
+      words[i] = dropped >> dropped_again << packing.position_bits | position;
+    }
+  }
+
   /// Sorts each run of words that have the same part of a key by the bits that were dropped.
   void break_ties(const std::byte* row, std::span<uint64_t> words, const Packing& packing) {
     const auto are_tied = [=](uint64_t a, uint64_t b) {
@@ -162,13 +175,7 @@ class RowSorter {
       end = std::find_if_not(first, words.end(), [&](uint64_t x) { return are_tied(x, *first); });
       const std::span<uint64_t> tied(first, end);
       with_type(plan_.type, [&]<class T>(T) {
-        for (uint64_t& word : tied) {
-          const uint64_t position = packing.position_in(word);
-          const uint64_t above =
-              portable::sort_key(reinterpret_cast<const T*>(row)[position]) - packing.least;
-          const uint64_t dropped = above & ((uint64_t{1} << packing.dropped_bits) - 1);
-          word = dropped >> finer.dropped_bits << packing.position_bits | position;
-        }
+        repack(reinterpret_cast<const T*>(row), tied, packing, finer.dropped_bits);
       });
       if (!std::ranges::is_sorted(tied)) {
         sorter<uint64_t>().sort_rows(tied.data(), 1, std::ssize(tied));
