@@ -3,8 +3,6 @@
 module Skerry
   # Reads the axes that a method is given, and runs operations that take one axis over several.
   module Axes
-    MOST = 32 # SKR_MAX_RANK
-
     module_function
 
     # The axis, counted from the first, among +rank+.
