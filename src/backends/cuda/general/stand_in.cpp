@@ -18,7 +18,9 @@ using portable::GeneralWindow;
 
 /// What these take, in instructions.
 constexpr double cost_of_a_position = 3;
-constexpr double cost_of_accumulating = 4;
+constexpr double cost_of_accumulating = 8;
+constexpr double cost_of_scanning = 50;
+constexpr double cost_of_a_tap = 0.5;
 
 template <class Fill>
 StandIn if_it_fits(const Fill& fill) {
@@ -73,7 +75,8 @@ Launch in_place_of(const Launch& tuned, const GeneralFrame& frame) {
   return launch;
 }
 
-StandIn accumulating(Assembler& code, const Accumulation& plan, std::span<const Launch> tuned) {
+StandIn accumulating(Assembler& code, const Accumulation& plan, std::span<const Launch> tuned,
+                     double cost) {
   return if_it_fits([&](StandIn& stand_in) {
     code.take_up(plan.expression);
     portable::Section& section =
@@ -83,7 +86,7 @@ StandIn accumulating(Assembler& code, const Accumulation& plan, std::span<const 
     for (const Launch& launch : tuned) {
       stand_in.launches.push_back(in_place_of(launch, code.frame));
     }
-    stand_in.work = work_of(code, plan.expression, cost_of_accumulating);
+    stand_in.work = work_of(code, plan.expression, cost);
   });
 }
 
@@ -249,12 +252,12 @@ StandIn stand_in_for(const ReducePlan& plan, std::span<const Launch> tuned) {
   Assembler code(GeneralFrame::reduction);
   code.frame.group = group_of(plan);
   code.frame.totals = plan.inner > 1 ? code.frame.group : 1;
-  return accumulating(code, plan, tuned);
+  return accumulating(code, plan, tuned, cost_of_accumulating);
 }
 
 StandIn stand_in_for(const ScanPlan& plan, std::span<const Launch> tuned) {
   Assembler code(scans_in_rows(plan) ? GeneralFrame::row_scan : GeneralFrame::scan);
-  return accumulating(code, plan, tuned);
+  return accumulating(code, plan, tuned, cost_of_scanning);
 }
 
 StandIn stand_in_for(const RowsPlan& plan) {
@@ -320,7 +323,7 @@ StandIn stand_in_for(const WindowPlan& plan, int shared_limit) {
     launch.blocks = grid.count;
     launch.threads = static_cast<int>(threads);
     stand_in.work = static_cast<double>(grid.count * threads) *
-                    (static_cast<double>(products) * (before + 2) + code.instruction_count());
+                    (static_cast<double>(products) * (before + cost_of_a_tap) + code.instruction_count());
   });
 }
 

@@ -15,7 +15,7 @@ constexpr double seconds_worth_tuning = 1e-3;
 /// About what a compile takes. A loop could otherwise enqueue far more slow work than that.
 constexpr double seconds_worth_waiting = 0.15;
 /// What a multiprocessor takes for a unit of StandIn::work.
-constexpr double seconds_of_work = 4e-10;
+constexpr double seconds_of_work = 8e-10;
 /// If no cache can keep the general kernel, a short program is better off without it.
 constexpr int waits_without_a_cache = 8;
 
