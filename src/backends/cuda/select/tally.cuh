@@ -138,7 +138,8 @@ struct TableTally {
       sum += arguments.sums[blockIdx.x * tables + i];
     }
     sum = warp_sum(sum);
-    if (lane() == 0) {
+    // A bin that gets nothing may be a gap in a view, which isn't ours to write.
+    if (lane() == 0 && (sum != 0 || (is_real<T> && copysign(1.0, f64(sum)) > 0))) {
       arguments.totals[blockIdx.x] = T(Sum(arguments.totals[blockIdx.x]) + sum);
     }
   }
