@@ -56,7 +56,7 @@ else
   end
   auto.zip(cpu) do |(name, value, time), (_, expected, cpu_time)|
     abort "#{name} gives #{value}, not #{expected}" if (value - expected).abs > 1e-9 * expected.abs
-    { "auto" => time, "cpu" => cpu_time, "ratio" => time / cpu_time }.each do |column, figure|
+    { "auto" => time, "cpu" => cpu_time, "auto/cpu" => time / cpu_time }.each do |column, figure|
       Measure.report("loops (ms)", name, figure, column)
     end
   end
