@@ -84,7 +84,7 @@ module Sweep
     fail_row(row, problem) if problem
     times = answers.values.map { |answer| answer["ms"] }
     2.times do
-      break unless times[0] > times[1] && times[0] < 50
+      break unless times[0] > times[1] && times[0] < 500
 
       times = workers.values.zip(times).map { |one, ms| [ms, *one.ask(row, timed: true)["ms"]].min }
     end
