@@ -60,8 +60,8 @@ set_property(SOURCE backends/cpu/map/chain_loops.cpp APPEND PROPERTY COMPILE_OPT
 # As a memcpy, lanes would be stored in halves, which stalls the loads that follow.
 set_property(SOURCE backends/cpu/reduce/accumulator_loops.cpp APPEND PROPERTY COMPILE_OPTIONS
              $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
-set_property(SOURCE backends/cpu/map/sleef_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2)
-set_property(SOURCE backends/cpu/map/sleef_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx512f)
+set_property(SOURCE backends/cpu/math/sleef_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2)
+set_property(SOURCE backends/cpu/math/sleef_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx512f)
 
 # The allocator's fast path crosses several files.
 include(CheckIPOSupported)

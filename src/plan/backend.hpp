@@ -46,7 +46,7 @@ class Backend {
   virtual void run(const SearchPlan& plan, Stream& stream) = 0;
   virtual void run(const TallyPlan& plan, Stream& stream) = 0;
   virtual void run(const PackPlan& plan, Stream& stream) = 0;
-  /// Only if has_blas(), or for tiny matrices on the CPU.
+  /// Only if has_blas(), or with a tiny right matrix on the CPU, or of integers on a GPU.
   virtual void run(const MatmulPlan& plan, Stream& stream) = 0;
   virtual void run(const WindowPlan& plan, Stream& stream) = 0;
 

@@ -6,8 +6,8 @@
 
 namespace skr {
 
-/// output = left times right for each of a batch, in f32 or f64. The output is dense, nothing is
-/// empty, and BLAS can read both operands.
+/// output = left times right for each of a batch, all of the same type. The output is dense,
+/// nothing is empty, and BLAS can read both operands.
 struct MatmulPlan {
   /// BLAS counts in int.
   static constexpr int64_t largest_extent = std::numeric_limits<int>::max();

@@ -185,6 +185,7 @@ TEST(CppArrays, AreSortedMultipliedAndSelectedFrom) {
   EXPECT_EQ(ints(gather(array, indices)), (Ints{2, 0}));
   EXPECT_EQ(ints(gather(array, indices, 1)), (Ints{2, 0, 5, 3}));
   EXPECT_EQ(longs(where(array > 3)), (Longs{4, 5}));
+  EXPECT_EQ(where(array > 3, DType::i32).to_vector<int32_t>(), (std::vector{4, 5}));
   scatter(array, indices, -1, 1);
   EXPECT_EQ(ints(compress(array, array > 0)), (Ints{1, 4}));
 }

@@ -98,5 +98,12 @@ TEST(CppMemory, RunningOutCallsTheHookAndThenThrows) {
   EXPECT_GT(calls, 0);
 }
 
+TEST(CppRuntime, AnInterruptThrows) {
+  const Array pending = sin(random_uniform({1 << 21}, DType::f64, 1, 0, Device::cpu));
+  set_interrupt_hook([](void*) noexcept -> int32_t { return 1; });
+  EXPECT_TRUE(raises([&] { pending.eval(); }, SKR_ERROR_INTERRUPTED));
+  set_interrupt_hook(nullptr);
+}
+
 }  // namespace
 }  // namespace skerry

@@ -116,6 +116,7 @@ TEST_P(MatmulOfType, MatchesAPlainLoopAtEveryProportion) {
   EXPECT_TRUE(multiplies({1, 5000}, {5000, 2}));
   EXPECT_TRUE(multiplies({70, 1}, {1, 33}));
   EXPECT_TRUE(multiplies({300, 40}, {40, 1}));
+  EXPECT_TRUE(multiplies({2, 9001, 5}, {5, 3}, {2}));
 }
 
 TEST_P(MatmulOfType, MatchesAPlainLoopWhereAGpuHasAKernelForTheShape) {

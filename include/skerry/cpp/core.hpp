@@ -103,6 +103,10 @@ inline void set_setting(const std::string& name, const std::string& value) {
   check(skr_setting_set(name.c_str(), value.c_str()));
 }
 
+inline void set_interrupt_hook(skr_interrupt_hook hook, void* context = nullptr) {
+  check(skr_interrupt_set_hook(hook, context));
+}
+
 inline skr_stats stats() { return detail::struct_of<skr_stats>(skr_stats_get); }
 inline int64_t live_bytes() {
   int64_t bytes = 0;

@@ -28,6 +28,10 @@ inline void scatter_add(const Array& target, const Array& indices, const Operand
 
 /// The row-major positions of the non-zero elements.
 inline Array where(const Array& mask) { return detail::array_of(skr_where, mask.handle()); }
+/// The same as i64 or i32.
+inline Array where(const Array& mask, DType type) {
+  return detail::array_of(skr_where_as, mask.handle(), static_cast<skr_dtype>(type));
+}
 
 inline Array compress(const Array& array, const Array& mask) {
   return detail::array_of(skr_compress, array.handle(), mask.handle());

@@ -178,7 +178,7 @@ Array matmul(Backends& backends, const Array& left, const Array& right, DType ty
       outputs > 0 && extents[1] > 0 && std::ranges::max(extents) <= MatmulPlan::largest_tiny;
   const bool on_host = place.backend.device().is_host();
   const Array product = [&] {
-    if (is_tiny && on_host && suits_blas) {
+    if (on_host && suits_blas && std::max(extents[1], extents[2]) <= MatmulPlan::largest_tiny) {
       return by_plan(place, a, b, batch, type);
     }
     // cuBLAS's tiles would be mostly empty.

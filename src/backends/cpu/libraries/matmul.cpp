@@ -33,8 +33,7 @@ void multiply(Blas::Gemm<T>* gemm, const MatmulPlan& plan) {
 bool CpuBackend::has_blas() { return Blas::get() != nullptr; }
 
 void CpuBackend::run(const MatmulPlan& plan, Stream& /*stream*/) {
-  if (std::max({plan.left.rows, plan.left.columns, plan.right.columns}) <=
-      MatmulPlan::largest_tiny) {
+  if (std::max(plan.left.columns, plan.right.columns) <= MatmulPlan::largest_tiny) {
     return multiply_tiny(plan);
   }
   const Blas* blas = Blas::get();

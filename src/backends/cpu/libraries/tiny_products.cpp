@@ -56,8 +56,17 @@ void multiply_tiny(const MatmulPlan& plan) {
   const auto loop = with_float(plan.type, [&]<class T>(T) {
     return loop_for<T>(plan.output.columns, std::make_index_sequence<most>());
   });
-  parallel_for(plan.batch, (1 << 15) / (plan.left.rows * plan.left.columns),
-               [&](int64_t begin, int64_t end) { loop(plan, begin, end); });
+  const int64_t grain = (1 << 15) / plan.left.columns;
+  const int64_t bytes = size_of(plan.type);
+  parallel_for(plan.batch, grain / plan.left.rows, [&](int64_t begin, int64_t end) {
+    parallel_for(plan.left.rows, grain, [&](int64_t top, int64_t bottom) {
+      MatmulPlan band = plan;
+      band.left.rows = bottom - top;
+      band.left.data += top * plan.left.row_stride * bytes;
+      band.output.data += top * plan.output.columns * bytes;
+      loop(band, begin, end);
+    });
+  });
 }
 
 }  // namespace skr::cpu

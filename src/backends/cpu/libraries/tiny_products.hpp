@@ -4,7 +4,7 @@
 
 namespace skr::cpu {
 
-/// Runs a plan with no extent above MatmulPlan::largest_tiny, without BLAS.
+/// Runs a plan whose right matrices have no extent above MatmulPlan::largest_tiny, without BLAS.
 void multiply_tiny(const MatmulPlan& plan);
 
 }  // namespace skr::cpu

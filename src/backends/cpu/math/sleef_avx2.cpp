@@ -1,7 +1,7 @@
 #include <immintrin.h>
 #include <sleef.h>
 
-#include "backends/cpu/map/sleef_calls.hpp"
+#include "backends/cpu/math/sleef_calls.hpp"
 
 namespace skr::cpu::sleef_avx2 {
 

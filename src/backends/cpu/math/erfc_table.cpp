@@ -1,4 +1,4 @@
-#include "backends/cpu/map/erfc_table.hpp"
+#include "backends/cpu/math/erfc_table.hpp"
 
 #include <cfenv>
 #include <cmath>

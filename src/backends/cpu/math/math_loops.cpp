@@ -4,14 +4,14 @@
 #include <limits>
 #include <numbers>
 
-#include "backends/cpu/map/erfc_table.hpp"
 #include "backends/cpu/map/loops.hpp"
-#include "backends/cpu/map/sleef_calls.hpp"
+#include "backends/cpu/math/erfc_table.hpp"
+#include "backends/cpu/math/sleef_calls.hpp"
 #include "backends/cpu/simd_targets.hpp"
 #include "plan/portable/op_bodies.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/cpu/map/math_loops.cpp"
+#define HWY_TARGET_INCLUDE "backends/cpu/math/math_loops.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
