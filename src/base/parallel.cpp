@@ -267,6 +267,7 @@ void run_in_parallel(int64_t count, int64_t grain, const RangeBody& body) {
     }
     return;
   }
+  check_interrupt();  // the helpers may finish before this thread gets a range
   Job job(count, grain, threads, body);
   immortal<Workers>().run(job, static_cast<int>(threads) - 1);
   job.report();

@@ -55,6 +55,17 @@ bool can_share_a_pass(const Node& node, const Node& other) {
          (other.shape == node.shape || is_alike);
 }
 
+/// Reading what it copies is as good as reading it, so storing it saves no later pass anything.
+bool is_plain_copy(const Node& node) {
+  if (node.kind != Node::Kind::Pending || node.recipe.primitive != Recipe::Primitive::Map ||
+      node.recipe.op != Op::copy || node.hold != Hold::None) {
+    return false;
+  }
+  const Node::Input& input = node.inputs()[0];
+  return input.is_whole && input.node->kind == Node::Kind::Data && input.node->type == node.type &&
+         input.node->count == node.count && &input.node->backend == &node.backend;
+}
+
 /// Finds what else reads the graph under a node. Under the GraphLock.
 class Search {
  public:
@@ -84,7 +95,8 @@ class Search {
       for_each_fresh_reader(other, see_reader);
       const bool is_result = other.named.load(std::memory_order_relaxed) &&
                              (other.readers.head == nullptr || other.hold == Hold::Variable);
-      if (is_result && other.maker == node_.maker && can_share_a_pass(node_, other)) {
+      if (is_result && other.maker == node_.maker && can_share_a_pass(node_, other) &&
+          !is_plain_copy(other)) {
         // Null if another thread is destroying it.
         if (NodePtr owned = other.weak_from_this().lock()) {
           found.push_back(std::move(owned));

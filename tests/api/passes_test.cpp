@@ -150,17 +150,28 @@ TEST(Passes, PicksFromAPendingWriteSeeBothItAndWhatIsAround) {
               ElementsAre(-1, 2, 401, -1, 798, -1, 299 * 400 + 2));
 }
 
+TEST(Passes, APlainCopyIsNotStoredBesideAResultThatReadsTheSameData) {
+  const Value a = sequence(SKR_F64, {1 << 16}).eval();
+  const Value copy = a.cast(SKR_F64);
+  const Value twice = a * 2.0;
+  const int64_t before = stats().live_bytes;
+  twice.eval();
+  EXPECT_EQ(stats().live_bytes - before, 8 << 16);
+}
+
 TEST(Passes, ManyLikeViewsOfOneArrayAreJoinedInOne) {
   const Value a = sequence(SKR_I32, {6, 40, 5}).eval();
   for (const int64_t step : {0, 1, 7}) {  // repeated, evenly spaced, and scattered
     std::vector<Value> parts;
+    parts.reserve(20);
     for (int64_t k = 0; k < 20; ++k) {
       parts.push_back(slice(a, {range(5, 3, -2), range(k * step % 38, 2)}));
     }
     Doubles expected;
     for (int64_t i = 0; i < int64_t{3} * 40 * 5; ++i) {
       const int64_t row = i / 10 % 20 * step % 38 + i / 5 % 2;
-      expected.push_back(static_cast<double>((5 - i / 200 * 2) * 200 + row * 5 + i % 5));
+      const int64_t position = (5 - i / 200 * 2) * 200 + row * 5 + i % 5;
+      expected.push_back(static_cast<double>(position));
     }
     Value joined;
     EXPECT_EQ(passes([&] { joined = concatenate(parts, 1, SKR_F32).eval(); }), 1);

@@ -103,7 +103,8 @@ TEST_F(RoundTrips, ALoopOverRowsSoonLeavesTheGpuAlone) {
 TEST_F(RoundTrips, ALoopOverColumnsSoonLeavesTheGpuAlone) {
   for (int64_t j = 1; j < side; ++j) {
     assign(column(j), plus(column(j - 1), 1));
-    ASSERT_EQ(sum(column(j)), static_cast<double>(side * side * (side - 1) / 2 + j * side));
+    const int64_t total = side * side * (side - 1) / 2 + j * side;
+    ASSERT_EQ(sum(column(j)), static_cast<double>(total));
   }
   EXPECT_LE(traffic.steps, few);
   EXPECT_LT(traffic.bytes, 2 * count * 8);
@@ -127,6 +128,7 @@ TEST_F(RoundTrips, AWalkTakesItsOtherMatricesAndSmallOperandsAlong) {
 
 TEST_F(RoundTrips, ResultsLeftPendingOnTheGpuDoNotBringTheMatrixBack) {
   std::vector<Array> kept;
+  kept.reserve(side);
   for (int64_t j = 0; j < side; ++j) {
     kept.push_back(plus(column(j), 1));
   }
@@ -166,6 +168,7 @@ TEST_F(RoundTrips, OneColumnOfEachOfManyMatricesMovesNone) {
 
 TEST_F(RoundTrips, ManySmallPartsOnTheHostAreJoinedThereAndCrossOnce) {
   std::vector<Array> parts;
+  parts.reserve(side);
   for (int64_t i = 0; i < side; ++i) {
     parts.push_back(upload({machine.host(), false}, DType::F64, {side}, &model[i * side]));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "backends/cuda/general/general_source.hpp"
 #include "base/arithmetic.hpp"

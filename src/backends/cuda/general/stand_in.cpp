@@ -322,8 +322,9 @@ StandIn stand_in_for(const WindowPlan& plan, int shared_limit) {
     Launch& launch = stand_in.launches.emplace_back(general_launch(code.frame));
     launch.blocks = grid.count;
     launch.threads = static_cast<int>(threads);
-    stand_in.work = static_cast<double>(grid.count * threads) *
-                    (static_cast<double>(products) * (before + cost_of_a_tap) + code.instruction_count());
+    stand_in.work =
+        static_cast<double>(grid.count * threads) *
+        (static_cast<double>(products) * (before + cost_of_a_tap) + code.instruction_count());
   });
 }
 

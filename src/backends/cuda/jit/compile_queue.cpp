@@ -1,6 +1,7 @@
 #include "backends/cuda/jit/compile_queue.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/cores.hpp"
 #include "base/exit.hpp"

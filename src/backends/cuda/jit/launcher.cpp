@@ -1,6 +1,7 @@
 #include "backends/cuda/jit/launcher.hpp"
 
 #include <limits>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
