@@ -17,7 +17,7 @@ struct InterruptHook {
 constinit InterruptHook installed;
 
 thread_local int shields = 0;
-thread_local const std::atomic<bool>* followed = nullptr;
+thread_local const std::atomic<bool>* leaders_flag = nullptr;
 
 bool hook_says_stop() {
   std::unique_lock lock(installed.lock);
@@ -38,7 +38,7 @@ void set_interrupt_hook(skr_interrupt_hook hook, void* context) {
 bool is_interruptible() { return installed.hook != nullptr && shields == 0; }
 
 void check_interrupt() {
-  if (is_interruptible() && (followed != nullptr ? followed->load() : hook_says_stop())) {
+  if (is_interruptible() && (leaders_flag != nullptr ? leaders_flag->load() : hook_says_stop())) {
     fail(SKR_ERROR_INTERRUPTED, "the call was interrupted");
   }
 }
@@ -47,6 +47,8 @@ Uninterrupted::Uninterrupted() noexcept { ++shields; }
 
 Uninterrupted::~Uninterrupted() { --shields; }
 
-void follow_interrupts(const std::atomic<bool>* should_stop) noexcept { followed = should_stop; }
+void follow_interrupts(const std::atomic<bool>* should_stop) noexcept {
+  leaders_flag = should_stop;
+}
 
 }  // namespace skr
