@@ -1,5 +1,6 @@
 #include "ops/create.hpp"
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <numbers>
@@ -38,9 +39,8 @@ Array sequence(Backends& backends, const Place& place, DType type, const Dims& s
   const DType working = is_float(type) ? DType::F64 : DType::I64;
   const auto is = [&](const void* number, int whole) {
     return with_type(type, [&]<class T>(T) {
-      T value{};
-      std::memcpy(&value, number, sizeof value);
-      return value == static_cast<T>(whole);
+      const auto bytes = std::bit_cast<std::array<std::byte, sizeof(T)>>(static_cast<T>(whole));
+      return std::memcmp(number, bytes.data(), bytes.size()) == 0;
     });
   };
   Array values = positions(place, Layout::dense(shape));
