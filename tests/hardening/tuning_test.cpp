@@ -89,6 +89,9 @@ TEST_F(Tuning, LeavesAnExitClean) {
 }
 
 TEST_F(Tuning, LeavesAForkAndItsExitClean) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "at a child's exit, a sanitizer looks for its parent's threads";
+#endif
   expect_clean_exit([] {
     FirstRun run;
     run.order_many();
