@@ -1,7 +1,5 @@
 #include "conversion/reading.h"
 
-#include <sys/mman.h>
-
 #include "arrays/narray.h"
 
 typedef struct Download {
@@ -15,22 +13,12 @@ static skr_status download(void* context) {
   return skr_array_download(request->array, request->data, request->bytes);
 }
 
-/* Asks for all of a new String's pages at once, which is quicker than a fault for each. A larger
- * one's faults are shared among the threads that fill it. Linux before 5.14 just refuses. */
-static void populate(char* data, int64_t bytes) {
-  enum { POPULATE_WRITE = 23, PAGE = 4096, LEAST = 64 * PAGE, MOST = 4096 * PAGE };
-  if (bytes >= LEAST && bytes <= MOST) {
-    (void)madvise(data + (-(uintptr_t)data % PAGE), (size_t)(bytes - PAGE), POPULATE_WRITE);
-  }
-}
-
 /* A String without a class, which no other thread can find while the library fills it. */
 static VALUE hidden_bytes_of(VALUE value) {
   NArray* array = narray_contents(&value);
   const int64_t bytes = narray_bytes(array);
   VALUE string = rb_str_tmp_new(bytes);
   Download request = {array->handle, RSTRING_PTR(string), bytes};
-  populate(request.data, bytes);
   call_library(download, &request, evaluation_cost(array));
   RB_GC_GUARD(value);
   return RB_GC_GUARD(string);
