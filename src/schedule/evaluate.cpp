@@ -168,21 +168,6 @@ bool has_memory(const Node& node) {
   return node.has_memory();
 }
 
-/// The node that holds the same elements in the same order, if this is a pending copy of all of it.
-/// Under the GraphLock.
-NodePtr original_of(const Node& node) {
-  if (node.kind != Node::Kind::Pending || node.recipe.primitive != Recipe::Primitive::Map ||
-      node.recipe.op != Op::copy) {
-    return nullptr;
-  }
-  const Source& input = node.inputs()[0];
-  const Node& original = *input.node;
-  const bool is_same = original.type == node.type && &original.backend == &node.backend &&
-                       original.kind == Node::Kind::Data && original.count == node.count &&
-                       input.view.count() == node.count && input.view.is_dense();
-  return is_same ? input.node : nullptr;
-}
-
 /// The node and its companions, or nothing if it has none.
 std::vector<NodePtr> company_of(const NodePtr& node) {
   std::vector<NodePtr> nodes;
@@ -258,8 +243,8 @@ std::byte* read_original(Pass& pass, const Source& source) {
   {
     // Under one lock, so that no write comes between: it would evaluate the copy first.
     const GraphLock lock;
-    if (NodePtr original = original_of(*source.node)) {
-      number = pass.declare({std::move(original), source.view});
+    if (is_copy_of_data(*source.node)) {
+      number = pass.declare({source.node->inputs()[0].node, source.view});
     }
   }
   return number ? pass.locate(*number, pass.backend()) : read(pass, source);

@@ -57,13 +57,7 @@ bool can_share_a_pass(const Node& node, const Node& other) {
 
 /// Reading what it copies is as good as reading it, so storing it saves no later pass anything.
 bool is_plain_copy(const Node& node) {
-  if (node.kind != Node::Kind::Pending || node.recipe.primitive != Recipe::Primitive::Map ||
-      node.recipe.op != Op::copy || node.hold != Hold::None) {
-    return false;
-  }
-  const Node::Input& input = node.inputs()[0];
-  return input.is_whole && input.node->kind == Node::Kind::Data && input.node->type == node.type &&
-         input.node->count == node.count && &input.node->backend == &node.backend;
+  return is_copy_of_data(node) && node.hold == Hold::None && node.inputs()[0].is_whole;
 }
 
 /// Finds what else reads the graph under a node. Under the GraphLock.
@@ -254,6 +248,18 @@ std::vector<NodePtr> companions_of(Node& node, bool with_readers) {
     found.pop_back();
   }
   return found;
+}
+
+bool is_copy_of_data(const Node& node) {
+  if (node.kind != Node::Kind::Pending || node.recipe.primitive != Recipe::Primitive::Map ||
+      node.recipe.op != Op::copy) {
+    return false;
+  }
+  const Source& input = node.inputs()[0];
+  const Node& original = *input.node;
+  return original.type == node.type && &original.backend == &node.backend &&
+         original.kind == Node::Kind::Data && original.count == node.count &&
+         input.view.count() == node.count && input.view.is_dense();
 }
 
 bool is_affordable(Backend& backend, size_t bytes) {

@@ -84,6 +84,10 @@ class Subgraph {
 /// `with_readers` includes those that follow from its pending nodes.
 std::vector<NodePtr> companions_of(Node& node, bool with_readers);
 
+/// Whether it is a pending copy whose input holds the same elements in the same order. Under the
+/// GraphLock.
+bool is_copy_of_data(const Node& node);
+
 /// Whether the device has room to spare for a result that nobody has asked it to store.
 bool is_affordable(Backend& backend, size_t bytes);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "backends/cpu/map/slots.hpp"
 #include "base/arithmetic.hpp"
@@ -14,10 +13,6 @@ constexpr size_t cache_line = 64;
 
 std::byte* tile_start(const Operand& operand, const Tile& tile) {
   return displaced(operand.data, tile.offset(operand.strides) * size_of(operand.type));
-}
-
-int64_t offset_of(const Dims& position, const Dims& strides) {
-  return std::inner_product(position.begin(), position.end(), strides.begin(), int64_t{0});
 }
 
 }  // namespace

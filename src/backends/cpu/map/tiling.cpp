@@ -19,7 +19,7 @@ int64_t tile_capacity_for(const Expression& expression) {
   return (steps <= 3 ? 4 : steps <= 5 ? 2 : 1) * tile_capacity * 8 / widest_value(expression);
 }
 
-int64_t Tile::offset(const Dims& strides) const {
+int64_t offset_of(const Dims& origin, const Dims& strides) {
   int64_t total = 0;
   for (size_t axis = 0; axis < origin.size(); ++axis) {
     total += origin[axis] * strides[axis];

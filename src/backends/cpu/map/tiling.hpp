@@ -15,6 +15,9 @@ int64_t widest_value(const Expression& expression);
 /// Narrower values and fewer of them allow a larger tile, over which each step's call is spread.
 int64_t tile_capacity_for(const Expression& expression);
 
+/// Where a box starts for an operand with these strides.
+int64_t offset_of(const Dims& origin, const Dims& strides);
+
 /// A box of positions, whose values are held in row-major order.
 struct Tile {
   Dims origin;
@@ -22,7 +25,7 @@ struct Tile {
   int64_t count = 0;
 
   /// Where the tile starts for an operand with these strides.
-  int64_t offset(const Dims& strides) const;
+  int64_t offset(const Dims& strides) const { return offset_of(origin, strides); }
   /// Whether such an operand's elements lie as the tile holds them.
   bool is_contiguous_in(const Dims& strides) const;
 };
