@@ -19,6 +19,8 @@ namespace skr {
 /// The kinds of pass that compute pending results.
 using FusedPlan = std::variant<MapPlan, StencilPlan, RowsPlan, ReducePlan, WindowPlan>;
 
+struct LinalgPlan;
+
 /// Runs plans on one device. `run` enqueues on the stream, which the caller has already ordered
 /// after the work on the plan's memory. Thread-safe, and never destroyed while arrays exist.
 class Backend {
@@ -46,6 +48,9 @@ class Backend {
   virtual void run(const SearchPlan& plan, Stream& stream) = 0;
   virtual void run(const TallyPlan& plan, Stream& stream) = 0;
   virtual void run(const PackPlan& plan, Stream& stream) = 0;
+  /// Only if can_run(), which looks at no address. A GPU leaves what it can't run to the host.
+  virtual void run(const LinalgPlan& /*plan*/, Stream& /*stream*/) { fail_for_lack_of_code(); }
+  virtual bool can_run(const LinalgPlan& /*plan*/) { return false; }
   /// Only if has_blas(), or with a tiny right matrix on the CPU, or of integers on a GPU.
   virtual void run(const MatmulPlan& plan, Stream& stream) = 0;
   virtual void run(const WindowPlan& plan, Stream& stream) = 0;

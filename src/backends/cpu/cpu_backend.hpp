@@ -21,6 +21,8 @@ class CpuBackend final : public Backend {
   void run(const SearchPlan& plan, Stream& stream) override;
   void run(const TallyPlan& plan, Stream& stream) override;
   void run(const PackPlan& plan, Stream& stream) override;
+  void run(const LinalgPlan& plan, Stream& stream) override;
+  bool can_run(const LinalgPlan& /*plan*/) override { return true; }
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const WindowPlan& plan, Stream& stream) override;
   double strain(const StencilPlan& plan) const override;
