@@ -78,7 +78,7 @@ void Node::estimate_lineage() {
       span = std::max(span, read.lineage.size + static_cast<int64_t>(serial - read.serial));
       lineage.capacity = std::max(lineage.capacity, read.lineage.capacity);
       lineage.has_shifts = lineage.has_shifts || read.lineage.has_shifts || input.is_part();
-      lineage.has_window = lineage.has_window || read.lineage.has_window;
+      lineage.has_core = lineage.has_core || read.lineage.has_core;
     }
   }
   lineage.size = static_cast<int32_t>(std::min(sum, span));
@@ -133,7 +133,7 @@ NodePtr start_pending(Backend& backend, const Recipe& recipe, const Dims& shape)
       make_recycled<Node>(Node::Kind::Pending, backend, recipe.result_type(), shape, recipe);
   node->lineage.size = 1;
   node->lineage.has_shifts = recipe.assembles();
-  node->lineage.has_window = recipe.primitive == Recipe::Primitive::Window;
+  node->lineage.has_core = recipe.is_core();
   node->maker = GraphLock::this_thread();
   return node;
 }

@@ -9,6 +9,7 @@
 #include "memory/buffer.hpp"
 #include "memory/intrusive_list.hpp"
 #include "plan/backend.hpp"
+#include "plan/fft_plan.hpp"
 
 namespace skr {
 
@@ -71,6 +72,8 @@ struct Node : std::enable_shared_from_this<Node> {
   const Recipe recipe;
   /// For a Window: its plan, with no addresses. It is set before the node has inputs.
   std::unique_ptr<const CorrelationPlan> window;
+  /// The same for an Fft.
+  std::unique_ptr<const Fourier> fourier;
   size_t bytes() const { return static_cast<size_t>(count * size_of(type)); }
 
   // Where the value is.

@@ -21,6 +21,8 @@ struct Recipe {
     /// The correlation that the node's `window` describes, of the first input with the masks that
     /// follow. Each output takes `place` products.
     Window,
+    /// The transform that the node's `fourier` describes, of the input.
+    Fft,
   };
 
   Primitive primitive = Primitive::Map;
@@ -37,13 +39,15 @@ struct Recipe {
     const bool is_index = primitive == Primitive::Reduce && gives_index(reduction);
     return is_index ? DType::I64 : skr::result_type(op, working);
   }
+  /// Whether it is the core of a pass, with formulas before and after it.
+  bool is_core() const { return primitive == Primitive::Window || primitive == Primitive::Fft; }
   bool assembles() const { return primitive == Primitive::Join || primitive == Primitive::Patch; }
 };
 
 /// Why a pending node is to be evaluated by the next wait, though nothing has asked for its values.
 enum class Hold : uint8_t {
   None,
-  /// It is a reduction, a gather or a filter. A pending reader stands in for it.
+  /// It is a reduction, a gather or a core. A pending reader stands in for it.
   Result,
   /// It is an array's first write, so it may be a temporary. A pass that computes it is enough.
   Write,
@@ -61,8 +65,8 @@ struct Lineage {
   uint8_t patches = 0;
   /// Somewhere in it, parts are put together or a part of a pending node is read.
   bool has_shifts = false;
-  /// It has had a Window in it.
-  bool has_window = false;
+  /// It has had a core in it.
+  bool has_core = false;
 };
 
 }  // namespace skr

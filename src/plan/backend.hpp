@@ -16,8 +16,11 @@
 
 namespace skr {
 
+struct FftPlan;
+struct Fourier;
+
 /// The kinds of pass that compute pending results.
-using FusedPlan = std::variant<MapPlan, StencilPlan, RowsPlan, ReducePlan, WindowPlan>;
+using FusedPlan = std::variant<MapPlan, StencilPlan, RowsPlan, ReducePlan, WindowPlan, FftPlan>;
 
 struct LinalgPlan;
 
@@ -54,6 +57,8 @@ class Backend {
   /// Only if has_blas(), or with a tiny right matrix on the CPU, or of integers on a GPU.
   virtual void run(const MatmulPlan& plan, Stream& stream) = 0;
   virtual void run(const WindowPlan& plan, Stream& stream) = 0;
+  /// Only if can_run().
+  virtual void run(const FftPlan& plan, Stream& stream) = 0;
 
   /// The share that the plan takes of what one pass can hold on chip, roughly in proportion to the
   /// steps of a loop that it covers. Above 1 it can't run.
@@ -66,6 +71,10 @@ class Backend {
   virtual bool takes_masks_from_host(const CorrelationPlan& /*plan*/) const { return true; }
   /// Whether its WindowPlan may have a producer and a consumer.
   virtual bool takes_formulas(const CorrelationPlan& /*plan*/) const { return true; }
+  /// The same for its FftPlan.
+  virtual bool takes_formulas(const Fourier& transform) const = 0;
+  /// False if it needs a library that isn't installed. The host's needs none.
+  virtual bool can_run(const Fourier& /*transform*/) { return true; }
   /// The source that running the plan would generate, if any.
   virtual std::string source_of(const FusedPlan& /*plan*/) const { return {}; }
 

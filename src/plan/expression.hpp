@@ -32,7 +32,7 @@ struct Step {
     Load,    ///< an operand
     Count,   ///< an operand that is a counter
     Scalar,  ///< a scalar's number
-    Window,  ///< nothing: it is the correlation's output; only in a WindowPlan
+    Window,  ///< nothing: it is the core's output; only in a WindowPlan or an FftPlan
     Cast,    ///< a step
     Apply,   ///< the op's operands
     Fetch,   ///< an offset in elements, and the operand to start from

@@ -16,7 +16,7 @@ std::string text_of(const Expression& expression, uint16_t number) {
   return text + "]";
 }
 
-std::string formula(const Expression& expression, const Step& step) {
+std::string formula(const Expression& expression, const Step& step, const char* core) {
   const uint16_t first = step.arguments[0];
   switch (step.kind) {
     case Step::Kind::Load:
@@ -28,7 +28,7 @@ std::string formula(const Expression& expression, const Step& step) {
         std::memcpy(&value, &expression.scalars[first], sizeof value);
         return fmt::format("{}", value);
       });
-    case Step::Kind::Window: return "the correlation";
+    case Step::Kind::Window: return core;
     case Step::Kind::Cast: return fmt::format("cast(v{})", first);
     case Step::Kind::Fetch: return fmt::format("load at offset v{}", first);
     case Step::Kind::Choose:
@@ -48,11 +48,12 @@ std::string formula(const Expression& expression, const Step& step) {
   return call + ")";
 }
 
-std::string listing(const Expression& expression) {
+/// `core` is what its Window step stands for.
+std::string listing(const Expression& expression, const char* core = "the correlation") {
   std::string text;
   for (size_t i = 0; i < expression.steps.size(); ++i) {
     const Step& step = expression.steps[i];
-    text += fmt::format("  {} v{} = {}\n", name_of(step.type), i, formula(expression, step));
+    text += fmt::format("  {} v{} = {}\n", name_of(step.type), i, formula(expression, step, core));
   }
   for (const Store& store : expression.stores) {
     text += fmt::format("  store v{} with strides {}{}\n", store.step,
@@ -145,6 +146,18 @@ std::string summary(const WindowPlan& plan) {
     text += fmt::format("{}  correlate v{}\n", listing(plan.producer), plan.image_value);
   }
   return text + listing(plan.expression);
+}
+
+std::string summary(const FftPlan& plan) {
+  constexpr std::array kinds{"FFT", "inverse FFT", "real FFT", "inverse real FFT"};
+  const Fourier& core = plan.core;
+  std::string text =
+      fmt::format("{} in {} of {} along axes {}\n", kinds[static_cast<size_t>(core.kind)],
+                  name_of(core.real), to_string(core.shape), to_string(core.axes));
+  if (plan.has_producer()) {
+    text += fmt::format("{}  transform v{}\n", listing(plan.producer), plan.input_value);
+  }
+  return text + listing(plan.expression, "the transform");
 }
 
 }  // namespace skr

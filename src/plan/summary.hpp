@@ -3,6 +3,7 @@
 #include <string>
 
 #include "plan/backend.hpp"
+#include "plan/fft_plan.hpp"
 
 /// Plans in words, for skr_explain. Each text ends with a newline.
 namespace skr {
@@ -20,5 +21,6 @@ std::string summary(const TallyPlan& plan);
 std::string summary(const PackPlan& plan);
 std::string summary(const MatmulPlan& plan);
 std::string summary(const WindowPlan& plan);
+std::string summary(const FftPlan& plan);
 
 }  // namespace skr

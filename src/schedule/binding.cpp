@@ -13,27 +13,36 @@ void point(Operand& operand, const std::byte* first) {
   operand.data = displaced(first, std::exchange(operand.start, 0) * size_of(operand.type));
 }
 
-/// `window` is null unless the expression is its consumer.
-void point(Expression& expression, WindowPlan* window, const Bindings::Read& read,
-           std::byte* first) {
-  if (window == nullptr || read.into == Into::Expression) {
-    point(expression.operands[read.operand], first);
-  } else if (read.into == Into::Producer) {
-    point(window->producer.operands[read.operand], first);
+void point(WindowPlan& plan, const Bindings::Read& read, std::byte* first) {
+  CorrelationPlan& core = plan.core;
+  (read.into == Into::Input  ? core.image
+   : read.into == Into::Mask ? core.mask
+                             : core.row_mask) = planes_at(read.view, first);
+}
+
+/// `plan` holds the expression, and may be null if it has no core.
+void point(Expression& expression, FusedPlan* plan, const Bindings::Read& read, std::byte* first) {
+  if (read.into == Into::Expression) {
+    return point(expression.operands[read.operand], first);
+  }
+  auto* window = std::get_if<WindowPlan>(plan);
+  if (read.into == Into::Producer) {
+    Expression& producer = window != nullptr ? window->producer : std::get<FftPlan>(*plan).producer;
+    point(producer.operands[read.operand], first);
+  } else if (window != nullptr) {
+    point(*window, read, first);
   } else {
-    CorrelationPlan& core = window->core;
-    (read.into == Into::Image  ? core.image
-     : read.into == Into::Mask ? core.mask
-                               : core.row_mask) = planes_at(read.view, first);
+    auto& fft = std::get<FftPlan>(*plan);
+    fft.input = {first, fft.core.input_type(), read.view.strides};
   }
 }
 
 Buffers locate(Pass& pass, const Claim& claim, const Bindings& bindings, Expression& expression,
-               WindowPlan* window) {
+               FusedPlan* plan) {
   for (size_t number = claim.first_read; const Bindings::Read& read : bindings.reads) {
     const bool is_on_host =
-        window != nullptr && read.into >= Into::Mask && window->core.mask_on_host;
-    point(expression, window, read,
+        read.into >= Into::Mask && std::get<WindowPlan>(*plan).core.mask_on_host;
+    point(expression, plan, read,
           pass.locate(number++, is_on_host ? pass.backend().host() : pass.backend()));
   }
   Buffers buffers;
@@ -74,11 +83,14 @@ Buffers locate(Pass& pass, const Claim& claim, const Bindings& bindings, Express
 
 Buffers locate(Pass& pass, const Claim& claim, const Bindings& bindings, FusedPlan& plan) {
   auto* window = std::get_if<WindowPlan>(&plan);
-  Buffers buffers = locate(pass, claim, bindings, expression_of(plan), window);
+  auto* fft = std::get_if<FftPlan>(&plan);
+  Buffers buffers = locate(pass, claim, bindings, expression_of(plan), &plan);
   if (auto* reduction = std::get_if<ReducePlan>(&plan)) {
     reduction->output = buffers.back()->data();
   } else if (window != nullptr && !window->has_consumer() && !buffers.empty()) {
     window->core.output.data = buffers.back()->data();
+  } else if (fft != nullptr && !fft->has_consumer()) {
+    fft->output = buffers.back()->data();
   }
   return buffers;
 }
@@ -87,7 +99,7 @@ void feign_addresses(const Subgraph& graph, const Bindings& bindings, FusedPlan&
   const auto* aligned = reinterpret_cast<const std::byte*>(uintptr_t{1} << 62);
   Expression& expression = expression_of(plan);
   for (const Bindings::Read& read : bindings.reads) {
-    point(expression, std::get_if<WindowPlan>(&plan), read,
+    point(expression, &plan, read,
           displaced(aligned, read.view.offset * size_of(graph[read.item].node->type)));
   }
   for (const Store& store : expression.stores) {

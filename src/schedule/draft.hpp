@@ -21,8 +21,8 @@ struct Bindings {
     int32_t item;
     Layout view;
     uint16_t operand;
-    /// Where its address goes. All but the first are in a WindowPlan.
-    enum class Into : uint8_t { Expression, Producer, Image, Mask, RowMask };
+    /// Where its address goes. All but the first are in the plan of a core.
+    enum class Into : uint8_t { Expression, Producer, Input, Mask, RowMask };
     Into into = Into::Expression;
   };
   struct Computed {

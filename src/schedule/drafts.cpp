@@ -18,7 +18,7 @@ class Key {
     reserve(5 + job.shape.size() + graph.roots().size() + job.roots.size() * most_view_words);
     add(pack(job.form, job.takes_riders, graph.backend().device().is_host(), job.shape.size()));
     add(job.shape);
-    add(job.window);
+    add(job.core);
     add(graph.roots().size() << 32 | job.roots.size());
     for (const int32_t root : graph.roots()) {
       add(root);
@@ -93,8 +93,8 @@ class Key {
     }
     const bool is_reduce = recipe.primitive == Recipe::Primitive::Reduce;
     const int wanted = (item.is_variable ? 1 : 0) |
-                       ((is_reduce || node.window) && item.is_named ? 2 : 0) |
-                       (node.window && item.read_until != 0 ? 4 : 0);
+                       ((is_reduce || recipe.is_core()) && item.is_named ? 2 : 0) |
+                       (recipe.is_core() && item.read_until != 0 ? 4 : 0);
     add(pack(recipe.primitive, recipe.op, recipe.working, recipe.reduction, recipe.source_bytes,
              wanted, node.inputs().size()));
     add(is_reduce ? std::bit_cast<int64_t>(recipe.divisor) : recipe.place);

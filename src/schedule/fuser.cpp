@@ -133,8 +133,8 @@ void Fuser::settle(int32_t item) {
   if (found.kind == Node::Kind::Pending && !found.is_open) {
     return obstruct(item, "another device reads it");
   }
-  if (found.window == item) {
-    return take_window(item);
+  if (found.core == item) {
+    return take_core(item);
   }
   if (job_.form == Job::Form::Stencil && found.kind != Node::Kind::Counter) {
     stage(item);
@@ -200,16 +200,18 @@ int64_t Fuser::start_of(const Dims& strides, uint16_t box) const {
   return box == 0 ? 0 : -part_of({job_.shape, strides}, program_.box(box)).offset;
 }
 
-void Fuser::take_window(int32_t item) {
+void Fuser::take_core(int32_t item) {
   const Node& node = *graph_[item].node;
   const Use& use = use_at(demand(item).first);
-  if (item != job_.window || use.next != Subgraph::none || use.position || use.box != 0 ||
+  if (item != job_.core || use.next != Subgraph::none || use.position || use.box != 0 ||
       !use.view.is_dense()) {
-    return obstruct(item, "it is a filter, and isn't read only where the next pass computes it");
+    return obstruct(
+        item, node.window ? "it is a filter, and isn't read only where the next pass computes it"
+                          : "it is an FFT, and isn't read only where the next pass computes it");
   }
   program_.define(use.value, {Step::Kind::Window, Op::copy, node.type, node.type});
   draft_.bindings.computed.push_back({item, 1});
-  if (is_window_worth_keeping(item)) {
+  if (is_core_worth_keeping(item)) {
     ride(item);
   }
 }

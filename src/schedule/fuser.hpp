@@ -15,8 +15,8 @@ struct Job {
     Stencil,
     /// As Map, with reductions along the last axis.
     Rows,
-    /// As Map, before or after a correlation, so its axes stay as they are.
-    Window,
+    /// As Map, before or after a core, so its axes stay as they are.
+    Core,
   };
   enum class Role : uint8_t {
     Read,      ///< as any input is, so it may need a pass of its own
@@ -35,8 +35,8 @@ struct Job {
   SmallVector<Root, 2> roots;
   /// The pass may also store nodes that it computes on the way, rather than be cut there.
   bool takes_riders = false;
-  /// The item of the Window that the pass computes.
-  int32_t window = Subgraph::none;
+  /// The item of the core that the pass computes.
+  int32_t core = Subgraph::none;
 };
 
 constexpr size_t most_stores = 16;
@@ -92,7 +92,7 @@ class Fuser {
   void add_root(const Job::Root& root);
   void settle(int32_t item);
   void load(int32_t item, const Use& use);
-  void take_window(int32_t item);
+  void take_core(int32_t item);
   int64_t start_of(const Dims& strides, uint16_t box) const;
   void stage(int32_t item);
   Box centred(const Dims& extents) const;
@@ -105,7 +105,7 @@ class Fuser {
   double work_of(const Use& use) const;
   const char* reason_to_store(int32_t item, double work, bool is_broadcast);
   bool ride(int32_t item);
-  bool is_window_worth_keeping(int32_t item);
+  bool is_core_worth_keeping(int32_t item);
 
   // In expansion.cpp. Each defines the use's value, or else reports an obstacle.
   void expand(int32_t item, Use use);

@@ -157,7 +157,7 @@ void send_if_unread(const std::shared_ptr<Storage>& storage, Backend& backend) {
     const GraphLock lock;
     node = storage->held_for == &stream ? storage->node() : nullptr;
   }
-  if (node && node->window && is_due(*node)) {
+  if (node && node->recipe.is_core() && is_due(*node)) {
     try_to_evaluate(node);
   }
 }

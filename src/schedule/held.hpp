@@ -16,7 +16,7 @@ Array held_result(NodePtr node, bool by_hand);
 /// and what it hasn't sent is then still held back.
 void send_held(const Stream* only = nullptr);
 
-/// Sends a filter that is held back for the back end's current stream, unless a pending result
+/// Sends a core that is held back for the back end's current stream, unless a pending result
 /// reads it. The storage may be null.
 void send_if_unread(const std::shared_ptr<Storage>& storage, Backend& backend);
 

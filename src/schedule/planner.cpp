@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "schedule/window.hpp"
+#include "schedule/core.hpp"
 
 namespace skr {
 namespace {
@@ -234,8 +234,8 @@ Obstacles obstacles_to(const Subgraph& graph, const Draft& draft) {
 Decision decide(const Subgraph& graph) {
   Decision decision;
   const Item& lead = graph[graph.roots()[0]];
-  if (lead.window == graph.roots()[0]) {
-    return decide_window(graph, lead.window, nullptr);
+  if (lead.core == graph.roots()[0]) {
+    return decide_core(graph, lead.core, nullptr);
   }
   if (lead.reduce != Subgraph::none && plan_rows(graph, lead, decision)) {
     return decision;
@@ -250,8 +250,8 @@ Decision decide(const Subgraph& graph) {
     strain = *failure;
   }
   const Job job = map_job(graph, *lead.node);
-  if (lead.window != Subgraph::none && graph[lead.window].node->shape == job.shape && strain <= 1) {
-    return decide_window(graph, lead.window, &job);
+  if (lead.core != Subgraph::none && graph[lead.core].node->shape == job.shape && strain <= 1) {
+    return decide_core(graph, lead.core, &job);
   }
   adopt(graph, draft_of(graph, job), decision, [&](Draft& made) {
     auto& plan = std::get<MapPlan>(decision.plan);

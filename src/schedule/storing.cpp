@@ -59,8 +59,8 @@ bool Fuser::ride(int32_t item) {
   return false;
 }
 
-/// Whether a pass that computes a Window on the way to something else should store it too.
-bool Fuser::is_window_worth_keeping(int32_t item) {
+/// Whether a pass that computes a core on the way to something else should store it too.
+bool Fuser::is_core_worth_keeping(int32_t item) {
   constexpr int64_t most_products_bound_by_memory = 64;
   const Item& found = graph_[item];
   return !demand(item).is_root &&

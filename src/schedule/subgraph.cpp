@@ -12,7 +12,7 @@ namespace {
 constexpr int load_cost = 2;
 constexpr int gather_cost = 8;
 constexpr int reduce_cost = 24;
-constexpr int window_cost = 24;
+constexpr int core_cost = 24;
 constexpr int highest_cost = 1000;
 
 /// Readers are listed newest first, and long lists are of temporaries that await a collector.
@@ -28,7 +28,8 @@ int own_cost(const Recipe& recipe) {
     case Recipe::Primitive::Patch: return 1;
     case Recipe::Primitive::Gather: return gather_cost;
     case Recipe::Primitive::Reduce: return reduce_cost;
-    case Recipe::Primitive::Window: return window_cost;
+    case Recipe::Primitive::Window:
+    case Recipe::Primitive::Fft: return core_cost;
   }
   return 0;
 }
@@ -51,7 +52,7 @@ void for_each_fresh_reader(const Node& node, const Use& use) {
 bool can_share_a_pass(const Node& node, const Node& other) {
   const bool is_alike = node.lineage.has_shifts && node.shape.size() == other.shape.size() &&
                         other.count < 2 * node.count && node.count < 2 * other.count;
-  return &other.backend == &node.backend && !node.window && !other.window &&
+  return &other.backend == &node.backend && !node.recipe.is_core() && !other.recipe.is_core() &&
          (other.shape == node.shape || is_alike);
 }
 
@@ -222,17 +223,17 @@ void Subgraph::summarise(int32_t number) {
     item.reads_several = item.reads_several || input.reads_several ||
                          (data != none && item.data != none && data != item.data);
     item.data = data != none ? data : item.data;
-    if (input.is_open && !node.window) {
+    if (input.is_open && !node.recipe.is_core()) {
       item.has_shifts = item.has_shifts || input.has_shifts || edge.is_part();
       item.reduce = newer(item.reduce, input.reduce);
-      item.window = newer(item.window, input.window);
+      item.core = newer(item.core, input.core);
     }
   }
   item.cost = std::clamp(cost + own_cost(node.recipe), 1, highest_cost);
   if (node.recipe.primitive == Recipe::Primitive::Reduce) {
     item.reduce = number;
-  } else if (node.window) {
-    item.window = number;
+  } else if (node.recipe.is_core()) {
+    item.core = number;
   }
 }
 

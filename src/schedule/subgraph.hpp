@@ -33,8 +33,8 @@ class Subgraph {
     std::array<int32_t, Node::most_inputs> inputs{};
     /// The newest Reduce that it depends on, or is.
     int32_t reduce = none;
-    /// The same for a Window. This, `reduce` and `has_shifts` look no further than one.
-    int32_t window = none;
+    /// The same for a core. This, `reduce` and `has_shifts` look no further than one.
+    int32_t core = none;
     /// Of computing an element from data, in the op table's units.
     int32_t cost = 0;
     /// The item of the data under it, if there is just one.

@@ -25,10 +25,13 @@ class CpuBackend final : public Backend {
   bool can_run(const LinalgPlan& /*plan*/) override { return true; }
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const WindowPlan& plan, Stream& stream) override;
+  void run(const FftPlan& plan, Stream& stream) override;
   double strain(const StencilPlan& plan) const override;
   int64_t capacity() const override { return capacity_; }
   bool has_blas() override;
   bool fft_is_faster(const CorrelationPlan& plan) const override;
+  using Backend::takes_formulas;
+  bool takes_formulas(const Fourier& transform) const override;
 
  private:
   const int64_t capacity_ = memory_capacity();

@@ -20,6 +20,7 @@
 #include "backends/cuda/window/separable_launch.hpp"
 #include "base/error.hpp"
 #include "memory/buffer.hpp"
+#include "plan/fft_plan.hpp"
 
 namespace skr::cuda {
 namespace {
@@ -169,6 +170,14 @@ void CudaBackend::run(const WindowPlan& plan, Stream& stream) {
     const Launch tuned = plan_sums(plan, gpu.shared_bytes);
     launcher_.launch({&tuned, 1}, [&] { return stand_in_for(plan, gpu.shared_bytes); }, stream);
   }
+}
+
+bool CudaBackend::takes_formulas(const Fourier& /*transform*/) const { return false; }
+
+bool CudaBackend::can_run(const Fourier& /*transform*/) { return false; }
+
+void CudaBackend::run(const FftPlan& /*plan*/, Stream& /*stream*/) {
+  fail(SKR_ERROR_NOT_SUPPORTED, "a GPU has no Fourier transform yet");
 }
 
 std::unique_ptr<LoadedModule> CudaBackend::compile(const ModuleSource& source) {

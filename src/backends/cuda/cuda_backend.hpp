@@ -35,12 +35,15 @@ class CudaBackend final : public GpuBackend {
   void run(const TallyPlan& plan, Stream& stream) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const WindowPlan& plan, Stream& stream) override;
+  void run(const FftPlan& plan, Stream& stream) override;
   double strain(const StencilPlan& plan) const override;
   int64_t capacity() const override;
   bool has_blas() override;
   bool fft_is_faster(const CorrelationPlan& plan) const override;
   bool takes_masks_from_host(const CorrelationPlan& plan) const override;
   bool takes_formulas(const CorrelationPlan& plan) const override;
+  bool takes_formulas(const Fourier& transform) const override;
+  bool can_run(const Fourier& transform) override;
   std::string source_of(const FusedPlan& plan) const override;
 
   std::unique_ptr<LoadedModule> compile(const ModuleSource& source) override;

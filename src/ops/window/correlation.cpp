@@ -2,36 +2,17 @@
 
 #include <algorithm>
 
-#include "base/thread_owned.hpp"
+#include "schedule/core.hpp"
 #include "schedule/evaluate.hpp"
-#include "schedule/held.hpp"
-#include "schedule/window.hpp"
 #include "schedule/write.hpp"
 
 namespace skr {
 namespace {
 
-/// The thread's latest correlation. A pass holds only one, so the next has it sent.
-struct Latest {
-  std::weak_ptr<Storage> storage;
-};
-
-bool is_constant(const Node& node) {
-  const GraphLock lock;
-  return node.kind == Node::Kind::Constant;
-}
-
 bool is_on(const Backend& host, const Node& node) {
   const GraphLock lock;
-  return &node.backend == &host || is_constant(node) ||
+  return &node.backend == &host || node.kind == Node::Kind::Constant ||
          (node.away && &node.away->memory().device() == &host.device());
-}
-
-/// The source, or a pending copy of it, as something that has or will have memory of the type.
-Source as_elements(Backend& backend, DType type, Source source, bool needs_copy = false) {
-  return needs_copy || source.node->type != type || is_constant(*source.node)
-             ? whole(make_copy(backend, type, std::move(source)))
-             : source;
 }
 
 NodePtr make_window(Backend& backend, CorrelationPlan plan, const Dims& shape, const Source& image,
@@ -78,9 +59,7 @@ Array Correlation::run(CorrelationPlan::Method method, std::span<const Array> ma
     return into.value_or(
         Array::of(make_constant(place.backend, plan.type, shape, 0), place.by_hand));
   }
-  std::weak_ptr<Storage>& latest = ThreadOwned<Latest>::get().storage;
-  send_if_unread(std::exchange(latest, {}).lock(), place.backend);
-  settle_windows_under(image.source());
+  make_way_for_core(place.backend, image.source());
   CorrelationPlan full = extents();
   full.method = method;
   NodePtr node = make_window(place.backend, full, shape, image.source(), masks);
@@ -94,9 +73,7 @@ Array Correlation::run(CorrelationPlan::Method method, std::span<const Array> ma
     write(*into, whole(std::move(node)));
     return *into;
   }
-  Array result = held_result(std::move(node), place.by_hand);
-  latest = result.storage;
-  return result;
+  return held_core(std::move(node), place.by_hand);
 }
 
 }  // namespace skr
