@@ -4,7 +4,6 @@
 #include "backends/cpu/map/loops.hpp"
 #include "backends/cuda/driver/driver.hpp"
 #include "backends/cuda/jit/toolkit.hpp"
-#include "backends/cuda/libraries/cublas.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/settings.hpp"
@@ -139,10 +138,15 @@ std::string describe_runtime() {
     return describe_nvrtc(gpus > 0 ? architecture_of(choice.ordinal) : without_a_gpu);
   });
   if (gpus > 0) {
-    text += line("cuBLAS", [&] {
-      const int architecture = architecture_of(choice.ordinal);
-      return cuda::Cublas::open(architecture, runtime().compiler(architecture)).path();
-    });
+    const auto library_line = [&](std::string_view label, cuda::ToolkitLibrary which) {
+      return line(label, [&] {
+        const int architecture = architecture_of(choice.ordinal);
+        return cuda::first_toolkit_library(which, architecture, runtime().compiler(architecture))
+            .path();
+      });
+    };
+    text += library_line("cuBLAS", cuda::ToolkitLibrary::Cublas);
+    text += library_line("cuFFT", cuda::ToolkitLibrary::Cufft);
   }
   text += line("kernel cache", [] { return setting_or("cache_dir", "off: HOME is not set"); });
   text += line("cache limit", [] { return settings::get("cache_limit"); });

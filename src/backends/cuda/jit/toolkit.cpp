@@ -9,6 +9,7 @@
 #include <optional>
 #include <sstream>
 
+#include "backends/cuda/jit/compiler.hpp"
 #include "base/error.hpp"
 
 namespace skr::cuda {
@@ -24,15 +25,18 @@ constexpr std::string_view own_folder = ".local/share/skerry";
 struct Definition {
   const char* title;
   const char* stem;
-  /// The file that it opens by name, and won't always look for beside itself. {} is the major.
+  /// Any file that it opens by name, and won't always look for beside itself. {} is the major.
   const char* companion;
   /// On PyPI, after "nvidia-". Those after the first have headers, for users' kernels.
   std::array<const char*, 3> packages;
+  /// How far its own major version is behind CUDA's.
+  int lag = 0;
 };
 
 constexpr Definition nvrtc{
     "NVRTC", "libnvrtc", "libnvrtc-builtins.so.{}.*", {"cuda-nvrtc", "cuda-runtime", "cuda-cccl"}};
 constexpr Definition cublas{"cuBLAS", "libcublas", "libcublasLt.so.{}", {"cublas"}};
+constexpr Definition cufft{"cuFFT", "libcufft", nullptr, {"cufft"}, 1};
 
 /// The paths that match `pattern` after the literal `root`, in descending order.
 Strings matches(const std::string& root, const std::string& pattern) {
@@ -116,19 +120,21 @@ int newest_usable_major(int architecture) {
 }
 
 const Definition& definition_of(ToolkitLibrary which) {
-  return which == ToolkitLibrary::Nvrtc ? nvrtc : cublas;
+  static constexpr std::array all{nvrtc, cublas, cufft};
+  return all[static_cast<size_t>(which)];
 }
 
 /// Nothing if the folder has no copy. Throws if it has one that won't load.
 std::optional<SharedLibrary> open_copy(const Definition& library, const std::string& folder,
                                        int major) {
-  const std::string name = fmt::format("{}.so.{}", library.stem, major);
+  const std::string name = fmt::format("{}.so.{}", library.stem, major - library.lag);
   if (!folder.empty() && matches(folder, name).empty()) {
     return std::nullopt;
   }
   for (const std::string& path :
-       folder.empty() ? Strings()
-                      : matches(folder, fmt::format(fmt::runtime(library.companion), major))) {
+       folder.empty() || library.companion == nullptr
+           ? Strings()
+           : matches(folder, fmt::format(fmt::runtime(library.companion), major))) {
     const SharedLibrary kept_open({path}, "");
   }
   return SharedLibrary({folder + name}, "");
@@ -144,8 +150,8 @@ std::string install_command(ToolkitLibrary which, int architecture) {
                                     own_folder, library.packages[0], major);
   for (const char* package : library.packages) {
     if (package != nullptr) {
-      command +=
-          fmt::format(" 'nvidia-{}{}=={}.*'", package, major == oldest_major ? "-cu12" : "", major);
+      command += fmt::format(" 'nvidia-{}{}=={}.*'", package, major == oldest_major ? "-cu12" : "",
+                             major - library.lag);
     }
   }
   return command;
@@ -184,6 +190,17 @@ void visit_toolkit_library(ToolkitLibrary which, int architecture, size_t first_
          newest == oldest_major ? "12" : "13 or 12", first_fault,
          install_command(which, architecture));
   }
+}
+
+SharedLibrary first_toolkit_library(ToolkitLibrary which, int architecture,
+                                    const Compiler& compiler) {
+  std::optional<SharedLibrary> first;
+  visit_toolkit_library(which, architecture, architecture < 100 ? 0 : compiler.place(),
+                        [&](const SharedLibrary& library, size_t /*place*/) {
+                          first = library;
+                          return true;
+                        });
+  return first.value();  // NOLINT(bugprone-unchecked-optional-access): or the search has thrown
 }
 
 }  // namespace skr::cuda

@@ -53,22 +53,12 @@ Result call(const CublasApi& blas, cublasContext* handle, const MatmulPlan& plan
 
 }  // namespace
 
-SharedLibrary Cublas::open(int architecture, const Compiler& compiler) {
-  std::optional<SharedLibrary> first;
-  visit_toolkit_library(ToolkitLibrary::Cublas, architecture,
-                        architecture < 100 ? 0 : compiler.place(),
-                        [&](const SharedLibrary& library, size_t /*place*/) {
-                          first = library;
-                          return true;
-                        });
-  return first.value();  // NOLINT(bugprone-unchecked-optional-access): or the search has thrown
-}
-
 bool Cublas::is_installed() {
   const std::scoped_lock lock(mutex_);
   if (!was_sought_) {
     try {
-      const SharedLibrary library = open(device_.properties().architecture, compiler_());
+      const SharedLibrary library = first_toolkit_library(
+          ToolkitLibrary::Cublas, device_.properties().architecture, compiler_());
 #define SKR_ROW(member, symbol, parameters) library.bind(api_.member, #symbol);
       SKR_CUBLAS_FUNCTIONS(SKR_ROW)
 #undef SKR_ROW

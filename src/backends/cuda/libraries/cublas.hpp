@@ -15,10 +15,6 @@ class Cublas {
   Cublas(CudaDevice& device, std::function<const Compiler&()> compiler)
       : device_(device), compiler_(std::move(compiler)) {}
 
-  /// The copy for a GPU. For one newer than CUDA 12.0 the search starts where its NVRTC is,
-  /// since any NVRTC before that was too old, and the cuBLAS beside it will be too.
-  static SharedLibrary open(int architecture, const Compiler& compiler);
-
   bool is_installed();
   /// Only if is_installed().
   void multiply(const MatmulPlan& plan, Stream& stream, const Scratch& scratch);
