@@ -22,7 +22,7 @@ class CpuBackend final : public Backend {
   void run(const TallyPlan& plan, Stream& stream) override;
   void run(const PackPlan& plan, Stream& stream) override;
   void run(const LinalgPlan& plan, Stream& stream) override;
-  bool can_run(const LinalgPlan& /*plan*/) override { return true; }
+  bool can_run(const LinalgPlan& plan) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const WindowPlan& plan, Stream& stream) override;
   void run(const FftPlan& plan, Stream& stream) override;
