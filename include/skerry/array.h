@@ -23,7 +23,11 @@ enum {
   SKR_U32 = 7,
   SKR_U64 = 8,
   SKR_F32 = 9,
-  SKR_F64 = 10
+  SKR_F64 = 10,
+  /* A real part and then an imaginary one. A cast to a real type would drop that, so it is
+   * SKR_ERROR_TYPE, except to SKR_BOOL. */
+  SKR_CF32 = 11,
+  SKR_CF64 = 12
 };
 
 enum { SKR_MAX_RANK = 32 };

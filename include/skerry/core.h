@@ -32,7 +32,8 @@ enum {
   SKR_ERROR_COMPILE = 13,        /* NVRTC rejected a kernel */
   SKR_ERROR_INTERNAL = 14,       /* a bug in Skerry */
   SKR_ERROR_FILE = 15,           /* a file that can't be read, written or understood */
-  SKR_ERROR_INTERRUPTED = 16     /* the interrupt hook ended the call, which may be made again */
+  SKR_ERROR_INTERRUPTED = 16,    /* the interrupt hook ended the call, which may be made again */
+  SKR_ERROR_LINALG = 17          /* a matrix that a solver can't take, such as a singular one */
 };
 
 /* The library's version, as "major.minor.patch". */

@@ -74,12 +74,18 @@ enum {
   SKR_OP_ACOSH,
   SKR_OP_ATANH,
   SKR_OP_ERF,
-  SKR_OP_ERFC
+  SKR_OP_ERFC,
+  SKR_OP_CONJ,
+  SKR_OP_REAL,
+  SKR_OP_IMAG,
+  SKR_OP_ANGLE,
+  SKR_OP_COMPLEX /* from its two parts */
 };
 
 /* Broadcasts the operands together, casts them to `dtype` and applies `op`. The result has that
- * type, except that comparisons and tests give SKR_BOOL. SKR_OP_SELECT's first operand is cast to
- * SKR_BOOL instead. */
+ * type, except that comparisons and tests give SKR_BOOL, SKR_OP_ABS, REAL, IMAG and ANGLE give its
+ * real type, and SKR_OP_COMPLEX its complex one. SKR_OP_SELECT's first operand is cast to SKR_BOOL
+ * instead. */
 SKR_API skr_status skr_apply(skr_op op, int32_t count, const skr_array* operands, skr_dtype dtype,
                              skr_array* result);
 
@@ -93,7 +99,11 @@ typedef struct skr_op_info {
   const char* name; /* the constant's, in lower case: "add" */
   int32_t arity;
   int32_t gives_bool;
-  uint64_t dtypes; /* bit N is set if it accepts skr_dtype N */
+  uint64_t dtypes;       /* bit N is set if it accepts skr_dtype N, and that isn't complex */
+  int32_t takes_complex; /* it accepts both complex types */
+  int32_t gives_real;    /* of a complex type, it gives the type of a part */
+  int32_t gives_complex;
+  int32_t reserved;
 } skr_op_info;
 
 SKR_API skr_status skr_op_count(int32_t* count);

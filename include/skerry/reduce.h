@@ -13,8 +13,8 @@ typedef int32_t skr_reduction;
 enum {
   SKR_REDUCE_SUM = 0, /* of numbers; integers wrap */
   SKR_REDUCE_PRODUCT,
-  SKR_REDUCE_MEAN, /* these three of floats; NaN over no elements */
-  SKR_REDUCE_VARIANCE,
+  SKR_REDUCE_MEAN,     /* these three of floats, real or complex; NaN over no elements */
+  SKR_REDUCE_VARIANCE, /* these two are real */
   SKR_REDUCE_STDDEV,
   SKR_REDUCE_MIN, /* NaN if any element is; these eight are errors over no elements */
   SKR_REDUCE_MAX,

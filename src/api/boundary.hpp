@@ -53,20 +53,21 @@ size_t byte_count(int64_t bytes);
 /// Checks a struct's `size` field. Sizes only ever grow, so today's is the least.
 void check_struct_size(int64_t given, size_t known, const char* name);
 
-/// Zeroes a caller's struct but for its size, with any fields that a newer header has added.
+/// Zeroes a caller's struct but for its size, with any fields that a newer header has added. It may
+/// end after `least` bytes, where the struct first did.
 template <class Struct>
-Struct& cleared(Struct* target, const char* name) {
+Struct& cleared(Struct* target, const char* name, size_t least = sizeof(Struct)) {
   const int64_t size = required(target, name).size;
-  check_struct_size(size, sizeof(Struct), name);
+  check_struct_size(size, least, name);
   std::memset(target, 0, static_cast<size_t>(size));
   target->size = size;
   return *target;
 }
 
 template <class Struct>
-void fill(Struct* target, Struct value, const char* name) {
-  value.size = cleared(target, name).size;
-  *target = value;
+void fill(Struct* target, Struct value, const char* name, size_t least = sizeof(Struct)) {
+  value.size = cleared(target, name, least).size;
+  std::memcpy(target, &value, std::min(static_cast<size_t>(value.size), sizeof value));
 }
 
 void check_unknown_fields(const void* options, size_t known, int64_t given);

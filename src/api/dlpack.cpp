@@ -22,7 +22,7 @@ DType type_of(const skr_dlpack_tensor& tensor) {
   }
   fail(SKR_ERROR_TYPE,
        "Skerry has no type like the tensor's (DLPack code {}, bits {}, lanes {}): it takes bool, "
-       "integers of 8 to 64 bits, f32 and f64",
+       "integers of 8 to 64 bits, and real and complex f32 and f64",
        tensor.type_code, tensor.type_bits, tensor.type_lanes);
 }
 

@@ -52,9 +52,13 @@ skr_status skr_op_count(int32_t* count) {
 skr_status skr_op_describe(skr_op op, skr_op_info* info) {
   return guarded([&] {
     const OpInfo& row = info_of(to_op(op));
+    const auto gives = [&](OpInfo::Result result) { return row.result == result ? 1 : 0; };
+    // C++ programs compare `dtypes` with the two floats' bits, so it has no complex one.
     fill(info,
-         {0, row.name, static_cast<int32_t>(row.arity), row.result == OpInfo::Result::Bool ? 1 : 0,
-          static_cast<uint64_t>(row.types)},
-         "info");
+         {0, row.name, static_cast<int32_t>(row.arity), gives(OpInfo::Result::Bool),
+          static_cast<uint64_t>(row.types) & static_cast<uint64_t>(Types::Ordered),
+          contains(row.types, DType::CF64) ? 1 : 0, gives(OpInfo::Result::Part),
+          gives(OpInfo::Result::Joined), 0},
+         "info", offsetof(skr_op_info, takes_complex));
   });
 }

@@ -107,7 +107,8 @@ class Parser {
     const auto* found = std::ranges::find(type_table, code == "?" ? "b1" : code, code_of);
     if (found == type_table.end()) {
       fail(SKR_ERROR_FILE,
-           "its type '{}' is not supported: Skerry reads b1, i1 to i8, u1 to u8, f4 and f8",
+           "its type '{}' is not supported: Skerry reads b1, i1 to i8, u1 to u8, f4, f8, c8 and "
+           "c16",
            excerpt(text));
     }
     header_.type = found->type;

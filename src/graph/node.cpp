@@ -116,7 +116,7 @@ void Node::publish(std::shared_ptr<Buffer> buffer) {
   }
 }
 
-NodePtr make_constant(Backend& backend, DType type, const Dims& shape, uint64_t bits) {
+NodePtr make_constant(Backend& backend, DType type, const Dims& shape, ScalarBits bits) {
   auto node = make_recycled<Node>(Node::Kind::Constant, backend, type, shape);
   node->bits = bits;
   return node;
@@ -140,6 +140,11 @@ NodePtr start_pending(Backend& backend, const Recipe& recipe, const Dims& shape)
 
 NodePtr make_pending(Backend& backend, const Recipe& recipe, const Dims& shape,
                      std::span<Source> inputs) {
+  for (const Source& input : inputs) {
+    if (recipe.primitive == Recipe::Primitive::Map || recipe.assembles()) {
+      require_cast(input.node->type, recipe.working);
+    }
+  }
   NodePtr node = start_pending(backend, recipe, shape);
   const GraphLock lock;
   for (Source& input : inputs) {

@@ -78,7 +78,7 @@ struct Node : std::enable_shared_from_this<Node> {
 
   // Where the value is.
   Kind kind;
-  uint64_t bits = 0;
+  ScalarBits bits{};
   std::shared_ptr<Buffer> home;  ///< on `backend`
   std::shared_ptr<Buffer> away;  ///< an equal copy on another device
   bool has_memory() const { return home || away; }
@@ -181,7 +181,7 @@ inline Source whole(NodePtr node) {
   return {std::move(node), Layout::dense(shape)};
 }
 
-NodePtr make_constant(Backend& backend, DType type, const Dims& shape, uint64_t bits);
+NodePtr make_constant(Backend& backend, DType type, const Dims& shape, ScalarBits bits);
 NodePtr make_data(Backend& backend, DType type, const Dims& shape, std::shared_ptr<Buffer> buffer);
 
 /// A pending node that has yet to be given its inputs.

@@ -26,6 +26,16 @@ Array fraction(Backends& backends, const Array& bits) {
                                  std::ldexp(1.0, -digits));
 }
 
+/// The parts have keys of their own, so that an element uses one counter.
+template <class Make>
+Array random_parts(Backends& backends, const Place& place, DType type, const Dims& shape, Draw draw,
+                   const Make& make) {
+  const DType real = real_of(type);
+  return apply(backends, Op::complex, real,
+               {make(backends, place, real, shape, draw),
+                make(backends, place, real, shape, {draw.seed ^ 0x9e3779b97f4a7c15, draw.skip})});
+}
+
 }  // namespace
 
 Array positions(const Place& place, const Layout& view) {
@@ -35,10 +45,18 @@ Array positions(const Place& place, const Layout& view) {
 
 Array sequence(Backends& backends, const Place& place, DType type, const Dims& shape,
                const void* start, const void* step) {
+  if (is_complex(type)) {
+    const DType real = real_of(type);
+    const auto part = [&](int64_t offset) {
+      return sequence(backends, place, real, shape, static_cast<const std::byte*>(start) + offset,
+                      static_cast<const std::byte*>(step) + offset);
+    };
+    return apply(backends, Op::complex, real, {part(0), part(size_of(real))});
+  }
   const Place anywhere{backends.host(), false};
   const DType working = is_float(type) ? DType::F64 : DType::I64;
   const auto is = [&](const void* number, int whole) {
-    return with_type(type, [&]<class T>(T) {
+    return with_real(type, [&]<class T>(T) {
       const auto bytes = std::bit_cast<std::array<std::byte, sizeof(T)>>(static_cast<T>(whole));
       return std::memcmp(number, bytes.data(), bytes.size()) == 0;
     });
@@ -75,6 +93,9 @@ Array eye(Backends& backends, const Place& place, DType type, const Dims& shape,
 }
 
 Array uniform(Backends& backends, const Place& place, DType type, const Dims& shape, Draw draw) {
+  if (is_complex(type)) {
+    return random_parts(backends, place, type, shape, draw, uniform);
+  }
   const Array bits = random_bits(backends, place, shape, draw);
   switch (type) {
     case DType::F32: return fraction<float>(backends, bits);
@@ -86,6 +107,9 @@ Array uniform(Backends& backends, const Place& place, DType type, const Dims& sh
 }
 
 Array normal(Backends& backends, const Place& place, DType type, const Dims& shape, Draw draw) {
+  if (is_complex(type)) {
+    return random_parts(backends, place, type, shape, draw, normal);
+  }
   if (!is_float(type)) {
     fail(SKR_ERROR_TYPE, "normal random numbers must be floats, not {}", name_of(type));
   }

@@ -18,6 +18,9 @@ Dims check_operands(Op op, DType working, std::span<const Array> operands) {
   if (!contains(info.types, working)) {
     fail(SKR_ERROR_TYPE, "{} isn't defined for {}", info.name, name_of(working));
   }
+  for (size_t k = 0; k < operands.size(); ++k) {
+    require_cast(operands[k].type(), operand_type(op, working, k));
+  }
   Dims shape = operands[0].shape();
   for (const Array& operand : operands.subspan(1)) {
     if (!operand.shape().empty() && operand.shape() != shape) {
@@ -32,8 +35,9 @@ Dims check_operands(Op op, DType working, std::span<const Array> operands) {
 bool is_scalar_two(const Node& node) {
   return node.kind == Node::Kind::Constant && node.shape.empty() &&
          with_type(node.type, [&](auto value) {
-           std::memcpy(&value, &node.bits, sizeof value);
-           return portable::cast<double>(value) == 2;
+           std::memcpy(&value, node.bits.data(), sizeof value);
+           const auto [re, im] = portable::cast<portable::cf64>(value);
+           return re == 2 && im == 0;
          });
 }
 
@@ -44,12 +48,12 @@ NodePtr precast(NodePtr node, DType type) {
       !is_integer(node->type)) [[likely]] {
     return node;
   }
-  uint64_t bits = 0;
-  with_type(node->type, [&](auto value) {
-    std::memcpy(&value, &node->bits, sizeof value);
+  ScalarBits bits{};
+  with_real(node->type, [&](auto value) {
+    std::memcpy(&value, node->bits.data(), sizeof value);
     with_type(type, [&]<class T>(T) {
       const T result = portable::cast<T>(value);
-      std::memcpy(&bits, &result, sizeof result);
+      std::memcpy(bits.data(), &result, sizeof result);
     });
   });
   return make_constant(node->backend, type, {}, bits);

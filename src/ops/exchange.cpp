@@ -70,10 +70,10 @@ Array upload(const Place& place, DType type, const Dims& shape, const void* data
 }
 
 Array full(const Place& place, DType type, const Dims& shape, const void* value) {
-  uint64_t bits = 0;
-  std::memcpy(&bits, value, static_cast<size_t>(size_of(type)));
+  ScalarBits bits{};
+  std::memcpy(bits.data(), value, static_cast<size_t>(size_of(type)));
   if (type == DType::Bool) {
-    bits = bits != 0 ? 1 : 0;
+    bits[0] = bits[0] != 0 ? 1 : 0;
   }
   return Array::of(make_constant(place.backend, type, shape, bits), place.by_hand);
 }
@@ -81,9 +81,10 @@ Array full(const Place& place, DType type, const Dims& shape, const void* value)
 Array wrap(Backend& backend, DType type, const Dims& shape, const Dims& strides, std::byte* data,
            bool read_only) {
   const Layout view = check_strides(shape, strides, type);
-  if (address_of(data) % static_cast<size_t>(size_of(type)) != 0) {
-    fail(SKR_ERROR_ARGUMENT, "the address {} isn't aligned for {}", static_cast<void*>(data),
-         name_of(type));
+  const int64_t alignment = std::min<int64_t>(size_of(type), backend.device().is_host() ? 8 : 16);
+  if (address_of(data) % static_cast<size_t>(alignment) != 0) {
+    fail(SKR_ERROR_ARGUMENT, "the address {} isn't aligned for {}, which needs a multiple of {}",
+         static_cast<void*>(data), name_of(type), alignment);
   }
   const int64_t span = view.count() == 0 ? 0 : view.highest() + 1;
   const auto bytes = static_cast<size_t>(span * size_of(type));

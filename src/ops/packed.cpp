@@ -38,7 +38,7 @@ std::optional<Packed> Packed::of(const Array& array) {
   const Node& node = array.storage->current();
   Packed packed(array);
   if (node.kind == Node::Kind::Constant) {
-    const auto* bits = reinterpret_cast<const std::byte*>(&node.bits);
+    const auto* bits = reinterpret_cast<const std::byte*>(node.bits.data());
     packed.bytes_ = {bits, bits + sizeof node.bits};
     packed.is_constant_ = true;
   } else if (node.home) {

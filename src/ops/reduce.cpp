@@ -14,7 +14,8 @@
 namespace skr {
 namespace {
 
-void check_type(Reduction reduction, DType type) {
+void check_type(Reduction reduction, const Array& array, DType type) {
+  require_cast(array.type(), type);
   if (!contains(info_of(reduction).types, type)) {
     fail(SKR_ERROR_TYPE, "{} isn't defined for {}", info_of(reduction).name, name_of(type));
   }
@@ -173,7 +174,15 @@ Axes check_axes(const std::optional<Dims>& given, const Dims& shape) {
 
 Array reduce(Backends& backends, Reduction reduction, const Array& array, DType type,
              const ReduceOptions& options) {
-  check_type(reduction, type);
+  if (is_complex(type) && (reduction == Reduction::Variance || reduction == Reduction::Stddev)) {
+    const auto of = [&](Op part) {
+      return reduce(backends, reduction, apply(backends, part, type, {array}), real_of(type),
+                    options);
+    };
+    return apply(backends, reduction == Reduction::Variance ? Op::add : Op::hypot, real_of(type),
+                 {of(Op::real), of(Op::imag)});
+  }
+  check_type(reduction, array, type);
   const Axes reduced = check_axes(options.axes, array.shape());
   const Place place = place_op(backends, {&array, 1}, array.view.count());
   Dims kept = array.shape();
@@ -199,8 +208,11 @@ Array reduce(Backends& backends, Reduction reduction, const Array& array, DType 
   }
   Source result{nullptr, {kept, Dims(kept.size(), 0), 0}};
   if (array.view.count() == 0) {
-    result.node = scalar(backends, plan.length == 0 ? result_of_nothing(reduction, array) : 0.0)
-                      .storage->node();
+    const double value = plan.length == 0 ? result_of_nothing(reduction, array) : 0.0;
+    const bool has_no_parts = is_complex(type) && std::isnan(value);
+    result.node =
+        (has_no_parts ? scalar(backends, Complex<double>{value, value}) : scalar(backends, value))
+            .storage->node();
   } else {
     result.node = run_reduction(place.backend, array, type, order, kept, plan);
     const Dims strides = dense_strides(result.node->shape);
@@ -227,7 +239,7 @@ Array cumulate(Backends& backends, Reduction reduction, const Array& array, int6
     fail(SKR_ERROR_ARGUMENT, "only a sum, a product or an extreme can be cumulative, not {}",
          info_of(reduction).name);
   }
-  check_type(reduction, type);
+  check_type(reduction, array, type);
   const Dims& shape = array.shape();
   const int64_t* along = shape.begin() + check_axis(axis, shape);
   ScanPlan plan;

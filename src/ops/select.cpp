@@ -31,7 +31,7 @@ std::optional<Array> few_in_range(const Array& indices, int64_t extent) {
   }
   std::array<int64_t, most> forward;
   bool fit = true;
-  with_type(indices.type(), [&]<class T>(T) {
+  with_real(indices.type(), [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
       std::array<T, most> given;
       download(indices.source(), given.data());
@@ -247,7 +247,7 @@ Array pack(Backends& backends, const Place& place, const Array* values, DType ty
 
 std::optional<uint64_t> greatest_index(Backends& backends, const Array& indices) {
   // Read without its sign, a negative number is greater than any other.
-  return with_width(size_of(indices.type()), [&]<class Word>(Word) -> std::optional<uint64_t> {
+  return with_unsigned(size_of(indices.type()), [&]<class Word>(Word) -> std::optional<uint64_t> {
     const auto most = value_of<Word>(reduce(backends, Reduction::Max, indices, dtype_of<Word>()));
     if (is_signed_integer(indices.type()) && most > std::numeric_limits<Word>::max() / 2) {
       return std::nullopt;
@@ -288,6 +288,7 @@ Array unpermute(const Place& place, const Dims& shape, const Array& values, cons
 void scatter(Backends& backends, const Array& target, const Array& indices,
              std::optional<int64_t> axis, const Array& values) {
   require_writable(target);
+  require_cast(values.type(), target.type());
   const std::scoped_lock writing(target.storage->write_mutex());
   const Place place{target.backend(), false};
   Selection selection(target, indices, axis);
@@ -316,6 +317,7 @@ void scatter_add(Backends& backends, const Array& target, const Array& indices,
     fail(SKR_ERROR_TYPE, "scatter-add isn't defined for bool");
   }
   require_writable(target);
+  require_cast(values.type(), target.type());
   const std::scoped_lock writing(target.storage->write_mutex());
   const Place place{target.backend(), false};
   Selection selection(target, indices, axis);

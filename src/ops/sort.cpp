@@ -8,6 +8,7 @@ namespace skr {
 namespace {
 
 Array sort_along(Backends& backends, const Array& array, int64_t axis, bool gives_indices) {
+  require_order("sorting", array.type());
   const size_t along = check_axis(axis, array.shape());
   const size_t last = array.view.rank() - 1;
   const Place place = place_op(backends, {&array, 1}, array.view.count());

@@ -18,7 +18,7 @@ bool Expression::has(Step::Kind kind) const {
 int Expression::cost() const {
   int total = 0;
   for (const Step& step : steps) {
-    total += step.kind == Step::Kind::Apply ? info_of(step.op).cost : 0;
+    total += step.kind == Step::Kind::Apply ? cost_of(step.op, step.working) : 0;
   }
   return total;
 }
@@ -37,6 +37,7 @@ uint16_t Expression::append(const Step& step) {
 
 uint16_t Expression::cast(uint16_t step, DType type) {
   const DType from = steps[step].type;
+  require_cast(from, type);
   return from == type ? step : append({Step::Kind::Cast, Op::copy, type, from, {step}});
 }
 

@@ -74,7 +74,7 @@ struct Expression {
   Dims shape;
   SmallVector<Step, 24> steps;
   std::vector<Operand> operands;
-  /// Each in the low bytes of its word.
+  /// Each in the low bytes of its word. A cf64 takes two.
   SmallVector<uint64_t, 4> scalars;
   /// Numbered from 1, since box 0 is the whole shape.
   std::vector<Box> boxes;
@@ -84,6 +84,10 @@ struct Expression {
   /// Whether a box leaves out any positions along an axis.
   bool limits(uint16_t number, size_t axis) const {
     return number != 0 && box(number).extent[axis] != shape[axis];
+  }
+  ScalarBits bits_of(const Step& scalar) const {
+    const size_t first = scalar.arguments[0];
+    return {scalars[first], size_of(scalar.type) > 8 ? scalars[first + 1] : 0};
   }
   bool has(Step::Kind kind) const;
   int cost() const;

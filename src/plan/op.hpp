@@ -34,8 +34,12 @@ enum class Types : uint32_t {  // NOLINT(performance-enum-size): it has room for
   Integers = types_of(kinds::Signed) | types_of(kinds::Unsigned),
   Bits = Integers | types_of(kinds::Boolean),
   Floats = types_of(kinds::Float),
-  Numbers = Integers | Floats,
-  Any = Bits | Floats,
+  Complexes = types_of(kinds::ComplexFloat),
+  Inexact = Floats | Complexes,
+  Reals = Integers | Floats,
+  Numbers = Reals | Complexes,
+  Ordered = Bits | Floats,
+  Any = Ordered | Complexes,
 };
 
 constexpr bool contains(Types types, DType type) {
@@ -43,7 +47,7 @@ constexpr bool contains(Types types, DType type) {
 }
 
 struct OpInfo {
-  enum class Result : uint8_t { Same, Bool };
+  enum class Result : uint8_t { Same, Bool, Part, Joined };
 
   const char* name;
   size_t arity;
@@ -64,10 +68,24 @@ constexpr const OpInfo& info_of(Op op) { return op_table[static_cast<size_t>(op)
 
 /// The types of an op's result and operands when it works in `type`.
 constexpr DType result_type(Op op, DType type) {
-  return info_of(op).result == OpInfo::Result::Bool ? DType::Bool : type;
+  switch (info_of(op).result) {
+    case OpInfo::Result::Bool: return DType::Bool;
+    case OpInfo::Result::Part: return real_of(type);
+    case OpInfo::Result::Joined: return complex_of(type);
+    default: return type;
+  }
 }
 constexpr DType operand_type(Op op, DType type, size_t operand) {
   return op == Op::select && operand == 0 ? DType::Bool : type;
+}
+
+/// Roughly how many additions the op is worth in `type`.
+constexpr int cost_of(Op op, DType type) {
+  const int cost = info_of(op).cost;
+  if (!is_complex(type) || op == Op::real || op == Op::imag || op == Op::angle) {
+    return cost;
+  }
+  return op == Op::abs || op == Op::sign ? 12 : cost * (op <= Op::subtract ? 2 : 4);
 }
 
 }  // namespace skr

@@ -11,17 +11,17 @@
 #define SKR_ACCUMULATORS(X)                      \
   X(SUM,      Sum,      "sum",      Numbers)     \
   X(PRODUCT,  Product,  "product",  Numbers)     \
-  X(MEAN,     Mean,     "mean",     Floats)      \
+  X(MEAN,     Mean,     "mean",     Inexact)     \
   X(VARIANCE, Variance, "variance", Floats)      \
   X(STDDEV,   Stddev,   "stddev",   Floats)      \
-  X(MIN,      Min,      "min",      Any)         \
-  X(MAX,      Max,      "max",      Any)         \
-  X(FMIN,     FMin,     "fmin",     Any)         \
-  X(FMAX,     FMax,     "fmax",     Any)         \
-  X(ARGMIN,   ArgMin,   "argmin",   Any)         \
-  X(ARGMAX,   ArgMax,   "argmax",   Any)         \
-  X(ARGFMIN,  ArgFMin,  "argfmin",  Any)         \
-  X(ARGFMAX,  ArgFMax,  "argfmax",  Any)
+  X(MIN,      Min,      "min",      Ordered)     \
+  X(MAX,      Max,      "max",      Ordered)     \
+  X(FMIN,     FMin,     "fmin",     Ordered)     \
+  X(FMAX,     FMax,     "fmax",     Ordered)     \
+  X(ARGMIN,   ArgMin,   "argmin",   Ordered)     \
+  X(ARGMAX,   ArgMax,   "argmax",   Ordered)     \
+  X(ARGFMIN,  ArgFMin,  "argfmin",  Ordered)     \
+  X(ARGFMAX,  ArgFMax,  "argfmax",  Ordered)
 
 // These have no accumulator: they reach a back end as a Max, a Min and a Sum.
 #define SKR_REDUCTIONS(X)                        \

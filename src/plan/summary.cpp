@@ -24,9 +24,13 @@ std::string formula(const Expression& expression, const Step& step, const char* 
     case Step::Kind::Count:
       return "position with strides " + to_string(expression.operands[first].strides);
     case Step::Kind::Scalar:
-      return with_type(step.type, [&](auto value) {
+      return with_type(step.type, [&]<class T>(T value) {
         std::memcpy(&value, &expression.scalars[first], sizeof value);
-        return fmt::format("{}", value);
+        if constexpr (is_complex(dtype_of<T>())) {
+          return fmt::format("{}{:+}i", value.re, value.im);
+        } else {
+          return fmt::format("{}", value);
+        }
       });
     case Step::Kind::Window: return core;
     case Step::Kind::Cast: return fmt::format("cast(v{})", first);

@@ -3,6 +3,7 @@
 #include "backends/cpu/libraries/blas.hpp"
 #include "backends/cpu/map/loops.hpp"
 #include "backends/cuda/driver/driver.hpp"
+#include "backends/cuda/jit/compiler.hpp"
 #include "backends/cuda/jit/toolkit.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"

@@ -140,7 +140,9 @@ Draft draft_of(const Subgraph& graph, const Job& job) {
     Draft draft = place.known->draft;
     for (size_t i = 0; i < draft.constants.size(); ++i) {
       if (draft.constants[i] != Subgraph::none) {
-        draft.expression.scalars[i] = graph[draft.constants[i]].node->bits;
+        const Node& constant = *graph[draft.constants[i]].node;
+        std::copy_n(constant.bits.begin(), size_of(constant.type) > 8 ? 2 : 1,
+                    &draft.expression.scalars[i]);
       }
     }
     return draft;

@@ -200,7 +200,7 @@ bool Fuser::expand_parts(const Item& item, const Use& use) {
                                      use.box});
   }
   // No part covers an empty view.
-  program_.equate(use.value, result ? *result : program_.scalar(node.type, 0));
+  program_.equate(use.value, result ? *result : program_.scalar(node.type, {}));
   return true;
 }
 
@@ -221,7 +221,7 @@ void Fuser::pick_from_parts(const Item& item, Value position, const Use& use) {
   for (size_t k = 0; k < node.inputs().size(); ++k) {
     const Source& input = node.inputs()[k];
     const Box place = place_of(node, k);
-    Value offset = program_.scalar(DType::I64, 0);
+    Value offset = program_.scalar(DType::I64, {});
     std::optional<Value> holds;
     for (size_t axis = 0; axis < index.size(); ++axis) {
       Value nearest = index[axis];
@@ -258,7 +258,7 @@ void Fuser::expand_reduce(int32_t item, const Use& use) {
   if (!view) {
     return obstruct(item, "it is a reduction, and is read across the rows of the next pass");
   }
-  if (is_float(recipe.working)) {
+  if (is_inexact(recipe.working)) {
     if (draft_.source_bytes != 0 && draft_.source_bytes != recipe.source_bytes) {
       return obstruct(item, "it adds in another order than a later reduction, of a different type");
     }

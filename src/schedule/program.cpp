@@ -27,9 +27,12 @@ void Program::equate(Value value, Value same) {
   define(value, {Step::Kind::Apply, Op::copy, DType::F64, DType::F64, {same}});
 }
 
-Program::Value Program::scalar(DType type, uint64_t bits) {
+Program::Value Program::scalar(DType type, ScalarBits bits) {
   const auto number = static_cast<uint16_t>(expression_.scalars.size());
-  expression_.scalars.push_back(bits);
+  expression_.scalars.push_back(bits[0]);
+  if (size_of(type) > 8) {
+    expression_.scalars.push_back(bits[1]);
+  }
   return add({Step::Kind::Scalar, Op::copy, type, type, {number}});
 }
 
@@ -42,7 +45,7 @@ Program::Value Program::arithmetic(Op op, Value left, Value right, uint16_t box)
 }
 
 Program::Value Program::arithmetic_with(Op op, Value left, int64_t number, uint16_t box) {
-  return arithmetic(op, left, scalar(DType::I64, static_cast<uint64_t>(number)), box);
+  return arithmetic(op, left, scalar(DType::I64, {static_cast<uint64_t>(number)}), box);
 }
 
 uint16_t Program::add_operand(DType type, const Dims& strides, int64_t start) {

@@ -21,7 +21,7 @@ class Program {
   void equate(Value value, Value same);
 
   /// Scalars are never shared, so that their values can't change the kernel.
-  Value scalar(DType type, uint64_t bits);
+  Value scalar(DType type, ScalarBits bits);
   Value cast(Value value, DType from, DType to, uint16_t box);
   /// An op on i64.
   Value arithmetic(Op op, Value left, Value right, uint16_t box);

@@ -23,7 +23,7 @@ constexpr size_t most_sharing_data = 3;
 
 int own_cost(const Recipe& recipe) {
   switch (recipe.primitive) {
-    case Recipe::Primitive::Map: return info_of(recipe.op).cost;
+    case Recipe::Primitive::Map: return cost_of(recipe.op, recipe.working);
     case Recipe::Primitive::Join:
     case Recipe::Primitive::Patch: return 1;
     case Recipe::Primitive::Gather: return gather_cost;

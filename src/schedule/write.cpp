@@ -42,7 +42,8 @@ bool interferes(const Operand& load, const Operand& target, const Dims& shape) {
     for (int64_t& stride : bytes.strides) {
       stride *= size_of(operand.type);
     }
-    if (!same_width) {  // aligned elements of one width overlap only where they coincide
+    // Elements of one width overlap only where they coincide, if they are aligned to it.
+    if (!same_width || operand.type == DType::CF64) {
       bytes.shape.push_back(size_of(operand.type));
       bytes.strides.push_back(1);
     }
@@ -302,6 +303,7 @@ void leave_costly_readers(const Array& target) {
 
 void write(const Array& target, Source source) {
   require_writable(target);
+  require_cast(source.node->type, target.type());
   fit_for_writing(source.view, target.shape());
   target.backend().device().require_usable();
   source.node->backend.device().require_usable();

@@ -171,7 +171,8 @@ TEST(Machine, InfoNamesTheBlasOrGivesTheCommandForAFastOne) {
     const size_t start = report.find("\nBLAS ") + 1;
     return report.substr(start, report.find('\n', start) - start);
   };
-  const std::string products = "void sgemm_(void) {} void dgemm_(void) {}";
+  const std::string products =
+      "void sgemm_(void) {} void dgemm_(void) {} void cgemm_(void) {} void zgemm_(void) {}";
   const auto advice = ContainsRegex("sudo .* install .*openblas");
   EXPECT_THAT(line_with(""), AllOf(HasSubstr("none"), advice));
   EXPECT_THAT(line_with(products), AllOf(HasSubstr("slow reference"), advice));

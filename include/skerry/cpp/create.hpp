@@ -74,7 +74,7 @@ Array full(const Shape& shape, T value, Device device = Device::automatic) {
 }
 
 inline Array zeros(const Shape& shape, DType type, Device device = Device::automatic) {
-  const std::uint64_t zero = 0;
+  const std::complex<double> zero;
   return detail::create(skr_array_full, type, shape, device, &zero);
 }
 

@@ -2,6 +2,7 @@
 #ifndef SKERRY_CPP_DTYPE_HPP
 #define SKERRY_CPP_DTYPE_HPP
 
+#include <complex>
 #include <string>
 #include <type_traits>
 
@@ -22,6 +23,8 @@ enum class DType : skr_dtype {
   u64 = SKR_U64,
   f32 = SKR_F32,
   f64 = SKR_F64,
+  cf32 = SKR_CF32,
+  cf64 = SKR_CF64,
 };
 
 namespace detail {
@@ -30,8 +33,23 @@ constexpr bool is_float(DType type) { return type == DType::f32 || type == DType
 constexpr bool is_signed(DType type) { return type >= DType::i8 && type <= DType::i64; }
 constexpr bool is_unsigned(DType type) { return type >= DType::u8 && type <= DType::u64; }
 
+constexpr bool is_complex(DType type) { return type == DType::cf32 || type == DType::cf64; }
+
+/// The type of a complex one's parts. Any other is given back.
+constexpr DType real_type(DType type) {
+  return is_complex(type) ? (type == DType::cf32 ? DType::f32 : DType::f64) : type;
+}
+constexpr DType complex_type(DType type) {
+  return real_type(type) == DType::f32 ? DType::cf32 : DType::cf64;
+}
+
+template <class T>
+inline constexpr bool is_complex_number =
+    std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>;
+
+/// For a complex type, of a part.
 constexpr int bits_of(DType type) {
-  switch (type) {
+  switch (real_type(type)) {
     case DType::i16:
     case DType::u16: return 16;
     case DType::i32:
@@ -55,9 +73,12 @@ constexpr DType integer_type(bool has_sign, int bits) {
 
 template <class T>
 constexpr DType find_dtype() {
-  static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8,
-                "an element is a bool, an integer of up to 64 bits, a float or a double");
-  if constexpr (std::is_same_v<T, bool>) {
+  static_assert((std::is_arithmetic_v<T> && sizeof(T) <= 8) || is_complex_number<T>,
+                "an element is a bool, an integer of up to 64 bits, a float or a double, or a "
+                "std::complex of either");
+  if constexpr (is_complex_number<T>) {
+    return sizeof(T) == 8 ? DType::cf32 : DType::cf64;
+  } else if constexpr (std::is_same_v<T, bool>) {
     return DType::boolean;
   } else if constexpr (std::is_floating_point_v<T>) {
     return sizeof(T) == 4 ? DType::f32 : DType::f64;
@@ -71,14 +92,15 @@ constexpr DType find_dtype() {
 template <class T>
 inline constexpr DType dtype_of = detail::find_dtype<std::remove_cv_t<T>>();
 
-/// "bool", "i32", "f64" and so on.
+/// "bool", "i32", "f64", "cf32" and so on.
 inline std::string to_string(DType type) {
   if (type == DType::boolean) {
     return "bool";
   }
   const char* integer = detail::is_signed(type) ? "i" : "u";
   // A character put before a temporary string trips GCC 12's -Wrestrict.
-  const std::string letter = detail::is_float(type) ? "f" : integer;
+  const char* real = detail::is_float(type) ? "f" : integer;
+  const std::string letter = detail::is_complex(type) ? "cf" : real;
   const std::string bits = std::to_string(detail::bits_of(type));
   return letter + bits;
 }

@@ -115,6 +115,15 @@ inline Array acosh(const Array& x) { return apply(SKR_OP_ACOSH, {x}); }
 inline Array atanh(const Array& x) { return apply(SKR_OP_ATANH, {x}); }
 inline Array erf(const Array& x) { return apply(SKR_OP_ERF, {x}); }
 inline Array erfc(const Array& x) { return apply(SKR_OP_ERFC, {x}); }
+inline Array conj(const Array& x) { return apply(SKR_OP_CONJ, {x}); }
+inline Array real(const Array& x) { return apply(SKR_OP_REAL, {x}); }
+inline Array imag(const Array& x) { return apply(SKR_OP_IMAG, {x}); }
+inline Array angle(const Array& x) { return apply(SKR_OP_ANGLE, {x}); }
+
+/// Not `complex`, which would clash with std's under a using directive.
+inline Array make_complex(const Operand& re, const Operand& im) {
+  return apply(SKR_OP_COMPLEX, {re, im});
+}
 
 inline Array pow(const Operand& a, const Operand& b) { return apply(SKR_OP_POW, {a, b}); }
 inline Array minimum(const Operand& a, const Operand& b) { return apply(SKR_OP_MINIMUM, {a, b}); }

@@ -1,10 +1,12 @@
 // The type in which an operation works.
 //
-// 1. There are three kinds: bool, integer and float. Of two arrays, the later kind's type wins, and
-//    within a kind the wider one. A signed and an unsigned integer give the narrowest signed type
-//    that holds both; for u64 there is none, which is SKR_ERROR_TYPE.
-// 2. A C++ number takes the arrays' type, unless it is of a later kind and so keeps its own. An
-//    integer that the type can't hold is SKR_ERROR_ARGUMENT.
+// 1. There are four kinds: bool, integer, float and complex. Of two arrays, the later kind's type
+//    wins, and within a kind the wider one; but f64 and cf32 give cf64. A signed and an unsigned
+//    integer give the narrowest signed type that holds both; for u64 there is none, which is
+//    SKR_ERROR_TYPE.
+// 2. A C++ number takes the arrays' type, unless it is of a later kind and so keeps its own; but a
+//    complex one takes the precision of float arrays. An integer that the type can't hold is
+//    SKR_ERROR_ARGUMENT.
 // 3. A function that only floats have, such as sqrt or mean, takes other types as f64.
 #ifndef SKERRY_CPP_PROMOTION_HPP
 #define SKERRY_CPP_PROMOTION_HPP
@@ -21,8 +23,13 @@
 namespace skerry {
 namespace detail {
 
-constexpr int kind_of(DType type) { return is_float(type) ? 2 : (type == DType::boolean ? 0 : 1); }
-constexpr DType float_type(DType type) { return is_float(type) ? type : DType::f64; }
+constexpr int kind_of(DType type) {
+  if (is_complex(type)) {
+    return 3;
+  }
+  return is_float(type) ? 2 : (type == DType::boolean ? 0 : 1);
+}
+constexpr DType float_type(DType type) { return kind_of(type) >= 2 ? type : DType::f64; }
 
 struct Operands;
 
@@ -31,6 +38,9 @@ struct Operands;
 /// The type of an operation between arrays of these two types.
 inline DType promote(DType a, DType b) {
   using detail::bits_of;
+  if (detail::kind_of(a) + detail::kind_of(b) == 5) {  // a float and a complex number
+    return detail::complex_type(bits_of(a) >= bits_of(b) ? a : b);
+  }
   if (detail::kind_of(a) != detail::kind_of(b)) {
     return detail::kind_of(a) > detail::kind_of(b) ? a : b;
   }
@@ -53,7 +63,8 @@ class Operand {
  public:
   Operand(const Array& array) : array_(array.handle()), dtype_(array.dtype()) {}
 
-  template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
+  template <class T,
+            std::enable_if_t<std::is_arithmetic_v<T> || detail::is_complex_number<T>, int> = 0>
   Operand(T value)
       : number_(detail::array_of(skr_scalar, static_cast<skr_dtype>(dtype_of<T>), &value)),
         dtype_(dtype_of<T>) {
@@ -97,6 +108,9 @@ struct Operands {
         arrays = promote(arrays, each->dtype_);
       }
     }
+    if (is_float(arrays) && number_kind > kind_of(arrays)) {
+      return complex_type(arrays);
+    }
     DType type = arrays;
     for (const Operand* each = first; each != last && number_kind > kind_of(arrays); ++each) {
       if (kind_of(each->dtype_) == number_kind) {
@@ -108,6 +122,9 @@ struct Operands {
 
   /// The same for an array of type `array` and one other operand.
   static DType type_with(DType array, const Operand& other) {
+    if (is_float(array) && is_number(other) && is_complex(other.dtype_)) {
+      return complex_type(array);
+    }
     const bool yields = is_number(other) && kind_of(other.dtype_) <= kind_of(array);
     return yields ? array : promote(array, other.dtype_);
   }

@@ -72,7 +72,7 @@ inline Array cumulate(skr_reduction reduction, const Array& x, DType type, std::
 namespace detail {
 
 constexpr DType total_type(DType type) {
-  return is_float(type) ? type : integer_type(!is_unsigned(type), 64);
+  return is_float(real_type(type)) ? type : integer_type(!is_unsigned(type), 64);
 }
 
 }  // namespace detail

@@ -36,7 +36,8 @@ void read_elements(InputFile& file, const NpyHeader& header, std::byte* data, si
       flag = static_cast<std::byte>(flag != std::byte{0});
     }
   } else if (header.big_endian) {
-    with_width(size_of(header.type), [&]<class Word>(Word) { swap_bytes<Word>(data, bytes); });
+    with_unsigned(size_of(real_of(header.type)),
+                  [&]<class Word>(Word) { swap_bytes<Word>(data, bytes); });
   }
 }
 

@@ -139,6 +139,8 @@ Array matmul(Backends& backends, const Array& left, const Array& right, DType ty
   if (type == DType::Bool) {
     fail(SKR_ERROR_TYPE, "a matrix product isn't defined for {}", name_of(type));
   }
+  require_cast(left.type(), type);
+  require_cast(right.type(), type);
   const auto refuse = [&](const char* why) {
     fail(SKR_ERROR_SHAPE, "can't multiply shapes {} and {} as matrices: {}",
          to_string(left.shape()), to_string(right.shape()), why);
@@ -171,7 +173,7 @@ Array matmul(Backends& backends, const Array& left, const Array& right, DType ty
   constexpr int64_t plenty = int64_t{1} << 30;
   const Place place = place_op(backends, array_of(left, right),
                                std::min(outputs, plenty) * std::min(extents[1] / 16 + 1, plenty));
-  const bool suits_blas = is_float(type) && outputs > 0 && std::ranges::min(extents) > 1 &&
+  const bool suits_blas = is_inexact(type) && outputs > 0 && std::ranges::min(extents) > 1 &&
                           std::ranges::max(extents) <= MatmulPlan::largest_extent &&
                           element_count(batch) <= MatmulPlan::largest_extent;
   const bool is_tiny =

@@ -22,6 +22,7 @@ class Counter {
         weights_(weights.values ? std::optional(broadcast(*weights.values, array.shape()))
                                 : std::nullopt),
         type_(weights.type) {
+    require_order("a histogram", array.type());
     if (type_ == DType::Bool) {
       fail(SKR_ERROR_TYPE, "the totals of bins can't be bool");
     }
@@ -109,7 +110,7 @@ bool has_wide_bins(Interval range, int64_t bins) {
 }  // namespace
 
 Array bincount(Backends& backends, const Array& array, const Weights& weights, int64_t least_bins) {
-  if (is_float(array.type())) {
+  if (is_inexact(array.type())) {
     fail(SKR_ERROR_TYPE, "bincount isn't defined for {}", name_of(array.type()));
   }
   if (least_bins < 0) {

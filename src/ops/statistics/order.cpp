@@ -41,6 +41,7 @@ bool holds_all_of(DType wide, DType narrow) {
 }  // namespace
 
 Distinct unique(Backends& backends, const Array& array, DistinctOptions wanted) {
+  require_order("unique", array.type());
   const Place place = place_op(backends, {&array, 1}, array.view.count());
   const Array row = dense_row(place, array, array.type());
   const bool follows_positions = wanted.inverse || wanted.first;
@@ -74,6 +75,8 @@ Distinct unique(Backends& backends, const Array& array, DistinctOptions wanted) 
 }
 
 DType comparison_type(DType a, DType b) {
+  require_order("a search", a);
+  require_order("a search", b);
   for (const DType type : {a, b, DType::I64}) {
     if (holds_all_of(type, a) && holds_all_of(type, b)) {
       return type;

@@ -169,6 +169,8 @@ Array interpolate(Backends& backends, const Array& lower, const Array& upper, co
 }  // namespace
 
 Array median(Backends& backends, const Array& array, DType type, const RankOptions& options) {
+  require_order("a median", array.type());
+  require_order("a median", type);
   Neighbours middle(backends, array, options);
   if (array.view.count() == 0) {
     return middle.nothing(type);
@@ -179,6 +181,7 @@ Array median(Backends& backends, const Array& array, DType type, const RankOptio
 
 Array percentile(Backends& backends, const Array& array, std::span<const double> percents,
                  DType type, const RankOptions& options) {
+  require_order("a percentile", array.type());
   if (!is_float(type)) {
     fail(SKR_ERROR_TYPE, "percentiles are floats, not {}", name_of(type));
   }

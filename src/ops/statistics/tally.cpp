@@ -13,7 +13,9 @@ void read_operands(Pass& pass, const Array& indices, const Array* values, TallyP
   plan.indices = read(pass, narrowed(indices.source()));
   plan.count = indices.view.count();
   if (values != nullptr) {
-    plan.type = values->type();
+    // The parts of a complex number are added as two columns.
+    plan.type = real_of(values->type());
+    plan.inner *= is_complex(values->type()) ? 2 : 1;
     plan.values = read(pass, narrowed(values->source()));
   }
 }
@@ -30,9 +32,9 @@ DType bin_type(int64_t bins) {
 }
 
 Array zeros(const Place& place, DType type, const Dims& shape) {
-  constexpr uint64_t zero = 0;
+  constexpr ScalarBits zero{};
   check_shape(shape, type);
-  return full(place, type, shape, &zero);
+  return full(place, type, shape, zero.data());
 }
 
 Array tally(const Place& place, const Dims& shape, const Array& indices, const Array* values) {
@@ -57,7 +59,8 @@ void tally_into(const Array& target, const Array& indices, const Array& values, 
   const Borrow borrow(target, true);
   Pass pass(target.backend());
   read_operands(pass, indices, &values, plan);
-  plan.totals = borrow.data() - (target.view.offset - target.view.lowest()) * size_of(plan.type);
+  plan.totals =
+      borrow.data() - (target.view.offset - target.view.lowest()) * size_of(target.type());
   const WriteUnderWay under_way(pass, target.source());
   pass.run(plan);
 }

@@ -10,6 +10,7 @@
 #include "ops/elementwise.hpp"
 #include "ops/exchange.hpp"
 #include "ops/view.hpp"
+#include "ops/window/by_parts.hpp"
 #include "ops/window/correlation.hpp"
 #include "schedule/write.hpp"
 
@@ -58,6 +59,36 @@ Array flipped(Array mask, bool flip) {
   return mask;
 }
 
+void check_into(const ConvolveOptions& options, const Dims& shape) {
+  if (!options.into) {
+    return;
+  }
+  require_writable(*options.into);
+  if (options.into->shape() != shape) {
+    fail(SKR_ERROR_SHAPE, "the result has shape {}, but the array to write it to has shape {}",
+         to_string(shape), to_string(options.into->shape()));
+  }
+}
+
+/// `operands` are the image and the masks, of which some are complex.
+Array convolve_parts(Backends& backends, std::span<const Array> operands,
+                     const ConvolveOptions& options) {
+  Array result = by_parts(backends, operands, !options.flip, options.fill,
+                          [&](std::span<const Array> parts, double fill) {
+                            ConvolveOptions real = options;
+                            real.fill = fill;
+                            real.into.reset();
+                            return parts.size() == 2
+                                       ? convolve2d(backends, parts[0], parts[1], real)
+                                       : convolve2d(backends, parts[0], parts[1], parts[2], real);
+                          });
+  check_into(options, result.shape());
+  if (options.into) {
+    write(*options.into, result.source());
+  }
+  return options.into.value_or(result);
+}
+
 /// Everything but the masks and the method. `operands` are the image and the masks.
 Correlation prepare(Backends& backends, std::span<const Array> operands, const Dims& mask_shape,
                     const ConvolveOptions& options) {
@@ -90,13 +121,7 @@ Correlation prepare(Backends& backends, std::span<const Array> operands, const D
     }
   }
   check_shape(shape, type);
-  if (options.into) {
-    require_writable(*options.into);
-    if (options.into->shape() != shape) {
-      fail(SKR_ERROR_SHAPE, "the result has shape {}, but the array to write it to has shape {}",
-           to_string(shape), to_string(options.into->shape()));
-    }
-  }
+  check_into(options, shape);
   constexpr int64_t taps_per_element_of_work = 16;
   const int64_t weight =
       std::min<int64_t>(1 + element_count(mask_shape) / taps_per_element_of_work, 1 << 20);
@@ -164,6 +189,9 @@ Array convolve2d(Backends& backends, const Array& image, const Array& mask,
     fail(SKR_ERROR_SHAPE, "{} needs a mask of rank 2, not shape {}", name_of(options),
          to_string(mask.shape()));
   }
+  if (is_complex(image.type()) || is_complex(mask.type())) {
+    return convolve_parts(backends, array_of(image, mask), options);
+  }
   const Correlation work = prepare(backends, array_of(image, mask), mask.shape(), options);
   const bool forced = options.method == ConvolveOptions::Method::Fft;
   if (forced && !is_float(work.plan.type)) {
@@ -186,6 +214,9 @@ Array convolve2d(Backends& backends, const Array& image, const Array& column, co
   }
   if (options.method == ConvolveOptions::Method::Fft) {
     fail(SKR_ERROR_ARGUMENT, "a separable {} can't use the fft method", name_of(options));
+  }
+  if (is_complex(image.type()) || is_complex(column.type()) || is_complex(row.type())) {
+    return convolve_parts(backends, array_of(image, column, row), options);
   }
   const Dims extents{column.shape()[0], row.shape()[0]};
   const Correlation work = prepare(backends, array_of(image, column, row), extents, options);

@@ -57,7 +57,7 @@ Array Correlation::run(CorrelationPlan::Method method, std::span<const Array> ma
                        const std::optional<Array>& into) const {
   if (element_count(shape) == 0) {
     return into.value_or(
-        Array::of(make_constant(place.backend, plan.type, shape, 0), place.by_hand));
+        Array::of(make_constant(place.backend, plan.type, shape, {}), place.by_hand));
   }
   make_way_for_core(place.backend, image.source());
   CorrelationPlan full = extents();

@@ -11,6 +11,7 @@
 
 #include "base/error.hpp"
 #include "ops/formula.hpp"
+#include "ops/window/by_parts.hpp"
 #include "ops/window/convolve.hpp"
 #include "ops/window/correlation.hpp"
 
@@ -23,7 +24,8 @@ constexpr int64_t longest_reach = int64_t{1} << 24;
 constexpr int64_t longest_in_one_pass = CorrelationPlan::largest_separable_mask;
 
 DType filtered_type(const Array& image) {
-  return image.type() == DType::F32 || size_of(image.type()) <= 2 ? DType::F32 : DType::F64;
+  return real_of(image.type()) == DType::F32 || size_of(image.type()) <= 2 ? DType::F32
+                                                                           : DType::F64;
 }
 
 Array mask_of(Backends& backends, const Weights& weights, DType type, const Dims& shape) {
@@ -187,10 +189,10 @@ Array gaussian_filter(Backends& backends, const Array& image, double sigma, int6
   radius = radius == -1 ? std::lround(4 * sigma) : radius;
   const DType type = filtered_type(image);
   if (sigma == 0 || radius == 0 || image.view.count() == 0) {
-    return copy_as(backends, image, type);
+    return copy_as(backends, image, is_complex(image.type()) ? image.type() : type);
   }
   const Weights weights = bell(sigma, radius);
-  if (is_float(image.type())) {
+  if (is_inexact(image.type())) {
     return filter(backends, image, weights, weights, type, edges);
   }
   Array smoothed = smooth_by_steps(backends, image, of_steps(weights), edges);
@@ -209,6 +211,12 @@ Array box_filter(Backends& backends, const Array& image, int64_t rows, int64_t c
   if (std::min(rows, columns) < 1 || std::max(rows, columns) > longest_reach) {
     fail(SKR_ERROR_ARGUMENT, "a box's sides must be from 1 to {}, not {} and {}", longest_reach,
          rows, columns);
+  }
+  if (is_complex(image.type())) {
+    return by_parts(backends, {&image, 1}, false, edges.fill,
+                    [&](std::span<const Array> part, double fill) {
+                      return box_filter(backends, part[0], rows, columns, {edges.boundary, fill});
+                    });
   }
   const DType type = filtered_type(image);
   if (!is_float(image.type()) && type == DType::F64 && outgrows(image.type(), rows * columns, 53)) {

@@ -6,6 +6,7 @@
 //   fields(visit)    calls visit(number, field) on each field, so that they can be stored apart
 #pragma once
 
+#include "plan/portable/complex.hpp"
 #include "plan/portable/op_bodies.hpp"
 
 namespace skr::portable {
@@ -55,8 +56,34 @@ struct Sum<f64> {
 };
 
 template <class T>
+struct Sum<Complex<T>> {
+  Sum<T> re;
+  Sum<T> im;
+
+  void add(Complex<T> x, i64 index) {
+    re.add(x.re, index);
+    im.add(x.im, index);
+  }
+  void merge(const Sum& other) {
+    re.merge(other.re);
+    im.merge(other.im);
+  }
+  cf64 value() const { return {re.value(), im.value()}; }
+  Complex<T> finish(f64 /*divisor*/) const { return cast<Complex<T>>(value()); }
+  template <class Visit>
+  void fields(Visit visit) {
+    visit(0, re.total);
+    visit(1, im.total);
+    if constexpr (same<T, f64>) {
+      visit(2, re.error);
+      visit(3, im.error);
+    }
+  }
+};
+
+template <class T>
 struct Mean : Sum<T> {
-  T finish(f64 divisor) const { return T(this->value() / divisor); }
+  T finish(f64 divisor) const { return cast<T>(this->value() / divisor); }
 };
 
 template <class T>
@@ -69,6 +96,34 @@ struct Product {
   template <class Visit>
   void fields(Visit visit) {
     visit(0, total);
+  }
+};
+
+/// It tells an empty product from 1, which times an infinity would leave NaN in the other part.
+template <class T>
+struct Product<Complex<T>> {
+  f64 re = 1;
+  f64 im = 0;
+  i64 is_empty = 1;
+
+  void take(cf64 x) {
+    const cf64 product = cf64{re, im} * x;
+    re = is_empty != 0 ? x.re : product.re;
+    im = is_empty != 0 ? x.im : product.im;
+    is_empty = 0;
+  }
+  void add(Complex<T> x, i64 /*index*/) { take(cast<cf64>(x)); }
+  void merge(const Product& other) {
+    if (other.is_empty == 0) {
+      take({other.re, other.im});
+    }
+  }
+  Complex<T> finish(f64 /*divisor*/) const { return {T(re), T(im)}; }
+  template <class Visit>
+  void fields(Visit visit) {
+    visit(0, re);
+    visit(1, im);
+    visit(2, is_empty);
   }
 };
 

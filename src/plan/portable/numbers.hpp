@@ -4,7 +4,18 @@
 
 #include <string.h>
 
+#include "base/dtype.hpp"
+
 namespace skr::portable {
+
+#ifdef __CUDACC_RTC__
+/// As in base/dtype.hpp, but aligned so that it takes one access.
+template <class T>
+struct alignas(2 * sizeof(T)) Complex {
+  T re;
+  T im;
+};
+#endif
 
 using i8 = signed char;
 using i16 = short;
@@ -16,6 +27,10 @@ using u32 = unsigned;
 using u64 = unsigned long;
 using f32 = float;
 using f64 = double;
+using cf32 = Complex<f32>;
+using cf64 = Complex<f64>;
+/// For code that only moves elements.
+using u128 = Complex<u64>;
 
 template <class A, class B>
 inline constexpr bool same = false;
@@ -36,11 +51,13 @@ using Choose = typename Choice<first, A, B>::Type;
 template <class T>
 inline constexpr bool is_real = same<T, f32> || same<T, f64>;
 template <class T>
+inline constexpr bool is_complex = same<T, cf32> || same<T, cf64>;
+template <class T>
 inline constexpr bool has_sign = !same<T, bool> && T(-1) < T(1);
 
 /// The type in which T's arithmetic wraps instead of overflowing.
 template <class T>
-using Wrapping = Choose<is_real<T>, T, Choose<sizeof(T) == 8, u64, u32>>;
+using Wrapping = Choose<is_real<T> || is_complex<T>, T, Choose<sizeof(T) == 8, u64, u32>>;
 
 template <class To, class From>
 inline To same_bits(From from) {
@@ -75,7 +92,15 @@ inline T not_a_number() {
 /// Any integer that doesn't fit wraps.
 template <class To, class From>
 inline To cast(From x) {
-  if constexpr (same<To, bool>) {
+  static_assert(!is_complex<From> || is_complex<To> || same<To, bool>,
+                "a cast from a complex type to a real one would drop the imaginary part");
+  if constexpr (is_complex<To> && is_complex<From>) {
+    return {decltype(To::re)(x.re), decltype(To::re)(x.im)};
+  } else if constexpr (is_complex<To>) {
+    return {decltype(To::re)(x), 0};
+  } else if constexpr (is_complex<From>) {
+    return (x.re != 0) | (x.im != 0);
+  } else if constexpr (same<To, bool>) {
     return x != From(0);
   } else if constexpr (is_real<From> && !is_real<To>) {
     constexpr From two_to_63 = From(9223372036854775808.0);

@@ -41,6 +41,10 @@ int cublasSetMathMode(void* handle, int mode) {
 int cublasSetWorkspace_v2(void* handle) { return use(handle); }
 int cublasSgemm_v2() { return multiply(); }
 int cublasDgemm_v2() { return multiply(); }
+int cublasCgemm_v2() { return multiply(); }
+int cublasZgemm_v2() { return multiply(); }
+int cublasCgemmStridedBatched() { return multiply(); }
+int cublasZgemmStridedBatched() { return multiply(); }
 int cublasSgemmStridedBatched() { return multiply(); }
 int cublasDgemmStridedBatched() { return multiply(); }
 

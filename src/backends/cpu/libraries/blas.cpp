@@ -44,6 +44,8 @@ std::string install_command() {
 Blas::Blas() : library_(open_for_the_cores()) {
   library_.bind(f32, "sgemm_");
   library_.bind(f64, "dgemm_");
+  library_.bind(cf32, "cgemm_");
+  library_.bind(cf64, "zgemm_");
   int (*get_threads)() = nullptr;
   void (*set_threads)(int) = nullptr;
   library_.bind_optional(get_threads, "openblas_get_num_threads");

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 
+#include "base/dtype.hpp"
 #include "base/shared_library.hpp"
 
 namespace skr::cpu {
@@ -25,6 +26,8 @@ class Blas {
 
   Gemm<float>* f32 = nullptr;
   Gemm<double>* f64 = nullptr;
+  Gemm<Complex<float>>* cf32 = nullptr;
+  Gemm<Complex<double>>* cf64 = nullptr;
 
  private:
   Blas();

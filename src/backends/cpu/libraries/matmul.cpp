@@ -3,6 +3,7 @@
 #include "backends/cpu/libraries/tiny_products.hpp"
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
+#include "plan/portable/numbers.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -15,8 +16,8 @@ void multiply(Blas::Gemm<T>* gemm, const MatmulPlan& plan) {
       std::array{static_cast<int>(plan.output.rows), static_cast<int>(plan.output.columns),
                  static_cast<int>(plan.left.columns), static_cast<int>(left.leading),
                  static_cast<int>(right.leading)};
-  const T one = 1;
-  const T zero = 0;
+  const T one = portable::cast<T>(1);
+  const T zero{};
   for (int64_t item = 0; item < plan.batch; ++item) {
     check_interrupt();
     const auto matrix = [&](const Planes& planes) {
@@ -40,9 +41,8 @@ void CpuBackend::run(const MatmulPlan& plan, Stream& /*stream*/) {
   if (blas == nullptr) {
     fail(SKR_ERROR_OUT_OF_MEMORY, "out of host memory: ulimit leaves BLAS no room for its buffer");
   }
-  with_float(plan.type, [&]<class T>(T) {
-    multiply(std::get<sizeof(T) / 8>(std::tie(blas->f32, blas->f64)), plan);
-  });
+  const std::tuple routines(blas->f32, blas->f64, blas->cf32, blas->cf64);
+  with_inexact(plan.type, [&]<class T>(T) { multiply(std::get<Blas::Gemm<T>*>(routines), plan); });
 }
 
 }  // namespace skr::cpu

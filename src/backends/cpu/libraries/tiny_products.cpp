@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "plan/portable/complex.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -37,7 +38,7 @@ void multiply_items(const MatmulPlan& given, int64_t begin, int64_t end) {
         const T* row = is_packed ? right + k * plan.right.row_stride : &packed[k * columns];
 #pragma GCC unroll 8
         for (size_t j = 0; j < columns; ++j) {
-          sums[j] += factor * row[j];
+          sums[j] = sums[j] + factor * row[j];
         }
       }
       output = std::copy(sums.begin(), sums.end(), output);
@@ -53,7 +54,7 @@ auto loop_for(int64_t columns, std::index_sequence<less_one...> /*widths*/) {
 }  // namespace
 
 void multiply_tiny(const MatmulPlan& plan) {
-  const auto loop = with_float(plan.type, [&]<class T>(T) {
+  const auto loop = with_inexact(plan.type, [&]<class T>(T) {
     return loop_for<T>(plan.output.columns, std::make_index_sequence<most>());
   });
   const int64_t grain = (1 << 15) / plan.left.columns;

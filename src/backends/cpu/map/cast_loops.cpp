@@ -54,7 +54,7 @@ void cast_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, i
       }
       return;
     }
-  } else if constexpr (portable::is_real<To> && !portable::is_real<From> && sizeof(From) == 8) {
+  } else if constexpr (portable::is_real<To> && is_integer(dtype_of<From>()) && sizeof(From) == 8) {
     if (sizeof(To) == 8 || all_fit_53_bits(from, count)) {
       SKR_INDEPENDENT
       for (int64_t i = 0; i < count; ++i) {
@@ -69,10 +69,18 @@ void cast_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, i
   }
 }
 
+template <size_t to, size_t from>
+constexpr Loop cast_loop_if_any() {
+  if constexpr (can_cast(static_cast<DType>(from), static_cast<DType>(to))) {
+    return cast_loop<TypeAt<to>, Stored<TypeAt<from>>>;
+  } else {
+    return nullptr;
+  }
+}
+
 template <size_t... cell>
 constexpr auto cast_loops(std::index_sequence<cell...> /*cells*/) {
-  return std::array<Loop, sizeof...(cell)>{
-      cast_loop<TypeAt<cell / dtype_count>, Stored<TypeAt<cell % dtype_count>>>...};
+  return std::array{cast_loop_if_any<cell / dtype_count, cell % dtype_count>()...};
 }
 
 Loop cast_loop_for(DType to, DType from) {

@@ -50,7 +50,7 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
       const Loop by_scalar = find_scalar_loop(step, expression);
       state.loop = by_scalar != nullptr ? by_scalar : find_loop(step);
     } else if (step.kind == Step::Kind::Scalar) {
-      fill(state.scratch, capacity, step.type, expression.scalars[step.arguments[0]]);
+      fill(state.scratch, capacity, step.type, expression.bits_of(step));
     }
   }
 }

@@ -81,7 +81,8 @@ void not_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, in
 
 template <Op op, size_t type>
 constexpr Loop apply_loop_for() {
-  if constexpr (op == Op::copy || !contains(info_of(op).types, static_cast<DType>(type))) {
+  if constexpr (op == Op::copy || is_complex(static_cast<DType>(type)) ||
+                !contains(info_of(op).types, static_cast<DType>(type))) {
     return nullptr;
   } else if constexpr (op == Op::bit_not && static_cast<DType>(type) == DType::Bool) {
     return not_loop;
@@ -126,6 +127,9 @@ HWY_EXPORT(target_name);
 Loop find_loop(const Step& step) {
   if (step.kind == Step::Kind::Cast) {
     return find_cast_loop(step.type, step.working);
+  }
+  if (is_complex(step.working)) {
+    return find_complex_loop(step.op, step.working);
   }
   const Loop math = find_math_loop(step.op, step.working);
   return math != nullptr ? math : HWY_DYNAMIC_DISPATCH(plain_loop)(step);

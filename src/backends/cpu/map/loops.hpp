@@ -22,6 +22,11 @@ Loop find_scalar_loop(const Step& step, const Expression& expression);
 
 Loop find_cast_loop(DType to, DType from);
 
+/// The loop for an op that works in a complex type.
+Loop find_complex_loop(Op op, DType type);
+/// The same for the ops that call the math library, and null for the others.
+Loop find_complex_math_loop(Op op, DType type);
+
 /// The SLEEF loop for `op`, or null where there is none and its portable body is used.
 Loop find_math_loop(Op op, DType type);
 

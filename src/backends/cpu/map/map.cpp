@@ -60,8 +60,8 @@ void move_region(const Expression& expression, uint16_t value, const Tile& regio
   const int64_t bytes = size_of(target.type);
   std::byte* to = displaced(target.data, region.offset(target.strides) * bytes);
   if (step.kind == Step::Kind::Scalar) {
-    alignas(uint64_t) std::array<std::byte, sizeof(uint64_t)> element{};
-    fill(element.data(), 1, step.type, expression.scalars[step.arguments[0]]);
+    alignas(uint64_t) std::array<std::byte, sizeof(ScalarBits)> element{};
+    fill(element.data(), 1, step.type, expression.bits_of(step));
     return copy_box(to, target.strides, element.data(), Dims(region.extent.size(), 0),
                     region.extent, bytes);
   }

@@ -89,9 +89,10 @@ class Overlap {
 };
 
 /// Writes a scalar `count` times.
-inline void fill(std::byte* to, int64_t count, DType type, uint64_t bits) {
-  with_width(size_of(type), [&]<class T>(T) {
-    std::fill_n(reinterpret_cast<T*>(to), count, static_cast<T>(bits));
+inline void fill(std::byte* to, int64_t count, DType type, ScalarBits bits) {
+  with_width(size_of(type), [&]<class T>(T value) {
+    std::memcpy(&value, bits.data(), sizeof value);
+    std::fill_n(reinterpret_cast<T*>(to), count, value);
   });
 }
 

@@ -145,7 +145,7 @@ void random_loop(void* out, const void* a, const void* b, const void* /*c*/, int
 }
 
 Loop scalar_loop_for(Op op, DType type) {
-  return with_type(type, [=]<class T>(T) -> Loop {
+  return with_real(type, [=]<class T>(T) -> Loop {
     if constexpr (is_integer(dtype_of<T>())) {
       switch (op) {
         case Op::divide: return divide_loop<Op::divide, T>;

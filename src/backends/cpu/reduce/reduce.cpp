@@ -194,7 +194,7 @@ class Reducer {
 void reduce_abreast(const ReducePlan& plan, const AccumulatorLoops& loops) {
   static constexpr std::array<int64_t, slab_capacity> offsets{};
   for_each_slab(plan, [&](int64_t item, Slab slab) {
-    alignas(64) std::array<std::byte, slab_capacity * 8> turned;
+    alignas(64) std::array<std::byte, slab_capacity * sizeof(ScalarBits)> turned;
     alignas(64) std::array<std::byte, slab_capacity / 2 * accumulator_bytes> fields;
     const int64_t width = slab.outer * slab.inner;
     const Lanes lanes{fields.data(), round_up(width, 8)};
@@ -234,7 +234,7 @@ void CpuBackend::run(const ReducePlan& plan, Stream& /*stream*/) {
   }
   // A plain total's one instruction for each value costs less than turning it.
   const bool is_plain = plan.reduction == Reduction::Product ||
-                        (plan.reduction <= Reduction::Mean && plan.type() != DType::F64);
+                        (plan.reduction <= Reduction::Mean && real_of(plan.type()) != DType::F64);
   if (!is_plain && plan.length > 1 && plan.outer >= run_lanes) {
     return reduce_abreast(plan, loops);
   }

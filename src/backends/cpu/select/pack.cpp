@@ -81,11 +81,13 @@ void list_true(const std::byte* mask, int64_t length, bool is_sparse, uint16_t* 
 template <class T>
 void fill_tile(const PackPlan& plan, int64_t first, const uint16_t* places, int64_t count,
                T* output) {
-  if (plan.values == nullptr) {
-    for (int64_t i = 0; i < count; ++i) {
-      output[i] = static_cast<T>(static_cast<T>(first) + places[i]);
+  if constexpr (std::is_integral_v<T>) {
+    if (plan.values == nullptr) {
+      for (int64_t i = 0; i < count; ++i) {
+        output[i] = static_cast<T>(static_cast<T>(first) + places[i]);
+      }
+      return;
     }
-    return;
   }
   const T* values = reinterpret_cast<const T*>(plan.values) + first;
 #pragma GCC unroll 4

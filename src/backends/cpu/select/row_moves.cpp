@@ -138,7 +138,7 @@ bool try_to_scatter_rows(const ScatterPlan& plan) {
     return false;
   }
   const bool is_loaded = value.kind == Step::Kind::Load;
-  uint64_t scalar = is_loaded ? 0 : expression.scalars[value.arguments[0]];
+  ScalarBits scalar = is_loaded ? ScalarBits() : expression.bits_of(value);
   const Operand source = is_loaded ? expression.operands[value.arguments[0]]
                                    : Operand{reinterpret_cast<std::byte*>(&scalar), value.type,
                                              Dims(expression.shape.size(), 0)};

@@ -13,7 +13,7 @@ namespace {
 
 /// Negative indices become large ones.
 void widen_indices(const TallyPlan& plan, int64_t first, std::span<uint64_t> wide) {
-  with_type(plan.index_type, [&]<class Index>(Index) {
+  with_real(plan.index_type, [&]<class Index>(Index) {
     if constexpr (is_integer(dtype_of<Index>())) {
       std::copy_n(reinterpret_cast<const Index*>(plan.indices) + first, wide.size(), wide.begin());
     }
@@ -243,7 +243,7 @@ class Tally {
 
 void CpuBackend::run(const TallyPlan& plan, Stream& /*stream*/) {
   const auto run_as = [&]<class T>(T) { Tally<T>(plan).run(); };
-  is_float(plan.type) ? with_float(plan.type, run_as) : with_width(size_of(plan.type), run_as);
+  is_float(plan.type) ? with_float(plan.type, run_as) : with_unsigned(size_of(plan.type), run_as);
 }
 
 }  // namespace skr::cpu

@@ -35,14 +35,14 @@ HWY_FLATTEN void decode(const portable::SortKey<T>* keys, int64_t count, T* valu
 }
 
 void encode_keys(DType type, const std::byte* values, int64_t count, void* keys) {
-  with_type(type, [&]<class T>(T) {
+  with_real(type, [&]<class T>(T) {
     encode(reinterpret_cast<const Stored<T>*>(values), count,
            static_cast<portable::SortKey<T>*>(keys));
   });
 }
 
 void decode_keys(DType type, const void* keys, int64_t count, std::byte* values) {
-  with_type(type, [&]<class T>(T) {
+  with_real(type, [&]<class T>(T) {
     decode(static_cast<const portable::SortKey<T>*>(keys), count,
            reinterpret_cast<Stored<T>*>(values));
   });

@@ -60,7 +60,7 @@ void CpuBackend::run(const SearchPlan& plan, Stream& /*stream*/) {
     std::fill_n(reinterpret_cast<int64_t*>(plan.output), plan.count, 0);
     return;
   }
-  with_type(plan.type, [&]<class Given>(Given) {
+  with_real(plan.type, [&]<class Given>(Given) {
     using T = std::conditional_t<std::is_same_v<Given, bool>, uint8_t, Given>;
     plan.counts_equals ? search_all<T, true>(plan) : search_all<T, false>(plan);
   });

@@ -174,7 +174,7 @@ class RowSorter {
       const auto first = std::adjacent_find(end, words.end(), are_tied);
       end = std::find_if_not(first, words.end(), [&](uint64_t x) { return are_tied(x, *first); });
       const std::span<uint64_t> tied(first, end);
-      with_type(plan_.type, [&]<class T>(T) {
+      with_real(plan_.type, [&]<class T>(T) {
         repack(reinterpret_cast<const T*>(row), tied, packing, finer.dropped_bits);
       });
       if (!std::ranges::is_sorted(tied)) {

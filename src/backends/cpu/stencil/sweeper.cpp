@@ -96,9 +96,9 @@ void Sweeper::lay_out() {
     }
   }
   // Offsets first, from the start of each of three areas: scalars, registers and kept planes.
-  const int64_t widest = pitch_for(most_columns_ * 8);
+  const int64_t widest = pitch_for(most_columns_ * widest_value(expression_));
   std::vector<int64_t> offsets(stages_.size());
-  std::vector<std::pair<DType, uint64_t>> scalars{{DType::U64, 0}};
+  std::vector<std::pair<DType, ScalarBits>> scalars{{DType::U8, {}}};
   int64_t kept_bytes = 0;
   size_t kept_rows = 0;
   for (size_t i = 0; i < stages_.size(); ++i) {
@@ -110,7 +110,7 @@ void Sweeper::lay_out() {
     offsets[i] =
         widest * static_cast<int64_t>(slots.assign(i, has_register ? need : Slots::Need::None));
     if (step.kind == Step::Kind::Scalar) {
-      const std::pair scalar(step.type, expression_.scalars[step.arguments[0]]);
+      const std::pair scalar(step.type, expression_.bits_of(step));
       const auto number = std::ranges::find(scalars, scalar) - scalars.begin();
       scalars.resize(std::max(scalars.size(), static_cast<size_t>(number) + 1), scalar);
       offsets[i] = widest * number;

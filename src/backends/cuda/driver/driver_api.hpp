@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "base/dtype.hpp"
+
 struct cublasContext;
 struct CUctx_st;
 struct CUevent_st;
@@ -105,6 +107,10 @@ using Address = unsigned long long;
   X(set_math_mode, cublasSetMathMode, (cublasContext*, int))                                       \
   X(multiply_one_f32, cublasSgemm_v2, SKR_ONE_GEMM_PARAMETERS(float))                              \
   X(multiply_one_f64, cublasDgemm_v2, SKR_ONE_GEMM_PARAMETERS(double))                             \
+  X(multiply_one_cf32, cublasCgemm_v2, SKR_ONE_GEMM_PARAMETERS(Complex<float>))                    \
+  X(multiply_one_cf64, cublasZgemm_v2, SKR_ONE_GEMM_PARAMETERS(Complex<double>))                   \
+  X(multiply_cf32, cublasCgemmStridedBatched, SKR_GEMM_PARAMETERS(Complex<float>))                 \
+  X(multiply_cf64, cublasZgemmStridedBatched, SKR_GEMM_PARAMETERS(Complex<double>))                \
   X(multiply_f32, cublasSgemmStridedBatched, SKR_GEMM_PARAMETERS(float))                           \
   X(multiply_f64, cublasDgemmStridedBatched, SKR_GEMM_PARAMETERS(double))
 

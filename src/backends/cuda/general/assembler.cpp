@@ -75,6 +75,7 @@ void Assembler::emit(uint8_t code, DType type, Instruction rest) {
   require_room(instructions_ < GeneralFrame::most_instructions);
   rest.code = code;
   rest.format = format_of(type);
+  frame.has_complex |= is_complex(type) || code == static_cast<uint8_t>(Op::complex) ? 1 : 0;
   frame.code[instructions_++] = rest;
 }
 
@@ -99,7 +100,11 @@ void Assembler::emit_leaf(uint16_t step, uint8_t to) {
     rest.c = found.kind == Step::Kind::Load ? box_byte(found.box) : 0;
   } else if (found.kind == Step::Kind::Scalar) {
     code = Instruction::constant;
-    rest.word = add_words(&expression_->scalars[found.arguments[0]], 8);
+    ScalarBits words = expression_->bits_of(found);
+    if (found.type == DType::CF32) {
+      words = {words[0] & UINT32_MAX, words[0] >> 32};
+    }
+    rest.word = add_words(words.data(), is_complex(found.type) ? 16 : 8);
   } else if (found.kind != Step::Kind::Window) {
     rest.word = given_.at(step);
   }

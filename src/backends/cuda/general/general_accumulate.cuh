@@ -15,11 +15,11 @@ inline Section& accumulating() {
 }
 
 struct AnyValue {
-  u64 bits;
+  Bits bits;
 };
 
 inline void put_result(AnyValue* output, i64 index, AnyValue value) {
-  store_bits(u64(output), index, accumulating().output_log_bytes, value.bits);
+  store_value(u64(output), index, accumulating().output, value.bits);
 }
 
 /// Each accumulator that `Tables::accumulate` has, held in words.
@@ -42,10 +42,11 @@ struct Accumulators {
     static __forceinline__ Words on(Task task, Words own, Words other) {
       Accumulator state = task == Task::start ? Accumulator() : unpacked<Accumulator>(own);
       if (task == Task::finish) {
-        return {{to_bits(state.finish(from_bits<f64>(other.at[0])))}};
+        const Bits result = to_bits(state.finish(from_bits<f64>(other.at[0])));
+        return {{result, imaginary(result)}};
       }
       if (task == Task::add) {
-        state.add(from_bits<T>(other.at[0]), i64(other.at[1]));
+        state.add(value_of<T>(joined(other.at[0], other.at[2])), i64(other.at[1]));
       } else if (task == Task::merge) {
         state.merge(unpacked<Accumulator>(other));
       }
@@ -68,14 +69,14 @@ class AnyAccumulator {
  public:
   AnyAccumulator() : own_() { act(Task::start, 0, 0); }
 
-  void add(AnyValue x, i64 index) { act(Task::add, x.bits, u64(index)); }
+  void add(AnyValue x, i64 index) { act(Task::add, x.bits, u64(index), imaginary(x.bits)); }
   void merge(const AnyAccumulator& other) {
     act(Task::merge, other.own_[0], other.own_[1], other.own_[count - 2], other.own_[count - 1]);
   }
   AnyValue finish(f64 divisor) const {
     AnyAccumulator copy = *this;
     copy.act(Task::finish, to_bits(divisor), 0);
-    return {copy.own_[0]};
+    return {joined(copy.own_[0], copy.own_[1])};
   }
   template <class Visit>
   void fields(Visit visit) {
@@ -104,7 +105,7 @@ class AnyAccumulator {
 /// The first section, as a Program for the scans.
 template <class Tables>
 struct GeneralProgram {
-  using Accumulator = AnyAccumulator<Tables, 2>;
+  using Accumulator = AnyAccumulator<Tables, with_complex ? 4 : 2>;
   using Index = i64;
   using Frame = GeneralFrame;
   static constexpr int rank = 1;
@@ -144,7 +145,7 @@ struct GeneralReduction {
 
   /// One of a group's totals, for the thread whose y is 0.
   static __noinline__ Accumulator total(const Arguments& arguments, const Share<i64>& share,
-                                        int section, i64 which, const u64* given) {
+                                        int section, i64 which, const Bits* given) {
     const GeneralFrame& frame = arguments.frame;
     take_up(frame.sections[section]);
     Accumulator state;
@@ -183,11 +184,11 @@ struct GeneralReduction {
 
   /// A section for each sweep, which computes again whatever it needs but the earlier totals.
   static __noinline__ void sweep_rows(const Arguments& arguments) {
-    __shared__ u64 finished[accumulate_threads];
+    __shared__ Bits finished[accumulate_threads];
     const GeneralFrame& frame = arguments.frame;
     const Share<i64> share(arguments.split);
     const i64 length = arguments.split.length * frame.group;
-    u64 totals[GeneralFrame::most_sections];
+    Bits totals[GeneralFrame::most_sections];
 #pragma unroll 1
     for (int i = 0; i < int(frame.section_count); ++i) {
       const Section& section = frame.sections[i];

@@ -6,13 +6,17 @@
 namespace skr::portable {
 
 /// How a value lies in a word of 64 bits. An integer is extended as its type is, so that four types
-/// of arithmetic serve all.
+/// of arithmetic serve all. A complex number takes a word for each part, which the rest describes.
 struct Format {
   enum Wide : u8 { as_i64, as_u64, as_f32, as_f64 };
 
   int wide() const { return bits & 3; }
   int log_bytes() const { return bits >> 2 & 3; }
   bool is_bool() const { return (bits & 16) != 0; }
+  bool is_complex() const { return (bits & 32) != 0; }
+  /// Tells apart the types of arithmetic, and is below `arithmetics`.
+  int arithmetic() const { return wide() + (is_complex() ? 2 : 0); }
+  static constexpr int arithmetics = 6;
 
   u8 bits;
 };
@@ -22,7 +26,7 @@ struct Format {
 struct alignas(8) Instruction {
   /// Below these, a code is an op. Where `c` is a box, 0 stands for everywhere.
   enum Code : u8 {
-    constant = 128,  ///< `word`
+    constant = 128,  ///< at `word`
     given,           ///< the given value numbered `word`
     convert,         ///< `a`, whose Wide is `word`
     move,            ///< the position by the signed `word` along the axis `c`, and round the ends
@@ -55,9 +59,9 @@ struct alignas(8) Section {
   u16 boxes;
   u8 rank;
   u8 result;  ///< a slot
-  /// What takes in the results: four times its Reduction, plus their Wide.
+  /// What takes in the results: its Reduction times `arithmetics`, plus their own.
   u8 accumulator;
-  u8 output_log_bytes;
+  Format output;
   u16 divisor;  ///< a word
   /// In a pass over rows, it runs only at the start of each.
   u16 is_uniform;
@@ -89,6 +93,8 @@ struct GeneralFrame {
   enum Job : i64 { map, reduction, scan, row_scan, rows, window };
 
   Job job;
+  /// It needs the kernel's second form, whose slots are twice as wide.
+  i64 has_complex;
   i64 positions;
   /// As in reduce.cuh.
   i64 group;

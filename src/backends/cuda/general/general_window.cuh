@@ -171,11 +171,11 @@ struct GeneralCorrelation {
                      : has_output ? direct_sum<T>(frame, at)
                                   : zero);
     };
-    const u64 bits = window.form == GeneralWindow::wide_mean && window.wide == Format::as_f32
-                         ? to_bits(separable_sum<f32, f64>(frame, at, has_output, row))
-                     : window.wide == Format::as_f32 ? sum(f32())
-                     : window.wide == Format::as_f64 ? sum(f64())
-                                                     : sum(u64());
+    const Bits bits = window.form == GeneralWindow::wide_mean && window.wide == Format::as_f32
+                          ? to_bits(separable_sum<f32, f64>(frame, at, has_output, row))
+                      : window.wide == Format::as_f32 ? sum(f32())
+                      : window.wide == Format::as_f64 ? sum(f64())
+                                                      : sum(u64());
     if (has_output && has_section(frame, 1)) {
       interpret<Tables>(frame, 1, (at.item * output.rows + at.y) * output.columns + at.x, &bits);
     } else if (has_output) {

@@ -7,12 +7,42 @@
 
 namespace skr::portable {
 
+#ifdef SKR_WITH_COMPLEX
+/// A slot's value. Where a word is wanted, it stands for its real part.
+struct Bits {
+  Bits() = default;
+  Bits(u64 first, u64 second = 0) : re(first), im(second) {}
+  operator u64() const { return re; }
+
+  u64 re;
+  u64 im;
+};
+inline u64 imaginary(Bits bits) { return bits.im; }
+inline Bits joined(u64 re, u64 im) { return {re, im}; }
+#else
+using Bits = u64;
+inline u64 imaginary(Bits) { return 0; }
+inline Bits joined(u64 re, u64) { return re; }
+#endif
+constexpr bool with_complex = sizeof(Bits) > 8;
+
 template <class T>
-inline u64 to_bits(T value) {
-  if constexpr (is_real<T>) {
-    return same_bits<Choose<sizeof(T) == 8, u64, u32>>(value);
+inline auto to_bits(T value) {
+  if constexpr (is_complex<T>) {
+    return joined(to_bits(value.re), to_bits(value.im));
+  } else if constexpr (is_real<T>) {
+    return u64(same_bits<Choose<sizeof(T) == 8, u64, u32>>(value));
   } else {
     return u64(value);
+  }
+}
+
+template <class T>
+inline T value_of(Bits bits) {
+  if constexpr (is_complex<T>) {
+    return {from_bits<decltype(T::re)>(bits), from_bits<decltype(T::re)>(imaginary(bits))};
+  } else {
+    return from_bits<T>(bits);
   }
 }
 
@@ -41,6 +71,23 @@ __forceinline__ void store_bits(u64 origin, i64 offset, int log_bytes, u64 bits)
   }
 }
 
+__forceinline__ Bits load_value(u64 origin, i64 offset, Format format) {
+  if (with_complex && format.is_complex()) {
+    return joined(load_bits(origin, 2 * offset, format.log_bytes()),
+                  load_bits(origin, 2 * offset + 1, format.log_bytes()));
+  }
+  const u64 bits = load_bits(origin, offset, format.log_bytes());
+  return format.is_bool() ? u64(bits != 0) : bits;
+}
+
+__forceinline__ void store_value(u64 origin, i64 offset, Format format, Bits bits) {
+  if (with_complex && format.is_complex()) {
+    offset *= 2;
+    store_bits(origin, offset + 1, format.log_bytes(), imaginary(bits));
+  }
+  store_bits(origin, offset, format.log_bytes(), bits);
+}
+
 template <class T>
 inline u64 converted(T value, Format to) {
   // A narrow integer is the low bits of an i64, even if it has no sign.
@@ -49,6 +96,14 @@ inline u64 converted(T value, Format to) {
          : to.wide() == Format::as_f64                        ? to_bits(cast<f64>(value))
          : to.wide() == Format::as_u64 && to.log_bytes() == 3 ? to_bits(cast<u64>(value))
                                                               : to_bits(cast<i64>(value));
+}
+
+/// For an f32 or an f64, or their complex types.
+template <class T>
+inline Bits converted_parts(Bits bits, Format to) {
+  const u64 re = converted(from_bits<T>(bits), to);
+  const u64 im = with_complex ? converted(from_bits<T>(imaginary(bits)), to) : 0;
+  return to.is_bool() ? Bits(re | im) : joined(re, im);
 }
 
 __forceinline__ bool is_within(const u64* boxes, int box, const i64* at, int rank) {
@@ -61,10 +116,10 @@ __forceinline__ bool is_within(const u64* boxes, int box, const i64* at, int ran
   return is_inside;
 }
 
-/// `Tables::apply` has each op for each of the four types. Returns the section's result. It has no
+/// `Tables::apply` has each op for each type of arithmetic. Returns the section's result. It has no
 /// lambda, since a hasty compile keeps what those capture in memory.
 template <class Tables>
-__noinline__ u64 interpret(const GeneralFrame& frame, int which, i64 number, const u64* given) {
+__noinline__ Bits interpret(const GeneralFrame& frame, int which, i64 number, const Bits* given) {
   const Section& section = frame.sections[which];
   const int rank = section.rank;
   const Divisor* shape = reinterpret_cast<const Divisor*>(frame.words + section.shape);
@@ -78,7 +133,7 @@ __noinline__ u64 interpret(const GeneralFrame& frame, int which, i64 number, con
   }
   at[0] = number;
 
-  u64 slots[GeneralFrame::most_slots];
+  Bits slots[GeneralFrame::most_slots];
 #pragma unroll 1
   for (int next = section.first, end = section.end; next < end; ++next) {
     const u64 packed = *reinterpret_cast<const u64*>(frame.code + next);
@@ -87,16 +142,18 @@ __noinline__ u64 interpret(const GeneralFrame& frame, int which, i64 number, con
     const u32 c = packed >> 40 & 255;
     const u32 word = packed >> 48;
     const u64* operand = frame.words + word;
-    const u64 a = slots[packed >> 24 & 255];
-    const u64 b = slots[packed >> 32 & 255];
-    u64 value = 0;
+    const Bits a = slots[packed >> 24 & 255];
+    const Bits b = slots[packed >> 32 & 255];
+    Bits value = 0;
     if (code < Instruction::constant) {
-      value = Tables::apply(4 * code + format.wide(), a, b, slots + c);
+      value = Tables::apply(
+          Format::arithmetics * code + (with_complex ? format.arithmetic() : format.wide()), a, b,
+          slots + c);
     } else if (code == Instruction::constant) {
-      value = *operand;
+      value = joined(operand[0], with_complex && format.is_complex() ? operand[1] : 0);
     } else if (code == Instruction::scatter) {
       if (slots[c] != 0) {
-        store_bits(*operand, b, format.log_bytes(), a);
+        store_value(*operand, i64(u64(b)), format, a);
       }
     } else if (code >= Instruction::choose) {
       if (c != 0 && !is_within(boxes, c, at, rank)) {
@@ -104,25 +161,24 @@ __noinline__ u64 interpret(const GeneralFrame& frame, int which, i64 number, con
       } else if (code == Instruction::choose) {
         value = a;
       } else {
-        i64 offset = code == Instruction::fetch ? a : number * i64(operand[1]);
+        i64 offset = code == Instruction::fetch ? i64(u64(a)) : number * i64(operand[1]);
 #pragma unroll 1
         for (int i = 1; code != Instruction::fetch && i < rank; ++i) {
           offset += at[i] * i64(operand[1 + i]);
         }
         if (code == Instruction::store) {
-          store_bits(*operand, offset, format.log_bytes(), a);
+          store_value(*operand, offset, format, a);
         } else if (code == Instruction::count) {
           value = *operand + offset;
         } else {
-          value = load_bits(*operand, offset, format.log_bytes());
-          value = format.is_bool() ? value != 0 : value;
+          value = load_value(*operand, offset, format);
         }
       }
     } else if (code == Instruction::convert) {
-      value = word == Format::as_i64   ? converted(i64(a), format)
-              : word == Format::as_u64 ? converted(a, format)
-              : word == Format::as_f32 ? converted(from_bits<f32>(a), format)
-                                       : converted(from_bits<f64>(a), format);
+      value = word == Format::as_i64   ? Bits(converted(i64(u64(a)), format))
+              : word == Format::as_u64 ? Bits(converted(u64(a), format))
+              : word == Format::as_f32 ? converted_parts<f32>(a, format)
+                                       : converted_parts<f64>(a, format);
     } else if (code == Instruction::given) {
       value = given[word];
     } else {
@@ -131,7 +187,8 @@ __noinline__ u64 interpret(const GeneralFrame& frame, int which, i64 number, con
       at[c] = moved < 0 ? moved + extent : moved >= extent ? moved - extent : moved;
       number = at[0];
     }
-    slots[packed >> 16 & 255] = format.wide() >= Format::as_f32 ? value : wrapped(value, format);
+    slots[packed >> 16 & 255] =
+        format.wide() >= Format::as_f32 ? value : Bits(wrapped(value, format));
   }
   return slots[section.result];
 }

@@ -82,7 +82,7 @@ StandIn accumulating(Assembler& code, const Accumulation& plan, std::span<const 
     portable::Section& section =
         code.add_section({.stores = plan.expression.stores, .result = plan.value});
     section.accumulator = accumulator_number(plan.reduction, plan.type());
-    section.output_log_bytes = static_cast<uint8_t>(format_of(plan.output_type()).log_bytes());
+    section.output = format_of(plan.output_type());
     for (const Launch& launch : tuned) {
       stand_in.launches.push_back(in_place_of(launch, code.frame));
     }

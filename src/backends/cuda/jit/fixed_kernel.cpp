@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "embedded/arguments.inc"
+#include "embedded/complex.inc"
 #include "embedded/numbers.inc"
 #include "embedded/sort_key.inc"
 #include "embedded/streaming.inc"
@@ -16,13 +17,13 @@ Launch fixed_kernel(std::string_view file, const std::string& program, int threa
   launch.threads = threads;
   launch.source = [=] {
     return fmt::format(
-        "{}{}{}{}{}{}{}using Program = {};\n"
+        "{}{}{}{}{}{}{}{}using Program = {};\n"
         "extern \"C\" __global__ void __launch_bounds__({}, {})\n"
         "skerry_kernel(const __grid_constant__ Program::Arguments arguments) {{\n"
         "  Program::run(arguments);\n"
         "}}\n",
-        embedded::numbers, embedded::arguments, embedded::warp, embedded::streaming,
-        embedded::sort_key, file, program_start, program, threads, resident);
+        embedded::numbers, embedded::complex, embedded::arguments, embedded::warp,
+        embedded::streaming, embedded::sort_key, file, program_start, program, threads, resident);
   };
   return launch;
 }

@@ -33,17 +33,21 @@ Result call(const CublasApi& blas, cublasContext* handle, const MatmulPlan& plan
   const BlasMatrix right(plan.right);
   const auto narrow = [](int64_t number) { return static_cast<int>(number); };
   const auto data = [](const Planes& planes) { return reinterpret_cast<T*>(planes.data); };
-  const T one = 1;
-  const T zero = 0;
+  // cuBLAS's own complex types are aligned to their size.
+  alignas(sizeof(T)) const T one = portable::cast<T>(1);
+  alignas(sizeof(T)) const T zero{};
+  constexpr size_t which = sizeof(T) / 8 + (portable::is_complex<T> ? 1 : 0);
   // Only the routine for one product shares a long sum among blocks.
   if (plan.batch == 1) {
-    return std::get<sizeof(T) / 8>(std::pair(blas.multiply_one_f32, blas.multiply_one_f64))(
+    return std::get<which>(std::tuple(blas.multiply_one_f32, blas.multiply_one_f64,
+                                      blas.multiply_one_cf32, blas.multiply_one_cf64))(
         handle, right.transposed ? 1 : 0, left.transposed ? 1 : 0, narrow(plan.output.columns),
         narrow(plan.output.rows), narrow(plan.left.columns), &one, data(plan.right),
         narrow(right.leading), data(plan.left), narrow(left.leading), &zero, data(plan.output),
         narrow(plan.output.columns));
   }
-  return std::get<sizeof(T) / 8>(std::pair(blas.multiply_f32, blas.multiply_f64))(
+  return std::get<which>(
+      std::tuple(blas.multiply_f32, blas.multiply_f64, blas.multiply_cf32, blas.multiply_cf64))(
       handle, right.transposed ? 1 : 0, left.transposed ? 1 : 0, narrow(plan.output.columns),
       narrow(plan.output.rows), narrow(plan.left.columns), &one, data(plan.right),
       narrow(right.leading), plan.right.batch_stride, data(plan.left), narrow(left.leading),
@@ -88,7 +92,7 @@ void Cublas::multiply(const MatmulPlan& plan, Stream& stream, const Scratch& scr
   }
   check(blas.set_stream(handle_, native_of(stream)), "take the stream");
   check(blas.set_workspace(handle_, workspace, workspace_bytes), "take its workspace");
-  check(with_float(plan.type, [&]<class T>(T) { return call<T>(blas, handle_, plan); }),
+  check(with_inexact(plan.type, [&]<class T>(T) { return call<T>(blas, handle_, plan); }),
         "multiply the matrices");
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/cuda/jit/arguments.cuh"
-#include "plan/portable/op_bodies.hpp"
+#include "plan/portable/complex_bodies.hpp"
 
 namespace skr::portable {
 
@@ -150,6 +150,16 @@ inline T from_bits(u64 bits) {
     return same_bits<T>(Choose<sizeof(T) == 8, u64, u32>(bits));
   } else {
     return T(bits);
+  }
+}
+
+template <class T>
+inline T scalar_at(const u64* words) {
+  if constexpr (is_complex<T>) {
+    using Part = decltype(T::re);
+    return {from_bits<Part>(words[0]), from_bits<Part>(same<T, cf32> ? words[0] >> 32 : words[1])};
+  } else {
+    return from_bits<T>(words[0]);
   }
 }
 

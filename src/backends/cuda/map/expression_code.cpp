@@ -7,6 +7,8 @@
 
 #include "base/arithmetic.hpp"
 #include "embedded/arguments.inc"
+#include "embedded/complex.inc"
+#include "embedded/complex_bodies.inc"
 #include "embedded/expression.inc"
 #include "embedded/numbers.inc"
 #include "embedded/op_bodies.inc"
@@ -164,8 +166,9 @@ void ExpressionCode::add_frame(Arguments& arguments, const Dims& numbered) const
 }
 
 std::string ExpressionCode::prelude() {
-  return fmt::format("{}{}{}{}{}", embedded::numbers, embedded::power, embedded::op_bodies,
-                     embedded::arguments, embedded::expression);
+  return fmt::format("{}{}{}{}{}{}{}", embedded::numbers, embedded::complex, embedded::power,
+                     embedded::op_bodies, embedded::complex_bodies, embedded::arguments,
+                     embedded::expression);
 }
 
 std::string ExpressionCode::offset(size_t operand) const {
@@ -202,7 +205,7 @@ std::string ExpressionCode::formula(const Step& step,
                                     const std::function<std::string(size_t)>& argument) {
   const std::string_view type = name_of(step.type);
   if (step.kind == Step::Kind::Scalar) {
-    return fmt::format("from_bits<{}>(frame.scalars[{}])", type, step.arguments[0]);
+    return fmt::format("scalar_at<{}>(frame.scalars + {})", type, step.arguments[0]);
   }
   std::string call = step.kind == Step::Kind::Cast ? fmt::format("cast<{}>", type)
                                                    : fmt::format("op_{}", info_of(step.op).name);
@@ -229,7 +232,8 @@ std::string ExpressionCode::value(const Step& step) const {
           ? fmt::format("*element<{}>(frame.operands[{}].origin, v{})", name_of(step.type), b, a)
           : formula(step, [&](size_t k) { return fmt::format("v{}", step.arguments[k]); });
   constexpr int dearest_unguarded = 2;
-  const bool is_guarded = step.box != 0 && (fetches || info_of(step.op).cost > dearest_unguarded);
+  const bool is_guarded =
+      step.box != 0 && (fetches || cost_of(step.op, step.working) > dearest_unguarded);
   return is_guarded ? fmt::format("in.b{} ? {} : {}()", step.box, text, name_of(step.type)) : text;
 }
 

@@ -26,7 +26,7 @@ struct Transposition {
     }
     const int area = bytes <= 4 ? 4096 : bytes <= 8 ? 2048 : 1024;
     rows = static_cast<int>(std::min<int64_t>(power_of_two_within(2 * expression.shape[axis] - 1),
-                                              widest == 8 || area == 1024 ? 32 : 64));
+                                              widest >= 8 || area == 1024 ? 32 : 64));
     columns = area / rows;
     if (expression.shape.back() <= 32 && expression.shape[axis] > rows) {
       columns = 32;

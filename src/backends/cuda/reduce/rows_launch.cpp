@@ -189,7 +189,7 @@ class RowsCode {
       } else if (!plan_.roles[i].is_uniform) {
         loads += step.reads_an_operand() ? code_.load(step) : "";
         loaded += step.kind == Step::Kind::Load ? bytes_of(i) : 0;
-        cost += step.kind == Step::Kind::Apply ? info_of(step.op).cost : 0;
+        cost += step.kind == Step::Kind::Apply ? cost_of(step.op, step.working) : 0;
         each += code_.definition(i);
       }
     }

@@ -21,7 +21,7 @@ struct RowScan {
   static constexpr int unroll = Program::unroll;
 
   /// Keeps a warp's accesses in different banks, both ways.
-  static int slot(int at) { return at + at / (sizeof(T) == 8 ? 16 : 32); }
+  static int slot(int at) { return at + at / (sizeof(T) >= 8 ? 16 : 32); }
 
   /// Calls `use(at, value)` on the thread's share of `count` elements from the number `first`.
   template <class Use>

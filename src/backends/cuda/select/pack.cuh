@@ -68,7 +68,11 @@ struct Packing {
 #pragma unroll 4
     for (u32 i = threadIdx.x; i < total; i += threads) {
       const i64 at = start + places[i];
-      to[i] = arguments.values != nullptr ? __ldg(arguments.values + at) : T(at);
+      if constexpr (same<T, u128>) {
+        to[i] = arguments.values[at];
+      } else {
+        to[i] = arguments.values != nullptr ? __ldg(arguments.values + at) : T(at);
+      }
     }
   }
 };

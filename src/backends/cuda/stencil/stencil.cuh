@@ -164,6 +164,17 @@ class Stencil {
     }
   }
 
+  template <class T>
+  static T from_lanes_ahead(T own, int lanes) {
+    if constexpr (is_complex<T>) {
+      return {from_lanes_ahead(own.re, lanes), from_lanes_ahead(own.im, lanes)};
+    } else {
+      using Word = Choose<(sizeof(T) < 4), i32, T>;
+      return lanes > 0 ? T(__shfl_down_sync(~0U, Word(own), lanes))
+                       : T(__shfl_up_sync(~0U, Word(own), -lanes));
+    }
+  }
+
   /// The value `distance` columns ahead.
   template <int distance, class T>
   static Cells<T> beside(const Cells<T>& value) {
@@ -173,10 +184,7 @@ class Stencil {
       const int column = i % width + distance;
       const int lanes = column >= 0 ? column / width : -((width - 1 - column) / width);
       const T own = value.at[i / width * width + column - lanes * width];
-      using Word = Choose<(sizeof(T) < 4), i32, T>;
-      result.at[i] = lanes == 0  ? own
-                     : lanes > 0 ? T(__shfl_down_sync(~0U, Word(own), lanes))
-                                 : T(__shfl_up_sync(~0U, Word(own), -lanes));
+      result.at[i] = lanes == 0 ? own : from_lanes_ahead(own, lanes);
     }
     return result;
   }

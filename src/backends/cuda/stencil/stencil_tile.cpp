@@ -42,7 +42,7 @@ StencilTile::StencilTile(const StencilPlan& plan)
     }
     kept_words_ += timing.depth * divide_up(bytes, 4);
     loaded_words_ += step.reads_an_operand() ? divide_up(bytes, 4) : 0;
-    width = sweeps && bytes == 8 && (timing.depth > 0 || step.reads_an_operand()) ? 2 : width;
+    width = sweeps && bytes >= 8 && (timing.depth > 0 || step.reads_an_operand()) ? 2 : width;
     if (step.kind == Step::Kind::Shift && step.arguments[1] == 1 &&
         std::ranges::find(traded, timing.taps[0]) == traded.end()) {
       traded.push_back(timing.taps[0]);

@@ -147,7 +147,7 @@ struct FftCorrelation : Tiling {
       }
 #pragma unroll
       for (int k = 0; k < fly.radix; ++k) {
-        fly.v[k] = fly.v[k] * read_once(own + k * step);
+        fly.v[k] = fused_product(fly.v[k], read_once(own + k * step));
       }
       fly.backward();
       tile.writer()(fly);

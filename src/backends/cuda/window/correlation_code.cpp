@@ -6,6 +6,7 @@
 #include "base/arithmetic.hpp"
 #include "embedded/arguments.inc"
 #include "embedded/boundary.inc"
+#include "embedded/complex.inc"
 #include "embedded/correlate.inc"
 #include "embedded/numbers.inc"
 #include "embedded/window_arguments.inc"
@@ -39,7 +40,8 @@ portable::Correlation<uint64_t> argument_for(const CorrelationPlan& plan, const 
 std::string correlation_prelude(bool with_operations) {
   return fmt::format("{}{}{}{}",
                      with_operations ? ExpressionCode::prelude()
-                                     : fmt::format("{}{}", embedded::numbers, embedded::arguments),
+                                     : fmt::format("{}{}{}", embedded::numbers, embedded::complex,
+                                                   embedded::arguments),
                      embedded::boundary, embedded::window_arguments, embedded::correlate);
 }
 

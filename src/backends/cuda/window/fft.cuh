@@ -5,20 +5,14 @@
 // order that a convolution never needs to undo. Neither is scaled.
 #pragma once
 
-#include "plan/portable/numbers.hpp"
+#include "plan/portable/complex.hpp"
 
 namespace skr::portable {
 
 template <class T>
-struct alignas(2 * sizeof(T)) Complex {
-  T re;
-  T im;
-
-  Complex conjugate() const { return {re, -im}; }
-  Complex operator*(Complex b) const {
-    return {fma(re, b.re, -im * b.im), fma(re, b.im, im * b.re)};
-  }
-};
+inline Complex<T> fused_product(Complex<T> a, Complex<T> b) {
+  return {fma(a.re, b.re, -a.im * b.im), fma(a.re, b.im, a.im * b.re)};
+}
 
 template <class T>
 inline auto as_vector(const Complex<T>* number) {
@@ -89,8 +83,7 @@ inline void small_fft(Complex<T> (&v)[size]) {
         v[i] = {a.re + b.re, a.im + b.im};
         v[i + size / 2] = {a.re - b.re, a.im - b.im};
       } else {
-        const Complex<T> w =
-            sign > 0 ? root<T>(i * 128 / size) : root<T>(i * 128 / size).conjugate();
+        const Complex<T> w = sign > 0 ? root<T>(i * 128 / size) : conj(root<T>(i * 128 / size));
         v[i] = {fma(w.re, b.re, fma(-w.im, b.im, a.re)), fma(w.re, b.im, fma(w.im, b.re, a.im))};
         v[i + size / 2] = {fma(T(2), a.re, -v[i].re), fma(T(2), a.im, -v[i].im)};
       }
@@ -146,24 +139,24 @@ struct Butterfly {
   void forward() {
 #pragma unroll
     for (int k = 1; twists && k < radix; ++k) {
-      v[k] = v[k] * root<T>(k * 32 / radix);
+      v[k] = fused_product(v[k], root<T>(k * 32 / radix));
     }
     small_fft<1>(v);
 #pragma unroll
     for (int k = twists ? 0 : 1; stride > 1 && k < radix; ++k) {
-      v[k] = v[k] * twiddle(k);
+      v[k] = fused_product(v[k], twiddle(k));
     }
   }
 
   void backward() {
 #pragma unroll
     for (int k = twists ? 0 : 1; stride > 1 && k < radix; ++k) {
-      v[k] = v[k] * twiddle(k).conjugate();
+      v[k] = fused_product(v[k], conj(twiddle(k)));
     }
     small_fft<-1>(v);
 #pragma unroll
     for (int k = 1; twists && k < radix; ++k) {
-      v[k] = v[k] * root<T>(k * 32 / radix).conjugate();
+      v[k] = fused_product(v[k], conj(root<T>(k * 32 / radix)));
     }
   }
 };

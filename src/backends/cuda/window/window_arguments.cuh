@@ -51,8 +51,6 @@ struct Correlation {
 };
 
 template <class T>
-struct Complex;
-template <class T>
 struct MaskSurvey;
 template <class T>
 struct Retake;
