@@ -6,6 +6,17 @@
 namespace skr::cpu {
 namespace {
 
+/// Other threads may be storing the same value there.
+template <class T>
+void store_shared(T& place, T value) {
+  if constexpr (sizeof(T) > 8) {
+    store_shared(place.re, value.re);
+    store_shared(place.im, value.im);
+  } else {
+    std::atomic_ref(place).store(value, std::memory_order_relaxed);
+  }
+}
+
 template <class T>
 void store(const ScatterPlan& plan, const Interpreter& interpreter, int64_t count) {
   const auto* values = reinterpret_cast<const T*>(interpreter.values(plan.value));
@@ -15,7 +26,7 @@ void store(const ScatterPlan& plan, const Interpreter& interpreter, int64_t coun
   const bool takes_all = wants_all(plan);
   for (int64_t i = 0; i < count; ++i) {
     if (takes_all || wanted[i] != 0) {
-      std::atomic_ref(target[offsets[i]]).store(values[i], std::memory_order_relaxed);
+      store_shared(target[offsets[i]], values[i]);
     }
   }
 }
