@@ -38,6 +38,12 @@ SKR_API skr_status skr_array_transpose(skr_array array, int32_t count, const int
 SKR_API skr_status skr_array_diagonal(skr_array array, int64_t first, int64_t second,
                                       int64_t offset, skr_array* view);
 
+/* Windows of `length` elements along `axis`, one every `step` for as long as they fit. That axis
+ * counts the windows, and a new last one runs along each. A length above the extent is
+ * SKR_ERROR_SHAPE. If the windows overlap, the view can't be written to. */
+SKR_API skr_status skr_array_windows(skr_array array, int64_t length, int64_t step, int64_t axis,
+                                     skr_array* view);
+
 /* Repeats the array to fill `shape`. If anything repeats, the view can't be written to. */
 SKR_API skr_status skr_array_broadcast(skr_array array, int32_t rank, const int64_t* shape,
                                        skr_array* view);

@@ -28,6 +28,11 @@ skr_status skr_array_diagonal(skr_array array, int64_t first, int64_t second, in
   return returning_array(view, [&] { return diagonal(Arrays::get(array), first, second, offset); });
 }
 
+skr_status skr_array_windows(skr_array array, int64_t length, int64_t step, int64_t axis,
+                             skr_array* view) {
+  return returning_array(view, [&] { return windows(Arrays::get(array), length, step, axis); });
+}
+
 skr_status skr_array_broadcast(skr_array array, int32_t rank, const int64_t* shape,
                                skr_array* view) {
   return returning_array(view, [&] {

@@ -112,6 +112,23 @@ Array diagonal(const Array& array, int64_t first, int64_t second, int64_t offset
   return {array.storage, std::move(view)};
 }
 
+Array windows(const Array& array, int64_t length, int64_t step, int64_t axis) {
+  const size_t along = check_axis(axis, array.shape());
+  if (length < 1 || step < 1) {
+    fail(SKR_ERROR_ARGUMENT, "windows can't have a length of {} and a step of {}", length, step);
+  }
+  if (length > array.shape()[along]) {
+    fail(SKR_ERROR_SHAPE, "a window of {} elements doesn't fit along axis {} of shape {}", length,
+         axis, to_string(array.shape()));
+  }
+  Layout view = array.view;
+  add_axis(view, length, array.view.strides[along]);
+  view.shape[along] = (view.shape[along] - length) / step + 1;
+  view.strides[along] *= view.shape[along] > 1 ? step : 1;
+  check_shape(view.shape, array.type());
+  return {array.storage, std::move(view)};
+}
+
 Array broadcast(const Array& array, const Dims& shape) {
   if (broadcast_shapes(array.shape(), shape) != shape) {
     fail(SKR_ERROR_SHAPE, "can't broadcast shape {} to shape {}", to_string(array.shape()),

@@ -266,8 +266,8 @@ void require_writable(const Array& target) {
   }
   if (may_repeat(target.view)) {
     fail(SKR_ERROR_ARGUMENT,
-         "can't write through a broadcast view: with shape {} and strides {}, several positions "
-         "share an element",
+         "can't write through a broadcast view or overlapping windows: with shape {} and strides "
+         "{}, several positions share an element",
          to_string(target.view.shape), to_string(target.view.strides));
   }
 }

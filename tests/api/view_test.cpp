@@ -89,6 +89,37 @@ TEST(Diagonals, FollowTheOffsetAndBecomeTheLastAxis) {
   EXPECT_TRUE(throws([&] { diagonal(matrix, 1, -1, 0); }, SKR_ERROR_ARGUMENT, {"1"}));
 }
 
+TEST(WindowViews, StartAStepApartAndRunAlongANewLastAxis) {
+  const Value row = counting({8});
+  EXPECT_TRUE(holds(windows(row, 3, 2, 0), {SKR_F64, {3, 3}, {0, 1, 2, 2, 3, 4, 4, 5, 6}}));
+  EXPECT_TRUE(holds(windows(row, 2, 5, -1), {SKR_F64, {2, 2}, {0, 1, 5, 6}}));
+  EXPECT_TRUE(holds(windows(row, 2, INT64_MAX, 0), {SKR_F64, {1, 2}, {0, 1}}));
+  EXPECT_EQ(windows(slice(row, {range(7, 3, -2)}), 2, 1, 0).doubles(), (Doubles{7, 5, 5, 3}));
+  EXPECT_TRUE(
+      holds(windows(counting({3, 2}), 2, 1, 0), {SKR_F64, {2, 2, 2}, {0, 2, 1, 3, 2, 4, 3, 5}}));
+  EXPECT_EQ(windows(counting({0, 5}), 5, 1, 1).shape(), (Shape{0, 1, 5}));
+}
+
+TEST(WindowViews, CanBeWrittenThroughOnlyIfTheyDoNotOverlap) {
+  const Value row = counting({6});
+  const Value overlapping = windows(row, 3, 2, 0);
+  EXPECT_EQ(overlapping.info().writable, 0);
+  EXPECT_TRUE(throws([&] { overlapping.assign(Value(9)); }, SKR_ERROR_ARGUMENT, {"windows"}));
+  windows(row, 2, 3, 0).assign(Value(9));
+  EXPECT_EQ(overlapping.doubles(), (Doubles{9, 9, 2, 2, 9, 9}));
+}
+
+TEST(WindowViews, ThatDoNotFitAreRefused) {
+  const Value matrix = counting({4, 13});
+  EXPECT_TRUE(throws([&] { windows(matrix, 14, 1, 1); }, SKR_ERROR_SHAPE, {"14", "[4, 13]"}));
+  EXPECT_TRUE(throws([&] { windows(matrix, 0, 1, 1); }, SKR_ERROR_ARGUMENT, {"length of 0"}));
+  EXPECT_TRUE(throws([&] { windows(matrix, 2, -1, 1); }, SKR_ERROR_ARGUMENT, {"step of -1"}));
+  EXPECT_TRUE(throws([&] { windows(matrix, 2, 1, 2); }, SKR_ERROR_INDEX, {"axis 2"}));
+  EXPECT_TRUE(throws([&] { windows(counting(Shape(32, 1)), 1, 1, 0); }, SKR_ERROR_SHAPE, {"33"}));
+  const Value vast = broadcast(counting({1}), {int64_t{1} << 40});
+  EXPECT_TRUE(throws([&] { windows(vast, int64_t{1} << 39, 1, 0); }, SKR_ERROR_SHAPE, {"large"}));
+}
+
 TEST(Broadcasts, RepeatAndCannotBeWrittenThrough) {
   const Value column = counting({2, 1});
   const Value repeated = broadcast(column, {2, 2, 3});

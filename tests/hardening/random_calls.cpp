@@ -199,6 +199,7 @@ void RandomProgram::add_view_calls() {
     });
   }
   CALL(skr_array_transpose, any_array(), rank(), one_in(2) ? nullptr : numbers(-2, 1), new_array());
+  CALL(skr_array_windows, any_array(), number(1, 3), number(1, 3), axis(), new_array());
   CALL(skr_array_diagonal, any_array(), axis(), axis(), number(-2, 2), new_array());
   CALL(skr_array_broadcast, any_array(), rank(), shape(), new_array());
   CALL(skr_array_reshape, any_array(), rank(), shape(), new_array());

@@ -19,6 +19,11 @@ Value diagonal(const Value& array, int64_t first, int64_t second, int64_t offset
       [&](skr_array* out) { return skr_array_diagonal(array, first, second, offset, out); });
 }
 
+Value windows(const Value& array, int64_t length, int64_t step, int64_t axis) {
+  return Value::made_by(
+      [&](skr_array* out) { return skr_array_windows(array, length, step, axis, out); });
+}
+
 Value broadcast(const Value& array, const Shape& shape) {
   return Value::made_by(
       [&](skr_array* out) { return skr_array_broadcast(array, length(shape), shape.data(), out); });

@@ -18,6 +18,7 @@ Value slice(const Value& array, const Slices& slices);
 /// No axes reverses them.
 Value transpose(const Value& array, const Shape& axes = {});
 Value diagonal(const Value& array, int64_t first, int64_t second, int64_t offset);
+Value windows(const Value& array, int64_t length, int64_t step, int64_t axis);
 Value broadcast(const Value& array, const Shape& shape);
 Value reshape(const Value& array, const Shape& shape);
 

@@ -247,6 +247,18 @@ Grid diagonal(const Grid& grid, size_t first, size_t second, int64_t offset) {
   return pick(grid, shape, strides, top * steps[first] + (top + offset) * steps[second]);
 }
 
+Grid windows(const Grid& grid, int64_t length, int64_t step, size_t axis) {
+  Shape shape = grid.shape;
+  Shape strides = strides_of(shape);
+  shape.push_back(length);
+  strides.push_back(strides[axis]);
+  strides[axis] *= step;
+  for (shape[axis] = 0; shape[axis] * step + length <= grid.shape[axis];) {
+    ++shape[axis];
+  }
+  return pick(grid, shape, strides, 0);
+}
+
 Grid broadcast(const Grid& grid, const Shape& shape) {
   Shape strides = strides_of(grid.shape);
   for (size_t axis = 0; axis < strides.size(); ++axis) {

@@ -39,6 +39,7 @@ testing::AssertionResult holds(const Value& array, const Grid& expected, Number 
 Grid slice(const Grid& grid, const Slices& slices);
 Grid transpose(const Grid& grid, const Shape& axes);
 Grid diagonal(const Grid& grid, size_t first, size_t second, int64_t offset);
+Grid windows(const Grid& grid, int64_t length, int64_t step, size_t axis);
 Grid broadcast(const Grid& grid, const Shape& shape);
 Grid reduce(skr_reduction reduction, const Grid& grid, const Shape& axes, double correction = 0);
 Grid cumulate(skr_reduction reduction, const Grid& grid, int64_t axis);

@@ -132,6 +132,8 @@ class Array {
   [[nodiscard]] Array transpose(const std::vector<std::int64_t>& axes) const;
   [[nodiscard]] Array diagonal(std::int64_t offset = 0, std::int64_t first = -2,
                                std::int64_t second = -1) const;
+  [[nodiscard]] Array windows(std::int64_t length, std::int64_t step = 1,
+                              std::int64_t axis = -1) const;
   [[nodiscard]] Array broadcast(const Shape& extents) const;
   [[nodiscard]] Array reshape(const Shape& extents) const;
 
@@ -245,6 +247,10 @@ inline Array Array::transpose(const std::vector<std::int64_t>& axes) const {
 
 inline Array Array::diagonal(std::int64_t offset, std::int64_t first, std::int64_t second) const {
   return detail::array_of(skr_array_diagonal, handle(), first, second, offset);
+}
+
+inline Array Array::windows(std::int64_t length, std::int64_t step, std::int64_t axis) const {
+  return detail::array_of(skr_array_windows, handle(), length, step, axis);
 }
 
 inline Array Array::broadcast(const Shape& extents) const {

@@ -108,6 +108,12 @@ Name Author::any_view(const Name& array) {
     shape[axis] = array.count() < 500 ? one_of({3, 65, 129}) : between(2, 3);
     return broadcast(column, shape);
   }
+  if (kind == 4 && array.rank() > 0 && array.rank() < 4 && array.count() > 0 &&
+      array.count() < 30'000) {
+    const size_t axis = bits() % array.rank();
+    const int64_t length = between(1, std::min<int64_t>(array.shape[axis], 4));
+    return windows(array, length, between(1, 4), axis);
+  }
   return slice(array, any_slices(array.shape));
 }
 

@@ -121,6 +121,13 @@ Name transpose(const Name& array, const Shape& axes) {
       [=](const Grids& in) { return transpose(in[0], axes); });
 }
 
+Name windows(const Name& array, int64_t length, int64_t step, size_t axis) {
+  return array.program->view(
+      text_of("windows($0, length ", length, ", step ", step, ", axis ", axis, ")"), array,
+      [=](const Values& in) { return windows(in[0], length, step, static_cast<int64_t>(axis)); },
+      [=](const Grids& in) { return windows(in[0], length, step, axis); });
+}
+
 Name diagonal(const Name& array, size_t first, size_t second, int64_t offset) {
   return array.program->view(
       text_of("diagonal($0, axes ", first, " and ", second, ", offset ", offset, ")"), array,

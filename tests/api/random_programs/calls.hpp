@@ -23,6 +23,7 @@ Name slice(const Name& array, const Slices& slices);
 /// Applies one slice to `axis`.
 Name slice_along(const Name& array, size_t axis, const skr_slice& part);
 Name transpose(const Name& array, const Shape& axes);
+Name windows(const Name& array, int64_t length, int64_t step, size_t axis);
 Name diagonal(const Name& array, size_t first, size_t second, int64_t offset);
 Name broadcast(const Name& array, const Shape& shape);
 /// Of a copy, unless the array is row-major.
