@@ -32,7 +32,6 @@ struct Tiles {
   using V = hn::Vec<D>;
   using Fft = Transform<T>;
   static constexpr int64_t lanes = Fft::lanes;
-  using Square = std::array<V, lanes>;
 
   /// The stack that begins at column `x`. A gap keeps the stacks in different cache sets.
   static HWY_INLINE T* stack_at(FftTile<T>& tile, int64_t x) {
@@ -143,49 +142,15 @@ struct Tiles {
     each_row(tile, window, [&](int64_t y) { return rows + y * stride; }, [](int64_t) {});
   }
 
-  static HWY_INLINE Square transposed(Square rows) {
-#if HWY_TARGET == HWY_AVX2
-    // Few of its shuffles cross the halves of a vector, so that is done once, at the end.
-    constexpr int half = lanes / 2;
-#pragma GCC unroll 2
-    for (int round = 1; round < half; round *= 2) {
-      const Square old = rows;
-#pragma GCC unroll 4
-      for (int pair = 0; pair < half; ++pair) {
-        const int first = pair + pair / (half / 2) * (half / 2);
-        rows[2 * pair] = hn::InterleaveLower(D(), old[first], old[first + half / 2]);
-        rows[2 * pair + 1] = hn::InterleaveUpper(D(), old[first], old[first + half / 2]);
-      }
-    }
-    const Square old = rows;
-#pragma GCC unroll 4
-    for (int i = 0; i < half; ++i) {
-      rows[i] = hn::ConcatLowerLower(D(), old[half + i], old[i]);
-      rows[half + i] = hn::ConcatUpperUpper(D(), old[half + i], old[i]);
-    }
-#elif HWY_TARGET != HWY_SCALAR
-#pragma GCC unroll 4
-    for (int round = 1; round < lanes; round *= 2) {
-      const Square old = rows;
-#pragma GCC unroll 8
-      for (int i = 0; i < lanes / 2; ++i) {
-        rows[i] = hn::ConcatEven(D(), old[2 * i + 1], old[2 * i]);
-        rows[lanes / 2 + i] = hn::ConcatOdd(D(), old[2 * i + 1], old[2 * i]);
-      }
-    }
-#endif
-    return rows;
-  }
-
   /// Copies `lanes` complex vectors, exchanging their index with the lane.
   static HWY_INLINE void transpose(const T* source, T* target) {
     for (const int64_t part : {int64_t{0}, lanes}) {
-      Square square;
+      Square<T> square;
 #pragma GCC unroll 16
       for (int i = 0; i < lanes; ++i) {
         square[i] = hn::Load(D(), source + i * Fft::pitch + part);
       }
-      square = transposed(square);
+      square = transposed<T>(square);
 #pragma GCC unroll 16
       for (int i = 0; i < lanes; ++i) {
         hn::Store(square[i], D(), target + i * Fft::pitch + part);
