@@ -15,6 +15,7 @@
 #include "skerry/device.h"
 #include "skerry/exchange.h"
 #include "skerry/explain.h"
+#include "skerry/fft.h"
 #include "skerry/join.h"
 #include "skerry/memory.h"
 #include "skerry/module.h"
