@@ -13,6 +13,7 @@
 #include "skerry/cpp/dtype.hpp"
 #include "skerry/cpp/exchange.hpp"
 #include "skerry/cpp/explain.hpp"
+#include "skerry/cpp/fft.hpp"
 #include "skerry/cpp/join.hpp"
 #include "skerry/cpp/memory.hpp"
 #include "skerry/cpp/module.hpp"

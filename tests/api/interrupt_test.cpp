@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "api/fft_reference.hpp"
 #include "support/array_calls.hpp"
 #include "support/filters.hpp"
 
@@ -72,6 +73,13 @@ TEST_P(Interrupts, EndTheScanOrTheSortOfOneLongRow) {
   const Value falling = sequence(SKR_F64, {side * side}, 0, -1).eval();
   expect_stop([&] { Value::made_by([&](skr_array* out) { return skr_sort(falling, 0, out); }); });
   expect_stop([&] { cumulate(SKR_REDUCE_SUM, reshape(ones, {side * side}), 0); });
+}
+
+TEST_P(Interrupts, EndTheTransformOfOneLongRow) {
+  const Value row = reshape(ones, {side * side});
+  const Value spectrum = fft(SKR_FFT_REAL_FORWARD, row);
+  expect_stop([&] { spectrum.eval(); }, 2);
+  EXPECT_EQ(item(apply(SKR_OP_REAL, slice(spectrum, {at(0)}))), side * side);
 }
 
 TEST_P(Interrupts, LeaveHeldBackWorkForTheNextWait) {
