@@ -20,7 +20,7 @@ SAMPLES = 500
 TYPES = {
     name: np.dtype("bool" if name == "bit" else f"{name[0]}{int(name[1:]) // 8}")
     for name in ("f32", "f64", "i8", "i16", "i32", "i64", "u8", "u64", "bit")
-}
+} | {"cf32": np.dtype("c8"), "cf64": np.dtype("c16")}
 
 
 def binary(array: Any) -> Any:
@@ -84,16 +84,21 @@ class Operands(dict[str, Any]):
         super().__init__(NAMES, t=t, n=n, shape=tuple(shape))
         *rest, last = shape
 
+        def units(seed: int, extents: list[int]) -> Any:
+            real = noise(seed, extents)
+            return real + 1j * noise(seed + 100, extents) if t.kind == "c" else real
+
         def values(seed: int, extents: list[int]) -> Any:
-            unit = noise(seed, extents)
+            unit = units(seed, extents)
             if t.kind == "b":
                 return unit < 0.5
-            return (unit if t.kind == "f" else unit * 100 + 1).astype(t)
+            return (unit if t.kind in "fc" else unit * 100 + 1).astype(t)
 
         def wide() -> Any:
-            unit = noise(3, shape)
-            spread = (unit - 0.5) * 200 if t.kind == "f" else (unit * 2.0**40).astype(np.int64)
-            return spread.astype(t)
+            unit = units(3, shape)
+            if t.kind in "fc":
+                return ((unit - (0.5 + 0.5j if t.kind == "c" else 0.5)) * 200).astype(t)
+            return (unit * 2.0**40).astype(np.int64).astype(t)
 
         def indices(seed: int, count: int) -> Any:
             return (noise(seed, [count]) * count).astype(np.int64)
@@ -179,7 +184,8 @@ def milliseconds(work: Callable[[], Any]) -> float:
 def answer(operands: Operands, row: dict[str, Any]) -> dict[str, Any]:
     work = operands.compile(row["python"], row["ax"])
     parts = [(p if hasattr(p, "ravel") else np.array(p)).ravel() for p in several(work())]
-    sample = [x + 0 for part in parts for x in part[:: part.size // SAMPLES | 1].tolist()]
+    picked = [x + 0 for part in parts for x in part[:: part.size // SAMPLES | 1].tolist()]
+    sample = [y for x in picked for y in ((x.real, x.imag) if isinstance(x, complex) else (x,))]
     size = sum(part.size for part in parts)
     del parts
     return {"size": size, "sample": sample, "ms": milliseconds(work) if row["timed"] else None}

@@ -12,7 +12,8 @@ module Sweep
     include Skerry
 
     TYPES = { "f32" => SFloat, "f64" => DFloat, "i8" => Int8, "i16" => Int16, "i32" => Int32,
-              "i64" => Int64, "u8" => UInt8, "u64" => UInt64, "bit" => Bit }.freeze
+              "i64" => Int64, "u8" => UInt8, "u64" => UInt64, "bit" => Bit,
+              "cf32" => SComplex, "cf64" => DComplex }.freeze
 
     attr_reader :t, :shape, :n, :ax, :c
 
@@ -49,7 +50,8 @@ module Sweep
     end
     operand(:b) { values(2, shape) }
     operand(:w) do
-      next t.cast((noise(3, shape) - 0.5) * 200) if t.const_defined?(:EPSILON)
+      middle = complex? ? 0.5 + 0.5i : 0.5
+      next t.cast((units(3, shape) - middle) * 200) if t.const_defined?(:EPSILON)
 
       t.cast(Int64.cast(noise(3, shape) * (2**40)))
     end
@@ -78,8 +80,15 @@ module Sweep
       ((DFloat.cast(bits >> 11) * (0.998 / (2**53))) + 0.001).eval
     end
 
+    def complex? = [SComplex, DComplex].include?(t)
+
+    def units(seed, extents)
+      real = noise(seed, extents)
+      complex? ? DComplex.complex(real, noise(seed + 100, extents)) : real
+    end
+
     def values(seed, extents)
-      unit = noise(seed, extents)
+      unit = units(seed, extents)
       return (unit < 0.5).eval if t == Bit
 
       t.cast(t.const_defined?(:EPSILON) ? unit : (unit * 100) + 1).eval
@@ -127,7 +136,9 @@ module Sweep
       Skerry::NArray.asarray(part).reshape(true)
     end
 
-    def sample(part) = part[(0..).step((part.size / SAMPLES) | 1)].to_a
+    def sample(part)
+      part[(0..).step((part.size / SAMPLES) | 1)].to_a.flat_map { _1.real? ? _1 : _1.rect }
+    end
 
     # The best of three batches of about 3 ms, or one call if that is long.
     def milliseconds(&)

@@ -102,8 +102,8 @@ class ArithmeticTest < SkerryTest
     assert_error(NArray::ShapeError, "overflows") { DFloat.ones(2**40, 1) + DFloat.ones(2**40) }
   end
 
-  def test_operands_that_are_not_real_are_refused
-    ["1", nil, Complex(1, 1)].each do |operand|
+  def test_operands_that_are_not_numbers_are_refused
+    ["1", nil].each do |operand|
       assert_error(TypeError, operand.class.name) { DFloat[1] * operand }
       assert_error(TypeError, operand.class.name) { NMath.sqrt(operand) }
     end

@@ -36,6 +36,17 @@ class NumoNamespaceTest < SkerryTest
     assert_equal "#{SAVED}\"\x15".b + VALUES, [dumped].pack("H*")
   end
 
+  def test_complex_types_have_numos_names_padding_and_marshal_data
+    saved = "\x04\bU:\x13Numo::DComplex[\ti\x06[\x06i\x06i\x00I\"\x15".b + VALUES + "\x06:\x06EF".b
+    expected = "Numo::DComplex#shape=[1] [1+2i] true Numo::SComplex#shape=[1] [0+2i] " \
+               "Numo::DComplex#shape=[2,2] [[0+1i, 2+0i], [3+0i, 0+0i]]"
+    assert_equal expected.split, numo(<<~RUBY)
+      p Marshal.load([#{saved.unpack1("H*").inspect}].pack("H*"))
+      p [Numo::Complex32, Numo::Complex64] == [Numo::SComplex, Numo::DComplex]
+      p Numo::SComplex::Math.sqrt(Numo::DFloat[-4]), Numo::NArray[[1i, 2], [3]]
+    RUBY
+  end
+
   def test_ruby_arrays_are_padded_and_cut_as_numo_does
     expected = [[[1, 2], [3, 0]], [[3, 0], [1, 2]], [[1, 0, 0], [0, 1, 2]], [NAN, 1.0],
                 [[1, 0], [2, 0]], [1, 2], [7, 0, 1], [97, 98], [1, 0, 0]]
@@ -52,14 +63,14 @@ class NumoNamespaceTest < SkerryTest
     Dir.mktmpdir do |folder|
       File.write("#{folder}/linked.rb", 'raise LoadError, "x.so: undefined symbol: numo_cNArray"')
       messages = numo(<<~RUBY).join(" ").split(" | ")
-        [-> { Numo::DComplex.new(2) }, -> { Numo::RObject[1] }, -> { Numo::Struct.new(:a) },
+        [-> { Numo::RObject[1] }, -> { Numo::Struct.new(:a) },
          -> { Numo::NArray["a"] }, -> { require "#{folder}/linked" }].each do |attempt|
           attempt.call
         rescue Skerry::NotSupportedError, TypeError, LoadError => e
           puts e.message, "|"
         end
       RUBY
-      assert_equal 5, messages.grep(/Skerry leaves out/).size, messages
+      assert_equal 4, messages.grep(/Skerry leaves out/).size, messages
     end
   end
 

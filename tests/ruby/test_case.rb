@@ -41,6 +41,17 @@ class SkerryTest < Minitest::Test
 
   def as_floats(values) = values.is_a?(Array) ? values.map { as_floats(_1) } : values.to_f
 
+  # Nested Arrays or numbers, which may be complex, within a tolerance relative to the largest.
+  def assert_close(expected, actual, tolerance = 1e-12)
+    expected, actual = [expected, actual].map { _1.is_a?(NArray) ? _1.to_a : _1 }
+    assert_equal outline(expected), outline(actual)
+    pairs = [expected].flatten.zip([actual].flatten)
+    bound = tolerance * [1, *pairs.map { |wanted, _| wanted.abs }].max
+    assert pairs.all? { |wanted, got| (wanted - got).abs <= bound }, "#{actual} isn't #{expected}"
+  end
+
+  def outline(values) = values.is_a?(Array) ? [values.size, *outline(values[0])] : []
+
   def assert_error(error_class, *fragments, &)
     message = assert_raises(error_class, &).message
     fragments.each { |fragment| assert_includes message, fragment }

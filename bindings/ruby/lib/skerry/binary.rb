@@ -32,11 +32,12 @@ module Skerry
     alias vacs_order? host_order?
     alias network_order? byte_swapped?
 
+    # The parts of a complex number stay in their places.
     def swap_byte
       swapped = deliver do
-        next unmarked.reversed_bytes unless floats?
+        next unmarked.reversed_bytes unless inexact?
 
-        words = (is_a?(SFloat) ? UInt32 : UInt64).from_binary(to_binary)
+        words = (real_class <= SFloat ? UInt32 : UInt64).from_binary(to_binary)
         self.class.from_binary(words.reversed_bytes.to_binary, shape)
       end
       swapped.mark_swapped(host_order?)

@@ -42,7 +42,11 @@ module Skerry
       def class_for_items(items)
         return Bit if !items.empty? && (items - [true, false]).empty?
 
-        numbers = items.flat_map { |item| outline(item) }
+        class_for_numbers(items.flat_map { |item| outline(item) })
+      end
+
+      def class_for_numbers(numbers)
+        return DComplex if numbers.any?(Complex)
         return DFloat unless numbers.all?(Integer)
 
         numbers.all? { |number| number.bit_length < 32 } ? Int32 : Int64
@@ -73,7 +77,7 @@ module Skerry
 
     # Whether the shapes and all the elements are equal. +eq+ compares element by element.
     def ==(other)
-      other = self.class.cast(other) if other.is_a?(Array) || other.is_a?(Numeric)
+      other = as_operand(other) if other in Array | Numeric
       other.is_a?(NArray) && shape == other.shape &&
         (empty? || Native.apply(:equal, Native.promote([self, other]), self, other).all?)
     rescue TypeError, ShapeError, CastError, RangeError
@@ -81,6 +85,11 @@ module Skerry
     end
 
     private
+
+    # Ruby's numbers take this array's type, or its complex form if they need that.
+    def as_operand(value)
+      ((value in Array | Complex) ? Native.promote([self, value]) : self.class).cast(value)
+    end
 
     def only_element(wanted)
       raise TypeError, "can't convert an array of shape #{shape} to #{wanted}" unless size == 1

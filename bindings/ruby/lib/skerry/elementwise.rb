@@ -9,7 +9,7 @@ module Skerry
       def maximum(a, b, nan: false) = Native.apply(nan ? :maximum : :fmax, type_for(a, b), a, b)
 
       def select(condition, a, b)
-        condition = Bit.cast(condition) unless condition.is_a?(NArray)
+        condition = Bit.cast(condition) if !condition.is_a?(NArray) || (condition in ComplexArray)
         Native.apply(:select, type_for(a, b), condition, a, b)
       end
 
@@ -24,13 +24,12 @@ module Skerry
     alias gt >
     alias ge >=
 
+    # Division that doesn't truncate integers. Complex#/ calls this on what +coerce+ gives.
+    def quo(other) = (inexact? ? self : DFloat.cast(self)) / other
+
     def reciprocal = 1 / self
     def rad2deg = self * (180 / Math::PI)
     def deg2rad = self * (Math::PI / 180)
-
-    def conj = view
-    alias conjugate conj
-    alias im conj
 
     # As in Numo, a float quotient isn't rounded.
     def divmod(other)
@@ -82,7 +81,7 @@ module Skerry
 
     def check_bounds(least, most)
       if least.is_a?(Numeric) && most.is_a?(Numeric)
-        low, high = floats? ? [least, most] : self.class[least, most].to_a
+        low, high = inexact? ? [least, most] : self.class[least, most].to_a
         raise OperationError, "as #{self.class}, bound #{least} is above #{most}" if low > high
       elsif Native.apply(:greater, self.class, least, most).any?
         raise OperationError, "an element of the lower bound is above the upper"

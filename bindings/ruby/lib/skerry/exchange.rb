@@ -3,7 +3,8 @@
 module Skerry
   # Copies arrays to and from the real Numo, when a program has loaded both.
   module Exchange
-    TYPES = %i[Bit Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 SFloat DFloat].freeze
+    TYPES = %i[Bit Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 SFloat DFloat
+               SComplex DComplex].freeze
 
     module_function
 

@@ -34,7 +34,7 @@ module Skerry
     def seq(start = 0, step = 1)
       start ||= 0
       step ||= 1
-      exact = floats? || (start.is_a?(Integer) && step.is_a?(Integer))
+      exact = inexact? || (start.is_a?(Integer) && step.is_a?(Integer))
       store(Native.sequence(exact ? number_class : DFloat, shape, start, step))
     end
     alias indgen seq
@@ -50,7 +50,7 @@ module Skerry
 
     private
 
-    def floats? = is_a?(DFloat) || is_a?(SFloat)
+    def inexact? = is_a?(DFloat) || is_a?(SFloat) || is_a?(ComplexArray)
 
     # The class in which to do arithmetic on the elements.
     def number_class = is_a?(Bit) ? Int64 : self.class

@@ -12,7 +12,11 @@ module Skerry
     def self.text_of(element, pattern = nil)
       return Kernel.format(pattern, element) if pattern
 
-      element.is_a?(Float) ? format("%g", element).downcase : element.to_s
+      case element
+      when Float then format("%g", element).downcase
+      when Complex then format("%<re>g%<im>+gi", re: element.real, im: element.imag).downcase
+      else element.to_s
+      end
     end
 
     def self.limit(value)

@@ -57,7 +57,7 @@ module Skerry
 
     # The matrix product over the last two axes, where a vector is a row or a column as needed.
     def dot(other)
-      other = (other.is_a?(Array) ? self.class : NArray).cast(other)
+      other = other.is_a?(Array) ? as_operand(other) : NArray.cast(other)
       return scaled_sum(other) if ndim.zero? || other.ndim.zero?
 
       Native.matmul(Native.promote([self, other]), self, other).extract

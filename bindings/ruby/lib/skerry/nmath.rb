@@ -5,7 +5,8 @@ module Skerry
   module NMath
     class << self
       def sinc(x)
-        x = as_floats(x)
+        type = Native.promote([x])
+        x = type < ComplexArray ? type.cast(x) : as_floats(x)
         x.send(:deliver) { x.class.select(x.eq(0), 1, sin(x.view) / x.view) }
       end
 

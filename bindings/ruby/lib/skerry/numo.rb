@@ -25,12 +25,14 @@ module Numo
 
   Float32 = SFloat
   Float64 = DFloat
+  Complex32 = SComplex
+  Complex64 = DComplex
 
   # The release whose API this follows.
   NArray::VERSION = "0.9.2.1"
 
-  # DFloat::Math and SFloat::Math compute in their own type.
-  [DFloat, SFloat].each do |type|
+  # DFloat::Math and its kin compute in their own type.
+  [DFloat, SFloat, DComplex, SComplex].each do |type|
     math = type.const_set(:Math, Module.new)
     NMath.singleton_methods.each do |name|
       math.define_singleton_method(name) do |*operands|

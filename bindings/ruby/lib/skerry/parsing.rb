@@ -19,6 +19,7 @@ module Skerry
 
       def parse_element(word)
         return word == "true" if %w[true false].include?(word)
+        return Complex(word) if word.end_with?("i")
 
         Integer(word, exception: false) || Float(word)
       end

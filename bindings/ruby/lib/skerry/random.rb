@@ -11,16 +11,16 @@ module Skerry
 
     # Uniform values from +low+ up to but not including +high+. A lone bound is the upper one.
     def rand(*bounds)
-      return store(draw(:uniform)) if bounds.empty? && (floats? || is_a?(Bit))
+      return store(draw(:uniform)) if bounds.empty? && (inexact? || is_a?(Bit))
       raise ArgumentError, "rand on #{self.class} takes one or two bounds, not #{bounds}" unless
         bounds in [Numeric] | [Numeric, Numeric]
 
       low, high = [0, *bounds].last(2)
-      store(floats? ? random_floats(low, high) : random_integers(low.to_i, high.to_i))
+      store(inexact? ? random_floats(low, high) : random_integers(low.to_i, high.to_i))
     end
 
     def rand_norm(mean = 0, deviation = 1)
-      raise TypeError, "`rand_norm` isn't defined for #{self.class}" unless floats?
+      raise TypeError, "`rand_norm` isn't defined for #{self.class}" unless inexact?
 
       values = draw(:normal)
       store([mean, deviation] == [0, 1] ? values : (values * deviation) + mean)

@@ -21,7 +21,7 @@ module Skerry
     # The distinct elements in order. Each keyword adds an array to the result, in this order: where
     # each value first occurs, which value each element has, and how often each value occurs.
     def unique(index: false, inverse: false, counts: false)
-      values, *others = Native.unique(self, index, inverse, counts)
+      values, *others = Native.unique(self, index, inverse, counts).compact
       others.empty? ? values : [values, *others.map { |found| Positions.narrowed(self, found) }]
     end
 
@@ -46,7 +46,7 @@ module Skerry
     # As in Numo, the last rank of integers keeps their type, and a lone result isn't rounded.
     def one_percentile(percent, axes, keepdims, rule)
       percents = checked_percents([percent])
-      return max(axis: axes, keepdims:) if !floats? && (percent == 100 || run_length(axes) == 1)
+      return max(axis: axes, keepdims:) if !inexact? && (percent == 100 || run_length(axes) == 1)
 
       type = axes || keepdims ? float_class : DFloat
       found = Native.percentile(type, self, percents, axes, keepdims, rule)
@@ -58,7 +58,7 @@ module Skerry
     # Ruby's numbers take this array's type, unless they are fractions or too large for it.
     def comparable(values)
       return values if values.is_a?(NArray)
-      return self.class.cast(values) if floats?
+      return self.class.cast(values) if inexact?
 
       numbers = values.is_a?(Numeric) ? [values] : values.to_a.flatten
       type_that_holds(numbers).cast(values)

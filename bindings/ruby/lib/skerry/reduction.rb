@@ -16,23 +16,25 @@ module Skerry
 
     def mean(*axes, axis: nil, keepdims: false, nan: false)
       axes = reduced_axes(axes, axis)
-      return self.class.cast(mean_without_nan(axes, keepdims)).extract if nan && floats?
+      return self.class.cast(mean_without_nan(axes, keepdims)).extract if nan && inexact?
 
       Native.reduce(:mean, float_class, self, axes, keepdims).extract
     end
 
     def var(*axes, axis: nil, keepdims: false, nan: false)
       axes = reduced_axes(axes, axis)
-      return self.class.cast(variance_without_nan(axes, keepdims)).extract if nan && floats?
+      return real_class.cast(variance_without_nan(axes, keepdims)).extract if nan && inexact?
 
       Native.reduce(:variance, float_class, self, axes, keepdims).extract
     end
 
     def stddev(*axes, axis: nil, keepdims: false, nan: false)
       axes = reduced_axes(axes, axis)
-      return Native.reduce(:stddev, float_class, self, axes, keepdims).extract unless nan && floats?
+      if nan && inexact?
+        return real_class.cast(NMath.sqrt(variance_without_nan(axes, keepdims))).extract
+      end
 
-      self.class.cast(NMath.sqrt(variance_without_nan(axes, keepdims))).extract
+      Native.reduce(:stddev, float_class, self, axes, keepdims).extract
     end
 
     def min(*axes, axis: nil, keepdims: false, nan: false)
@@ -71,35 +73,38 @@ module Skerry
       Axes.several(self, arguments, keyword)
     end
 
-    def float_class = floats? ? self.class : DFloat
+    def float_class = inexact? ? self.class : DFloat
+
+    def wide_class = is_a?(ComplexArray) ? DComplex : DFloat
 
     def total_class
       case self
-      when DFloat, SFloat then self.class
+      when DFloat, SFloat, ComplexArray then self.class
       when UInt8, UInt16, UInt32, UInt64 then UInt64
       else Int64
       end
     end
 
-    def without_nan(filler) = floats? ? self.class.select(isnan, filler, self) : self
+    def without_nan(filler) = inexact? ? self.class.select(isnan, filler, self) : self
 
     def count_without_nan(axes, keepdims) = Native.reduce(:count, Bit, ~isnan, axes, keepdims)
 
-    # These two give a DFloat, in which an SFloat's sums can't overflow.
+    # These two work in double precision, in which an SFloat's sums can't overflow.
     def mean_without_nan(axes, keepdims)
-      total = Native.reduce(:sum, DFloat, without_nan(0), axes, keepdims)
+      total = Native.reduce(:sum, wide_class, without_nan(0), axes, keepdims)
       total / count_without_nan(axes, keepdims)
     end
 
     def variance_without_nan(axes, keepdims)
-      squares = DFloat.select(isnan, 0, (unmarked - mean_without_nan(axes, true)).square)
+      deviations = unmarked - mean_without_nan(axes, true)
+      squares = DFloat.select(isnan, 0, sum_of_squares(deviations.parts))
       total = Native.reduce(:sum, DFloat, squares, axes, keepdims)
       total / Int64.maximum(count_without_nan(axes, keepdims) - 1, 0)
     end
 
     # With a +filler+ for NaN, the result is still NaN until the first number.
     def cumulate(reduction, axes, filler)
-      return running(reduction, self, axes) unless filler && floats?
+      return running(reduction, self, axes) unless filler && inexact?
 
       has_begun = running(:max, ~isnan, axes, Bit)
       self.class.select(has_begun, running(reduction, without_nan(filler), axes), Float::NAN)

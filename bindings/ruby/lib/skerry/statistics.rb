@@ -13,9 +13,10 @@ module Skerry
 
     def rms(*axes, axis: nil, keepdims: false, nan: false)
       axes = reduced_axes(axes, axis)
-      roots = root_mean_square(self, axes, nan)
-      roots = rescaled_rms(roots, axes, nan) if is_a?(DFloat)
-      Native.reshape(float_class.cast(roots).dup, Axes.reduced_shape(shape, axes, keepdims)).extract
+      roots = root_mean_square(parts, axes, nan)
+      roots = rescaled_rms(roots, axes, nan) if real_class <= DFloat
+      roots = (inexact? ? real_class : DFloat).cast(roots).dup
+      Native.reshape(roots, Axes.reduced_shape(shape, axes, keepdims)).extract
     end
 
     # The sum of products, in the type of the products.
@@ -27,7 +28,7 @@ module Skerry
     # A DFloat's sum is always compensated for rounding.
     def kahan_sum(*axes, axis: nil, keepdims: false, nan: false)
       values = nan ? without_nan(0) : self
-      type = floats? ? DFloat : total_class
+      type = inexact? ? wide_class : total_class
       total = Native.reduce(:sum, type, values, reduced_axes(axes, axis), keepdims)
       total_class.cast(total).extract
     end
@@ -50,9 +51,10 @@ module Skerry
 
     private
 
-    def root_mean_square(values, axes, nan)
-      squares = Native.apply(:square, DFloat, values)
-      NMath.sqrt(DFloat.cast(squares.mean(axis: axes, keepdims: true, nan:)))
+    def sum_of_squares(parts) = parts.map { |part| Native.apply(:square, DFloat, part) }.inject(:+)
+
+    def root_mean_square(parts, axes, nan)
+      NMath.sqrt(DFloat.cast(sum_of_squares(parts).mean(axis: axes, keepdims: true, nan:)))
     end
 
     # Where squares may have overflowed or underflowed, they are taken again at another scale.
@@ -61,10 +63,10 @@ module Skerry
       return roots unless suspect.any?
 
       scale = DFloat.select(roots.isinf, 2.0**-600, DFloat.select(suspect, 2.0**600, 1))
-      root_mean_square(unmarked * scale, axes, nan) / scale
+      root_mean_square(parts.map { |part| part * scale }, axes, nan) / scale
     end
 
-    def gram(left, right) = left.dot(right.ndim < 2 ? right : right.swapaxes(-2, -1))
+    def gram(left, right) = left.dot((right.ndim < 2 ? right : right.swapaxes(-2, -1)).conj)
 
     def weighted_cov(rows, ddof, frequencies, importances)
       weights = NArray.cast(frequencies || 1).view * (importances ? NArray.cast(importances) : 1)

@@ -5,7 +5,7 @@ module Skerry
   class NArray
     # How often each number from 0 up occurs along the last axis, or the sum of its weights.
     def bincount(weights = nil, minlength: 0)
-      raise TypeError, "`bincount` isn't defined for #{self.class}" if floats?
+      raise TypeError, "`bincount` isn't defined for #{self.class}" if inexact?
       raise ShapeError, "can't count an empty array, of shape #{shape}" if empty?
       raise ArgumentError, "minlength #{minlength} is negative" if minlength&.negative?
 

@@ -30,7 +30,7 @@ static Cost element_cost(NArray* array) {
 }
 
 VALUE read_element(NArray* array, int64_t position) {
-  Access access = {array, position, 0};
+  Access access = {array, position, {0}};
   call_library(get_element, &access, element_cost(array));
   narray_owner(array)->computed = true;
   return element_to_ruby(array->dtype, &access.element);

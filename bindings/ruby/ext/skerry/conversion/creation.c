@@ -57,6 +57,7 @@ static VALUE uploaded(VALUE ruby_class, const DType* dtype, const Shape* shape, 
 }
 
 static VALUE copied(VALUE ruby_class, const DType* dtype, VALUE source) {
+  check_cast(narray_of(source)->dtype, dtype);
   const NArray* array = narray_contents(&source);
   const Conversion conversion = {array->handle, dtype->code};
   const Cost cost = {.bytes = array->count * dtype->bytes};
@@ -87,15 +88,15 @@ VALUE cast_to(VALUE ruby_class, const DType* dtype, VALUE value) {
 
 VALUE to_operand(const DType* dtype, VALUE value) {
   if (is_narray(value)) {
-    (void)narray_contents(&value);
+    check_cast(narray_contents(&value)->dtype, dtype);
     return value;
   }
   if (is_element(dtype, value)) {
     return shared_scalar(dtype, value);
   }
   if (!is_list(value)) {
-    rb_raise(rb_eTypeError, "expected an NArray, a real number or an Array, not %" PRIsVALUE,
-             rb_obj_class(value));
+    rb_raise(rb_eTypeError, "expected an NArray, %s or an Array, not %" PRIsVALUE,
+             element_noun(dtype), rb_obj_class(value));
   }
   return cast_to(dtype->ruby_class, dtype, value);
 }

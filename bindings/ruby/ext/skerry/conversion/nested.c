@@ -97,9 +97,8 @@ NORETURN(static void reject(const Packing* packing, int32_t depth, VALUE item));
 static void reject(const Packing* packing, int32_t depth, VALUE item) {
   const bool nested = RB_TYPE_P(item, T_ARRAY);
   if (!nested && !is_element(packing->dtype, item)) {
-    rb_raise(rb_eTypeError,
-             "the item at %" PRIsVALUE " is of class %" PRIsVALUE ", not a real number",
-             position(packing, depth), rb_obj_class(item));
+    rb_raise(rb_eTypeError, "the item at %" PRIsVALUE " is of class %" PRIsVALUE ", not %s",
+             position(packing, depth), rb_obj_class(item), element_noun(packing->dtype));
   }
   const Shape* shape = packing->shape;
   rb_raise(shape_error,
@@ -139,15 +138,18 @@ VALUE pack_rectangular(VALUE list, const DType* dtype, Shape* shape) {
   return RB_GC_GUARD(packed);
 }
 
-enum { SMALL_INTEGERS = 1, LARGE_INTEGERS = 2, FLOATS = 4, OTHERS = 8 };
+enum { SMALL_INTEGERS = 1, LARGE_INTEGERS = 2, FLOATS = 4, COMPLEXES = 8, OTHERS = 16 };
 
 static int kinds_in(VALUE item, int32_t depth) {
   if (FIXNUM_P(item)) {
     const long number = FIX2LONG(item);
     return number >= INT32_MIN && number <= INT32_MAX ? SMALL_INTEGERS : LARGE_INTEGERS;
   }
+  if (RB_FLOAT_TYPE_P(item)) {
+    return FLOATS;
+  }
   if (!RB_TYPE_P(item, T_ARRAY) || depth == SKR_MAX_RANK) {
-    return RB_FLOAT_TYPE_P(item) ? FLOATS : OTHERS;
+    return RB_TYPE_P(item, T_COMPLEX) ? COMPLEXES : OTHERS;
   }
   int kinds = 0;
   for (long i = 0; i < RARRAY_LEN(item) && kinds < OTHERS; ++i) {
@@ -161,8 +163,13 @@ const DType* dtype_of_plain_numbers(VALUE value) {
   if (kinds >= OTHERS) {
     return NULL;
   }
-  return dtype_of_code(kinds >= FLOATS ? SKR_F64 : kinds >= LARGE_INTEGERS ? SKR_I64 : SKR_I32);
+  if (kinds >= FLOATS) {
+    return dtype_of_code(kinds >= COMPLEXES ? SKR_CF64 : SKR_F64);
+  }
+  return dtype_of_code(kinds >= LARGE_INTEGERS ? SKR_I64 : SKR_I32);
 }
+
+bool holds_complex(VALUE value) { return (kinds_in(value, 0) & COMPLEXES) != 0; }
 
 void prepare_nested(void) {
   rb_global_variable(&arithmetic_sequence_class);

@@ -15,8 +15,11 @@ bool is_list(VALUE value);
  * it is rectangular and holds only numbers. */
 VALUE pack_rectangular(VALUE list, const DType* dtype, Shape* shape);
 
-/* The type that NArray.cast chooses for Floats and Fixnums in nested Arrays. With anything else
- * among them it is NULL. */
+/* The type that NArray.cast chooses for Floats, Fixnums and Complexes in nested Arrays. With
+ * anything else among them it is NULL. */
 const DType* dtype_of_plain_numbers(VALUE value);
+
+/* Whether it is a Complex, or nested Arrays with one before any item that isn't such a number. */
+bool holds_complex(VALUE value);
 
 void prepare_nested(void);

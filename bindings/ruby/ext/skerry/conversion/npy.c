@@ -1,6 +1,6 @@
 #include "conversion/npy.h"
 
-#include "arrays/narray.h"
+#include "arrays/results.h"
 #include "base/errors.h"
 #include "calls/collector.h"
 
@@ -11,28 +11,14 @@ static VALUE path_from_ruby(VALUE name) {
   return path;
 }
 
-static bool is_row_major(const skr_array_info* info) {
-  int64_t stride = 1;
-  int32_t axis = info->rank - 1;
-  while (axis >= 0 && info->strides[axis] == stride) {
-    stride *= info->shape[axis--];
-  }
-  return axis < 0;
-}
-
-/* An NArray that isn't a view must be row-major, so a file in Fortran order takes a copy. */
+/* A file in Fortran order takes a copy. */
 static skr_status load(const void* path, skr_array* result) {
   skr_array loaded = 0;
   skr_status status = skr_npy_load(path, SKR_DEVICE_DEFAULT, &loaded);
   if (status != SKR_OK) {
     return status;
   }
-  skr_array_info info = {.size = sizeof info};
-  status = skr_array_describe(loaded, &info);
-  if (status == SKR_OK) {
-    status = is_row_major(&info) ? skr_array_share(loaded, result)
-                                 : skr_apply(SKR_OP_COPY, 1, &loaded, info.dtype, result);
-  }
+  status = share_row_major(loaded, result);
   ignore_status(skr_array_release(loaded));
   return status;
 }

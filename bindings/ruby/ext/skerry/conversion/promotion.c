@@ -1,6 +1,7 @@
 #include "conversion/promotion.h"
 
 #include "arrays/narray.h"
+#include "conversion/nested.h"
 
 /* Unlike NumPy's, the result may be too narrow for the unsigned operand's values. */
 static const DType* promote_mixed_signs(const DType* with_sign, const DType* without) {
@@ -15,6 +16,9 @@ static const DType* promote_pair(const DType* left, const DType* right) {
   if (left->kind == right->kind) {
     return right->bytes > left->bytes ? right : left;
   }
+  if (left->kind == KIND_COMPLEX || right->kind == KIND_COMPLEX) {
+    return complex_type_of(promote_pair(real_type_of(left), real_type_of(right)));
+  }
   if (left->kind == KIND_FLOAT || right->kind == KIND_BIT) {
     return left;
   }
@@ -26,10 +30,12 @@ static const DType* promote_pair(const DType* left, const DType* right) {
 }
 
 /* Ruby's own values take the type of the arrays beside them, except that a number with a fraction
- * makes integers DFloat. Without an array, Integers are Int32 and anything else is DFloat. */
+ * makes integers DFloat, and a Complex makes any type complex. Without an array, Integers are Int32
+ * and anything else is DFloat. */
 const DType* promote(int count, const VALUE* values) {
   const DType* result = NULL;
   bool has_fraction = false;
+  bool has_complex = false;
   bool only_integers = true;
   for (int i = 0; i < count; ++i) {
     if (is_narray(values[i])) {
@@ -37,13 +43,16 @@ const DType* promote(int count, const VALUE* values) {
       result = result == NULL ? dtype : promote_pair(result, dtype);
     } else if (!RB_INTEGER_TYPE_P(values[i])) {
       has_fraction |= is_number(values[i]);
+      has_complex |= !RB_SPECIAL_CONST_P(values[i]) && holds_complex(values[i]);
       only_integers = false;
     }
   }
   if (result == NULL) {
-    return dtype_of_code(only_integers ? SKR_I32 : SKR_F64);
+    result = dtype_of_code(only_integers ? SKR_I32 : SKR_F64);
+  } else if (has_fraction && !is_inexact_type(result)) {
+    result = dtype_of_code(SKR_F64);
   }
-  return has_fraction && result->kind != KIND_FLOAT ? dtype_of_code(SKR_F64) : result;
+  return has_complex ? complex_type_of(result) : result;
 }
 
 static VALUE native_promote(VALUE native, VALUE values) {

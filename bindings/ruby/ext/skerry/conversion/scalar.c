@@ -29,13 +29,14 @@ VALUE new_scalar(VALUE ruby_class, const DType* dtype, Element element) {
 
 VALUE shared_scalar(const DType* dtype, VALUE number) {
   const Element element = element_from_ruby(dtype, number);
-  const uint64_t key = element ^ (element >> 32) ^ ((uint64_t)dtype->code << 40);
+  const uint64_t bits = element.low + 3 * element.high;
+  const uint64_t key = bits ^ (bits >> 32) ^ ((uint64_t)dtype->code << 40);
   const long slot = (long)((key * 0x9E3779B97F4A7C15U) >> (64 - SLOT_BITS));
-  if (slots[slot].kept.dtype == dtype && slots[slot].kept.element == element) {
+  if (slots[slot].kept.dtype == dtype && same_bits(slots[slot].kept.element, element)) {
     return RARRAY_AREF(slot_arrays, slot);
   }
   const VALUE array = rb_obj_freeze(new_scalar(Qnil, dtype, element));
-  if (slots[slot].last_missed == element) {
+  if (same_bits(slots[slot].last_missed, element)) {
     rb_ary_store(slot_arrays, slot, array);
     slots[slot].kept = (Scalar){dtype, element};
   }

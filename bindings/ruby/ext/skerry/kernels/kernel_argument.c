@@ -34,6 +34,13 @@ static bool store_float(VALUE number, int32_t width, void* bytes) {
   return !isinf(width == 4 ? narrow : wide) || (RB_FLOAT_TYPE_P(number) && isinf(wide));
 }
 
+/* As float2 and cuda::std::complex lie, and their forms in double. */
+static bool store_parts(VALUE number, int32_t width, char* bytes) {
+  const int32_t half = width / 2;
+  return store_float(rb_complex_real(number), half, bytes) &&
+         store_float(rb_complex_imag(number), half, bytes + half);
+}
+
 void value_for_kernel(VALUE kernel, const Parameter* parameter, VALUE value, void* bytes) {
   const int32_t width = parameter->bytes;
   if (RB_TYPE_P(value, T_STRING)) {
@@ -48,6 +55,8 @@ void value_for_kernel(VALUE kernel, const Parameter* parameter, VALUE value, voi
   const bool is_word = width == 4 || width == 8;
   const bool takes_integer = parameter->kind != SKR_PARAMETER_FLOAT && (is_word || width <= 2);
   const bool takes_float = parameter->kind != SKR_PARAMETER_INTEGER && is_word;
+  const bool takes_complex =
+      parameter->kind == SKR_PARAMETER_UNKNOWN && (width == 8 || width == 16);
   bool fits = false;
   if (takes_integer && RB_INTEGER_TYPE_P(value)) {
     fits = store_integer(value, width, bytes);
@@ -55,6 +64,8 @@ void value_for_kernel(VALUE kernel, const Parameter* parameter, VALUE value, voi
     fits = store_integer(INT2FIX(value == Qtrue), width, bytes);
   } else if (takes_float && is_number(value)) {
     fits = store_float(value, width, bytes);
+  } else if (takes_complex && RB_TYPE_P(value, T_COMPLEX)) {
+    fits = store_parts(value, width, bytes);
   } else {
     refuse(rb_eTypeError, kernel, parameter, rb_sprintf("a %" PRIsVALUE, rb_obj_class(value)));
   }

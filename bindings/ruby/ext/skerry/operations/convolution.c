@@ -1,6 +1,7 @@
 #include "operations/convolution.h"
 
 #include "conversion/creation.h"
+#include "conversion/nested.h"
 #include "operations/convolution_options.h"
 #include "operations/filter.h"
 
@@ -41,13 +42,16 @@ static skr_convolve_options options_from_ruby(VALUE keywords, bool separable, bo
                                 .method = method_from_ruby(values[METHOD])};
 }
 
-/* A Ruby Array takes the type of a float image, and otherwise the one that its numbers need. */
+/* A Ruby Array takes the precision of a float or complex image, and otherwise the type that its
+ * numbers need. */
 static VALUE mask_from_ruby(VALUE mask, const DType* image_type) {
   if (is_narray(mask)) {
     return mask;
   }
-  if (image_type->kind == KIND_FLOAT) {
-    return cast_to(image_type->ruby_class, image_type, mask);
+  if (is_inexact_type(image_type)) {
+    const DType* dtype = dtype_of_plain_numbers(mask) ? real_type_of(image_type) : image_type;
+    dtype = holds_complex(mask) ? complex_type_of(dtype) : dtype;
+    return cast_to(dtype->ruby_class, dtype, mask);
   }
   return rb_funcall(rb_class_superclass(image_type->ruby_class), rb_intern("cast"), 1, mask);
 }
@@ -63,14 +67,14 @@ static VALUE convolve(Convolution work, int argc, const VALUE* argv, VALUE self)
     rb_scan_args(argc, argv, "1:", &masks[0], &keywords);
   }
 
-  bool integers = dtype->kind != KIND_FLOAT;
+  bool integers = !is_inexact_type(dtype);
   Cost cost = {0};
   double taps = 0;
   for (int i = 0; i < work.mask_count; ++i) {
     masks[i] = mask_from_ruby(masks[i], dtype);
     NArray* mask = narray_contents(&masks[i]);
     work.masks[i] = mask->handle;
-    integers = integers && mask->dtype->kind != KIND_FLOAT;
+    integers = integers && !is_inexact_type(mask->dtype);
     cost = cost_of_both(cost, evaluation_cost(mask));
     taps += (double)mask->count;
   }

@@ -34,7 +34,8 @@ static const struct {
     {">>", SKR_OP_SHIFT_RIGHT},
 };
 
-/* Those that go by the library's names. So do NMath's functions: the rows from SKR_OP_SQRT on. */
+/* Those that go by the library's names. So do NMath's functions: the rows from SKR_OP_SQRT on,
+ * but for those that take complex numbers apart or put them together. */
 static const skr_op methods[] = {
     SKR_OP_ABS,      SKR_OP_SQUARE,  SKR_OP_SIGN,     SKR_OP_FLOOR, SKR_OP_CEIL,
     SKR_OP_TRUNC,    SKR_OP_ROUND,   SKR_OP_RINT,     SKR_OP_ISNAN, SKR_OP_ISINF,
@@ -84,18 +85,27 @@ static int64_t result_bytes(const DType* dtype, int count, const NArray* const* 
 /* The library's integer division is total, and Ruby's raises. */
 static void check_divisor(const DType* dtype, VALUE given, VALUE operand) {
   const bool is_safe =
-      is_number(given) ? element_from_ruby(dtype, given) != 0 : all_non_zero(dtype, operand);
+      is_number(given) ? element_from_ruby(dtype, given).low != 0 : all_non_zero(dtype, operand);
   if (!is_safe) {
     rb_raise(rb_eZeroDivError, "the divisor %s 0 as %" PRIsVALUE,
              is_number(given) ? "is" : "has an element that is", dtype->ruby_class);
   }
 }
 
-static VALUE apply(skr_op op, ID name, const DType* dtype, int count, const VALUE* values) {
-  if ((op_rows[op].dtypes >> dtype->code & 1) == 0) {
-    rb_raise(rb_eTypeError, "`%" PRIsVALUE "` isn't defined for %" PRIsVALUE, rb_id2str(name),
-             dtype->ruby_class);
+static void check_defined(skr_op op, ID name, const DType* dtype) {
+  const bool is_complex = dtype->kind == KIND_COMPLEX;
+  if (is_complex ? op_rows[op].takes_complex != 0 : (op_rows[op].dtypes >> dtype->code & 1) != 0) {
+    return;
   }
+  const bool orders = (op >= SKR_OP_MINIMUM && op <= SKR_OP_CLIP) ||
+                      (op >= SKR_OP_LESS && op <= SKR_OP_GREATER_EQUAL);
+  rb_raise(rb_eTypeError, "`%" PRIsVALUE "` isn't defined for %" PRIsVALUE "%s", rb_id2str(name),
+           dtype->ruby_class,
+           is_complex && orders ? ", which has no order; use real, imag or abs" : "");
+}
+
+static VALUE apply(skr_op op, ID name, const DType* dtype, int count, const VALUE* values) {
+  check_defined(op, name, dtype);
   Application call = {op, dtype->code, count, {0}};
   VALUE operands[MAX_OPERANDS] = {0};
   const NArray* arrays[MAX_OPERANDS];
@@ -164,7 +174,7 @@ static VALUE compute_math(const Operation* call) {
   const skr_op op = op_named(call->name);
   rb_check_arity(call->count, op_rows[op].arity, op_rows[op].arity);
   const DType* dtype = promote(call->count, call->operands);
-  dtype = dtype->kind == KIND_FLOAT ? dtype : dtype_of_code(SKR_F64);
+  dtype = is_inexact_type(dtype) ? dtype : dtype_of_code(SKR_F64);
   return apply(op, call->name, dtype, call->count, call->operands);
 }
 
@@ -185,8 +195,9 @@ static VALUE native_apply(int argc, VALUE* argv, VALUE native) {
 
 static VALUE narray_coerce(VALUE self, VALUE other) {
   const DType* dtype = promote(2, (VALUE[]){other, self});
-  return rb_assoc_new(
-      is_number(other) ? to_operand(dtype, other) : cast_to(dtype->ruby_class, dtype, other), self);
+  return rb_assoc_new(is_element(dtype, other) ? to_operand(dtype, other)
+                                               : cast_to(dtype->ruby_class, dtype, other),
+                      self);
 }
 
 static void define_op_method(VALUE narray, const char* name, skr_op op) {
@@ -208,7 +219,7 @@ void define_elementwise(VALUE skerry, VALUE narray, VALUE native) {
     op_rows[op].size = sizeof op_rows[op];
     check_status(skr_op_describe(op, &op_rows[op]));
     st_insert(op_of_name, rb_intern(op_rows[op].name), op);
-    if (op >= SKR_OP_SQRT) {
+    if (op >= SKR_OP_SQRT && (op < SKR_OP_CONJ || op > SKR_OP_COMPLEX)) {
       rb_define_singleton_method(math, op_rows[op].name, math_function, -1);
     }
   }

@@ -28,6 +28,7 @@ static VALUE native_concatenate(VALUE native, VALUE type, VALUE list, VALUE axis
   for (int32_t i = 0; i < count; ++i) {
     VALUE part = rb_ary_entry(list, i);
     NArray* array = narray_contents(&part);
+    check_cast(array->dtype, dtype);
     rb_ary_push(parts, part);
     handles[i] = array->handle;
     cost = cost_of_both(cost, evaluation_cost(array));

@@ -1,7 +1,6 @@
 #include "operations/statistics.h"
 
-#include "arrays/narray.h"
-#include "base/errors.h"
+#include "arrays/results.h"
 
 /* Each maker uses the fields that it needs. */
 typedef struct Question {
@@ -13,25 +12,16 @@ typedef struct Question {
   const double* numbers;
   skr_rank_options options;
   skr_side side;
+  bool wanted[MOST_RESULTS];
 } Question;
-
-/* The handle of an array, or 0 for nil. It adds to `cost`, and the caller keeps `*value` alive. */
-static skr_array operand(VALUE* value, Cost* cost) {
-  if (NIL_P(*value)) {
-    return 0;
-  }
-  NArray* array = narray_contents(value);
-  *cost = cost_of_both(*cost, evaluation_cost(array));
-  return array->handle;
-}
 
 /* `weights` and `row` may be nil. */
 static VALUE ask(Maker maker, Question question, VALUE array, VALUE weights, VALUE row) {
   const bool fits = question.count >= 0 && question.count <= INT64_MAX / 8;
   Cost cost = {.bytes = fits ? 8 * question.count : 0};
-  question.array = operand(&array, &cost);
-  question.weights = operand(&weights, &cost);
-  question.row = operand(&row, &cost);
+  question.array = optional_operand(&array, &cost);
+  question.weights = optional_operand(&weights, &cost);
+  question.row = optional_operand(&row, &cost);
   const VALUE result = narray_make(Qnil, maker, &question, cost);
   RB_GC_GUARD(array);
   RB_GC_GUARD(weights);
@@ -124,90 +114,52 @@ static VALUE native_search_sorted(VALUE native, VALUE sorted, VALUE values, VALU
   return ask(make_places, question, values, Qnil, sorted);
 }
 
-enum { MOST_ANSWERS = 4 };
-
-/* A call with several results. Each waits here until an object takes it. */
-typedef struct Survey {
-  Question question;
-  Work work;
-  Cost cost;
-  bool wanted[MOST_ANSWERS];
-  skr_array answers[MOST_ANSWERS];
-} Survey;
-
-static skr_status share_answer(const void* answer, skr_array* result) {
-  return skr_array_share(*(const skr_array*)answer, result);
-}
-
-static VALUE collect_answers(VALUE argument) {
-  Survey* survey = (Survey*)argument;
-  call_library(survey->work, survey, survey->cost);
-  const VALUE results = rb_ary_new();
-  for (int i = 0; i < MOST_ANSWERS; ++i) {
-    if (survey->answers[i] != 0) {
-      rb_ary_push(results, narray_make(Qnil, share_answer, &survey->answers[i], (Cost){0}));
-    }
-  }
-  return results;
-}
-
-static VALUE release_answers(VALUE argument) {
-  const Survey* survey = (const Survey*)argument;
-  for (int i = 0; i < MOST_ANSWERS; ++i) {
-    if (survey->answers[i] != 0) {
-      ignore_status(skr_array_release(survey->answers[i]));
-    }
-  }
-  return Qnil;
-}
-
-/* An Array of the results that the work gave. */
-static VALUE conduct(Survey survey, VALUE array, VALUE weights) {
-  survey.question.array = operand(&array, &survey.cost);
-  survey.question.weights = operand(&weights, &survey.cost);
-  const VALUE results = rb_ensure(collect_answers, (VALUE)&survey, release_answers, (VALUE)&survey);
+/* As `ask`, for an Array of `count` results. */
+static VALUE ask_for_several(int count, Maker maker, Question question, VALUE array,
+                             VALUE weights) {
+  Cost cost = {0};
+  question.array = optional_operand(&array, &cost);
+  question.weights = optional_operand(&weights, &cost);
+  const VALUE results = narray_make_several(count, maker, &question, cost);
   RB_GC_GUARD(array);
   RB_GC_GUARD(weights);
   return results;
 }
 
-static skr_status find_histogram(void* context) {
-  Survey* survey = context;
-  const Question* asked = &survey->question;
+static skr_status make_histogram(const void* context, skr_array* results) {
+  const Question* asked = context;
   return skr_histogram(asked->array, asked->weights, asked->count, asked->numbers, asked->dtype,
-                       &survey->answers[0], &survey->answers[1]);
+                       &results[0], &results[1]);
 }
 
 /* Gives the totals and the edges. The ends are both nil for the elements' own range. */
 static VALUE native_histogram(VALUE native, VALUE type, VALUE array, VALUE weights, VALUE bins,
                               VALUE first, VALUE last) {
   (void)native;
-  Survey survey = {.question = {.dtype = dtype_of_class(type)->code, .count = NUM2LL(bins)},
-                   .work = find_histogram};
+  Question question = {.dtype = dtype_of_class(type)->code, .count = NUM2LL(bins)};
   double range[2] = {0};
   if (!NIL_P(first) || !NIL_P(last)) {
     range[0] = NUM2DBL(first);
     range[1] = NUM2DBL(last);
-    survey.question.numbers = range;
+    question.numbers = range;
   }
-  return conduct(survey, array, weights);
+  return ask_for_several(2, make_histogram, question, array, weights);
 }
 
-static skr_status find_unique(void* context) {
-  Survey* survey = context;
-  skr_array* outputs[MOST_ANSWERS];
-  for (int i = 0; i < MOST_ANSWERS; ++i) {
-    outputs[i] = survey->wanted[i] ? &survey->answers[i] : NULL;
+static skr_status make_unique(const void* context, skr_array* results) {
+  const Question* asked = context;
+  skr_array* outputs[MOST_RESULTS];
+  for (int i = 0; i < MOST_RESULTS; ++i) {
+    outputs[i] = asked->wanted[i] ? &results[i] : NULL;
   }
-  return skr_unique(survey->question.array, outputs[0], outputs[3], outputs[2], outputs[1]);
+  return skr_unique(asked->array, outputs[0], outputs[3], outputs[2], outputs[1]);
 }
 
-/* Gives the values, and then those of the other three that are wanted. */
+/* Gives the values and then the other three, or nil for one that isn't wanted. */
 static VALUE native_unique(VALUE native, VALUE array, VALUE first, VALUE inverse, VALUE counts) {
   (void)native;
-  const Survey survey = {.work = find_unique,
-                         .wanted = {true, RTEST(first), RTEST(inverse), RTEST(counts)}};
-  return conduct(survey, array, Qnil);
+  const Question question = {.wanted = {true, RTEST(first), RTEST(inverse), RTEST(counts)}};
+  return ask_for_several(4, make_unique, question, array, Qnil);
 }
 
 void define_statistics(VALUE native) {

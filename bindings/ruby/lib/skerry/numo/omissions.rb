@@ -3,8 +3,7 @@
 module Skerry
   # The parts of Numo that Skerry leaves out, each of which says so when it is used.
   module Omissions
-    TYPES = { DComplex: "complex numbers", SComplex: "complex numbers",
-              RObject: "arrays of Ruby objects", Struct: "arrays of records" }.freeze
+    TYPES = { RObject: "arrays of Ruby objects", Struct: "arrays of records" }.freeze
     MAKERS = %i[new allocate [] cast asarray zeros ones eye linspace logspace from_binary
                 from_string new_like parse concatenate vstack hstack dstack column_stack
                 minimum maximum].freeze
@@ -32,8 +31,6 @@ module Skerry
         type = numo.const_set(name, Class.new(NArray))
         refuse(type.singleton_class, MAKERS, "#{what} (#{type})")
       end
-      numo.const_set(:Complex64, numo::DComplex)
-      numo.const_set(:Complex32, numo::SComplex)
       refuse(NArray.singleton_class, %i[debug= profile profile=], "Numo's debugging switches")
       refuse(NArray, %i[debug_info], "Numo's debug_info; try explain")
       Object.include(Require)

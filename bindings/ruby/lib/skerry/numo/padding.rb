@@ -60,10 +60,10 @@ module Skerry
 
     def element(item, missing)
       return missing if item.nil?
-      return item if (item in true | false) || (item.is_a?(Numeric) && item.real?)
+      return item if item in true | false | Numeric
 
-      raise TypeError, "an element is of class #{item.class}, not a real number, and Skerry " \
-                       "leaves out Numo's complex types and RObject"
+      raise TypeError, "an element is of class #{item.class}, not a number, and Skerry " \
+                       "leaves out Numo's RObject"
     end
 
     def pad(item, extents)
