@@ -64,6 +64,7 @@ NAMES: dict[str, Any] = {
     "pickle": pickle,
     "repeat_each": repeat_each,
     "running": running,
+    "windows": xp.lib.stride_tricks.sliding_window_view,
     # CuPy's sorts are all stable.
     "stable": {} if ON_GPU else {"kind": "stable"},
 }
@@ -139,7 +140,7 @@ class Operands(dict[str, Any]):
     def __missing__(self, name: str) -> Any:
         if name in self.makers:
             self[name] = self.makers[name]()
-        elif name in {"ndimage", "signal", "special"}:
+        elif name in {"fft", "ndimage", "signal", "special"}:
             self[name] = importlib.import_module(f"{'cupyx.' if ON_GPU else ''}scipy.{name}")
         elif hasattr(xp, name):
             self[name] = getattr(xp, name)

@@ -109,7 +109,7 @@ class ComplexTest < SkerryTest
     assert_equal [1i, 1i, -2], DComplex[1i, NAN, 2i].cumprod(nan: true).to_a
   end
 
-  def test_only_cov_conjugates
+  def test_of_the_products_only_cov_conjugates
     z = DComplex.cast(VALUES)
     assert_equal [VALUES.sum { _1 * _1 }] * 3, [z.dot(z), z.inner(z), z.mulsum(z)]
     assert_equal 2 + 1i, DFloat[1, 2].dot([1i, 1])
@@ -138,7 +138,7 @@ class ComplexTest < SkerryTest
 
   def test_convolution_takes_a_complex_image_or_mask
     assert_equal [[1i, 2 + 2i, 4]], SFloat[[1, 2]].convolve2d([[1i, 2]]).to_a
-    assert_equal [[-1 + 4i]], DComplex[[1i, 2i]].correlate2d([[1i, 2]], mode: :valid).to_a
+    assert_equal [[1 + 4i]], DComplex[[1i, 2i]].correlate2d([[1i, 2]], mode: :valid).to_a
     image = SComplex.new(5, 6).rand
     [[:gaussian_filter, 1], [:box_filter, 3], [:sobel_filter, 0]].each do |call|
       assert_close NArray.complex(image.real.send(*call), image.imag.send(*call)),

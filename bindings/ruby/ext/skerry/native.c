@@ -23,6 +23,7 @@
 #include "kernels/user_module.h"
 #include "operations/convolution.h"
 #include "operations/elementwise.h"
+#include "operations/fourier.h"
 #include "operations/joining.h"
 #include "operations/reduction.h"
 #include "operations/sequences.h"
@@ -58,6 +59,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_naming(native);
   define_padding(native);
   define_convolution(narray);
+  define_fourier(native);
   define_explanation(skerry, narray);
   define_stream(skerry);
   define_event(skerry);

@@ -21,7 +21,7 @@ module Skerry
     end
 
     def imag=(_values)
-      raise TypeError, "a #{self.class} has no imaginary parts to set"
+      raise TypeError, "a #{self.class} of shape #{shape} has no imaginary parts to set"
     end
 
     # rubocop:disable Naming/AccessorMethodName

@@ -49,6 +49,15 @@ module Skerry
 
     def broadcast_to(*shape) = Native.broadcast(self, shape.flatten)
 
+    # Runs of +length+ elements that start +step+ apart. The axis then counts them, and a new last
+    # axis runs along each. They are read-only if they overlap.
+    def windows(length, step: 1, axis: -1)
+      raise TypeError, "a window's length and step are Integers, not #{[length, step]}" unless
+        [length, step].all?(Integer)
+
+      Native.windows(self, length, step, Axes.one(self, axis))
+    end
+
     # One extent may be +true+ or +nil+, and is then worked out.
     def reshape(*extents) = Axes.reshaped(self, new_shape(extents)).dup
 

@@ -57,7 +57,8 @@ void narray_check_writable(VALUE value) {
                           frozen ? "a" : "a view of a", rb_obj_class(value));
   }
   if (array->repeats) {
-    rb_raise(rb_eArgError, "can't write through a broadcast view, of shape %+" PRIsVALUE,
+    rb_raise(rb_eArgError,
+             "can't write through a broadcast view or overlapping windows, of shape %+" PRIsVALUE,
              narray_ruby_shape(array));
   }
 }

@@ -29,7 +29,7 @@ typedef struct NArray {
   uint8_t lazy_writes; /* how many more small writes may leave it pending */
 
   bool inplace; /* it takes the results of operations on it */
-  bool repeats; /* it is a broadcast, or was taken from one */
+  bool repeats; /* it is a broadcast or overlapping windows, or was taken from them */
 } NArray;
 
 extern const rb_data_type_t narray_type;

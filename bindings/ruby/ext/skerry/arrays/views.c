@@ -79,6 +79,22 @@ static VALUE native_broadcast(VALUE native, VALUE array, VALUE extents) {
   return view;
 }
 
+static skr_status make_windows(const void* context, skr_array* view) {
+  const Viewing* viewing = context;
+  const int64_t* items = viewing->items;
+  return skr_array_windows(viewing->array, items[0], items[1], items[2], view);
+}
+
+/* The axis is counted from the first. */
+static VALUE native_windows(VALUE native, VALUE array, VALUE length, VALUE step, VALUE axis) {
+  (void)native;
+  const int64_t items[] = {NUM2LL(length), NUM2LL(step), NUM2LL(axis)};
+  const VALUE view = view_of(array, make_windows, 3, items);
+  NArray* windows = narray_of(view);
+  windows->repeats |= items[1] < items[0] && narray_extents(windows)[items[2]] > 1;
+  return view;
+}
+
 static skr_status make_reshape(const void* context, skr_array* view) {
   const Viewing* viewing = context;
   const skr_status status = skr_array_reshape(viewing->array, viewing->count, viewing->items, view);
@@ -110,6 +126,7 @@ void define_views(VALUE native) {
   rb_define_singleton_method(native, "transpose", native_transpose, 2);
   rb_define_singleton_method(native, "diagonal", native_diagonal, 4);
   rb_define_singleton_method(native, "broadcast", native_broadcast, 2);
+  rb_define_singleton_method(native, "windows", native_windows, 4);
   rb_define_singleton_method(native, "reshape", native_reshape, 2);
   rb_define_singleton_method(native, "selection", native_selection, 3);
   rb_define_singleton_method(native, "selection_of", native_selection_of, 1);
