@@ -17,6 +17,7 @@
 #include "skerry/explain.h"
 #include "skerry/fft.h"
 #include "skerry/join.h"
+#include "skerry/linalg.h"
 #include "skerry/memory.h"
 #include "skerry/module.h"
 #include "skerry/ops.h"

@@ -15,6 +15,7 @@
 #include "skerry/cpp/explain.hpp"
 #include "skerry/cpp/fft.hpp"
 #include "skerry/cpp/join.hpp"
+#include "skerry/cpp/linalg.hpp"
 #include "skerry/cpp/memory.hpp"
 #include "skerry/cpp/module.hpp"
 #include "skerry/cpp/ops.hpp"

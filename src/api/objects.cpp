@@ -37,4 +37,27 @@ Dims to_shape(int32_t rank, const int64_t* shape, DType type) {
   return dims;
 }
 
+void hand_over(std::initializer_list<std::pair<skr_array*, const Array*>> results) {
+  SmallVector<skr_array, 4> handles;
+  try {
+    for (const auto& [output, array] : results) {
+      handles.push_back(output != nullptr ? Arrays::add(*array) : 0);
+    }
+  } catch (...) {
+    for (const skr_array handle : handles) {
+      if (handle != 0) {
+        Arrays::remove(handle);
+      }
+    }
+    throw;
+  }
+  const skr_array* handle = handles.begin();
+  for (const auto& [output, array] : results) {
+    if (output != nullptr) {
+      *output = *handle;
+    }
+    ++handle;
+  }
+}
+
 }  // namespace skr::api

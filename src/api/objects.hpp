@@ -44,6 +44,9 @@ skr_status returning_array(skr_array* result, const Make& make) noexcept {
   });
 }
 
+/// Gives each array a handle in its output, unless that is null. If it fails, it gives none.
+void hand_over(std::initializer_list<std::pair<skr_array*, const Array*>> results);
+
 /// An entry point after which imported memory may be due back to its owner.
 template <class Body>
 skr_status repaying(const Body& body) noexcept {

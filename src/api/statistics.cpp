@@ -20,30 +20,6 @@ Weights to_weights(skr_array weights, skr_dtype dtype) {
   return {weights != 0 ? std::optional(Arrays::get(weights)) : std::nullopt, type};
 }
 
-/// Gives each array a handle in its output, unless that is null. If it fails, it gives none.
-void hand_over(std::initializer_list<std::pair<skr_array*, const Array*>> results) {
-  SmallVector<skr_array, 4> handles;
-  try {
-    for (const auto& [output, array] : results) {
-      handles.push_back(output != nullptr ? Arrays::add(*array) : 0);
-    }
-  } catch (...) {
-    for (const skr_array handle : handles) {
-      if (handle != 0) {
-        Arrays::remove(handle);
-      }
-    }
-    throw;
-  }
-  const skr_array* handle = handles.begin();
-  for (const auto& [output, array] : results) {
-    if (output != nullptr) {
-      *output = *handle;
-    }
-    ++handle;
-  }
-}
-
 }  // namespace
 
 skr_status skr_median(skr_array array, skr_dtype dtype, const skr_rank_options* options,

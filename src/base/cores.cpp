@@ -80,10 +80,11 @@ Cores Cores::first() const {
 
 void Cores::enter() const { sched_setaffinity(0, sizeof sets_, sets_.data()); }
 
-bool Cores::start_thread(void* (*work)(void*), void* argument, pthread_t& thread) const {
+bool Cores::start_thread(void* (*work)(void*), void* argument, pthread_t& thread,
+                         size_t stack_bytes) const {
   pthread_attr_t options;
   pthread_attr_init(&options);
-  pthread_attr_setstacksize(&options, 4 * MiB);
+  pthread_attr_setstacksize(&options, stack_bytes);
   sigset_t blocked;
   sigset_t before;
   sigfillset(&blocked);

@@ -23,7 +23,8 @@ class Cores {
   void enter() const;
 
   /// Starts a thread on them, which takes no signals. False if the system has no room for it.
-  bool start_thread(void* (*work)(void*), void* argument, pthread_t& thread) const;
+  bool start_thread(void* (*work)(void*), void* argument, pthread_t& thread,
+                    size_t stack_bytes = size_t{4} << 20) const;
 
  private:
   static Cores of(pid_t thread);

@@ -1,6 +1,7 @@
 #include "runtime/report.hpp"
 
 #include "backends/cpu/libraries/blas.hpp"
+#include "backends/cpu/libraries/lapack.hpp"
 #include "backends/cpu/map/loops.hpp"
 #include "backends/cuda/driver/driver.hpp"
 #include "backends/cuda/jit/compiler.hpp"
@@ -125,6 +126,7 @@ std::string describe_runtime() {
                        thread_count() == 1 ? "" : "s");
   });
   text += line("BLAS", cpu::Blas::describe);
+  text += line("LAPACK", cpu::Lapack::describe);
   const int gpus = gpu_count();
   for (int ordinal = 0; ordinal < gpus; ++ordinal) {
     text += line(device_name(SKR_DEVICE_CUDA + ordinal),
@@ -148,6 +150,7 @@ std::string describe_runtime() {
     };
     text += library_line("cuBLAS", cuda::ToolkitLibrary::Cublas);
     text += library_line("cuFFT", cuda::ToolkitLibrary::Cufft);
+    text += library_line("cuSOLVER", cuda::ToolkitLibrary::Cusolver);
   }
   text += line("kernel cache", [] { return setting_or("cache_dir", "off: HOME is not set"); });
   text += line("cache limit", [] { return settings::get("cache_limit"); });

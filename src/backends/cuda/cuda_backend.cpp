@@ -5,6 +5,8 @@
 
 #include "backends/cuda/general/stand_in.hpp"
 #include "backends/cuda/libraries/product_launch.hpp"
+#include "backends/cuda/linalg/library_solver.hpp"
+#include "backends/cuda/linalg/matrix_launch.hpp"
 #include "backends/cuda/map/custom_launch.hpp"
 #include "backends/cuda/map/map_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
@@ -130,6 +132,26 @@ void CudaBackend::run(const PackPlan& plan, Stream& stream) {
 void CudaBackend::run(const TallyPlan& plan, Stream& stream) {
   const Scratch scratch = scratch_on(memory(), stream);
   launcher_.launch(plan_launches(plan, gpu_.properties().multiprocessors, scratch), stream);
+}
+
+bool CudaBackend::can_run(const LinalgPlan& plan) {
+  return plan.is_tiny() || (cusolver_.is_installed() && library_can_run(plan, cusolver_) &&
+                            !(host_is_faster(plan, cusolver_) && host().can_run(plan)));
+}
+
+void CudaBackend::run(const LinalgPlan& plan, Stream& stream) {
+  const Scratch scratch = scratch_on(memory(), stream);
+  std::byte* fault = scratch(sizeof *plan.fault);
+  enqueue_store(fault, {&portable::linalg::no_fault, 1}, stream);
+  const auto wait = [&] { memory().download(plan.fault, fault, sizeof *plan.fault, stream); };
+  if (plan.is_tiny()) {
+    launcher_.launch(plan_tiny(plan, fault), stream);
+    return wait();
+  }
+  cusolver_.use(stream, [&](SolverSession& session) {
+    enqueue_by_library(plan, {session, launcher_, scratch, stream, fault});
+    wait();
+  });
 }
 
 bool CudaBackend::has_blas() { return cublas_.is_installed(); }

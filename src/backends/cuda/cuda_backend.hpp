@@ -2,6 +2,7 @@
 
 #include "backends/cuda/jit/launcher.hpp"
 #include "backends/cuda/libraries/cublas.hpp"
+#include "backends/cuda/libraries/cusolver.hpp"
 #include "backends/cuda/modules/module_loader.hpp"
 #include "plan/gpu_backend.hpp"
 
@@ -17,6 +18,7 @@ class CudaBackend final : public GpuBackend {
         compiler_(compiler),
         launcher_(device, std::move(compiler)),
         cublas_(device, compiler_),
+        cusolver_(device, compiler_),
         modules_(device) {}
 
   CudaDevice& gpu() const { return gpu_; }
@@ -33,6 +35,8 @@ class CudaBackend final : public GpuBackend {
   void run(const SearchPlan& plan, Stream& stream) override;
   void run(const PackPlan& plan, Stream& stream) override;
   void run(const TallyPlan& plan, Stream& stream) override;
+  void run(const LinalgPlan& plan, Stream& stream) override;
+  bool can_run(const LinalgPlan& plan) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const WindowPlan& plan, Stream& stream) override;
   void run(const FftPlan& plan, Stream& stream) override;
@@ -61,6 +65,7 @@ class CudaBackend final : public GpuBackend {
   const std::function<const Compiler&()> compiler_;
   Launcher launcher_;
   Cublas cublas_;
+  Cusolver cusolver_;
   ModuleLoader modules_;
 };
 

@@ -32,14 +32,18 @@ SharedLibrary open_for_the_cores() {
           "there is no BLAS"};
 }
 
-std::string install_command() {
+}  // namespace
+
+std::string Blas::install_command() {
   std::error_code error;
   return std::filesystem::exists("/usr/bin/dnf", error)
              ? "sudo dnf install openblas-threads"
              : "sudo apt-get install libopenblas0-pthread";
 }
 
-}  // namespace
+bool Blas::has_room_to_open() { return can_map(thread_bytes); }
+
+bool Blas::has_room_for(int64_t callers) { return can_map(callers * thread_bytes); }
 
 Blas::Blas() : library_(open_for_the_cores()) {
   library_.bind(f32, "sgemm_");
@@ -84,10 +88,9 @@ bool Blas::is_reference() const {
 std::string Blas::describe() {
   const Blas* blas = get();
   if (blas == nullptr) {
-    return can_map(thread_bytes)
-               ? "none, so matrix products on the CPU are slow; install one with: " +
-                     install_command()
-               : "none, since ulimit leaves no room for one";
+    return has_room_to_open() ? "none, so matrix products on the CPU are slow; install one with: " +
+                                    install_command()
+                              : "none, since ulimit leaves no room for one";
   }
   const char* (*configuration)() = nullptr;
   blas->library_.bind_optional(configuration, "openblas_get_config");

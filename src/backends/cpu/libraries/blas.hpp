@@ -17,6 +17,13 @@ class Blas {
 
   /// Which is in use, or why none is, with the command that installs a fast one if need be.
   static std::string describe();
+  static std::string install_command();
+
+  static bool has_room_to_open();
+  /// For this many threads to call it at once.
+  static bool has_room_for(int64_t callers);
+
+  const SharedLibrary& library() const { return library_; }
 
   /// The Fortran interface, which every BLAS has. It ends with the lengths of the two strings.
   template <class T>

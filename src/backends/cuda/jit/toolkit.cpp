@@ -37,6 +37,7 @@ constexpr Definition nvrtc{
     "NVRTC", "libnvrtc", "libnvrtc-builtins.so.{}.*", {"cuda-nvrtc", "cuda-runtime", "cuda-cccl"}};
 constexpr Definition cublas{"cuBLAS", "libcublas", "libcublasLt.so.{}", {"cublas"}};
 constexpr Definition cufft{"cuFFT", "libcufft", nullptr, {"cufft"}, 1};
+constexpr Definition cusolver{"cuSOLVER", "libcusolver", nullptr, {"cusolver"}, 1};
 
 /// The paths that match `pattern` after the literal `root`, in descending order.
 Strings matches(const std::string& root, const std::string& pattern) {
@@ -120,7 +121,7 @@ int newest_usable_major(int architecture) {
 }
 
 const Definition& definition_of(ToolkitLibrary which) {
-  static constexpr std::array all{nvrtc, cublas, cufft};
+  static constexpr std::array all{nvrtc, cublas, cufft, cusolver};
   return all[static_cast<size_t>(which)];
 }
 

@@ -9,7 +9,7 @@ namespace skr::cuda {
 
 class Compiler;
 
-enum class ToolkitLibrary : uint8_t { Nvrtc, Cublas, Cufft };
+enum class ToolkitLibrary : uint8_t { Nvrtc, Cublas, Cufft, Cusolver };
 
 /// Is given a copy and the number of its place. True ends the search. If it throws
 /// SKR_ERROR_NO_DEVICE, the copy counts as damaged.

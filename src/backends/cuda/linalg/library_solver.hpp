@@ -1,0 +1,25 @@
+#pragma once
+
+#include "backends/cuda/jit/launcher.hpp"
+#include "backends/cuda/libraries/cusolver.hpp"
+#include "plan/linalg_plan.hpp"
+
+/// Plans that aren't tiny, by cuSOLVER and cuBLAS.
+namespace skr::cuda {
+
+bool library_can_run(const LinalgPlan& plan, const Cusolver& cusolver);
+
+/// Whether it would be many small calls, which LAPACK and the host's threads do sooner.
+bool host_is_faster(const LinalgPlan& plan, const Cusolver& cusolver);
+
+struct SolverMeans {
+  SolverSession& session;
+  Launcher& launcher;
+  const Scratch& scratch;
+  Stream& stream;
+  std::byte* fault;  ///< the word that the work lowers
+};
+
+void enqueue_by_library(const LinalgPlan& plan, const SolverMeans& means);
+
+}  // namespace skr::cuda

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ops/reduce.hpp"
+
+namespace skr::linalg {
+
+enum class NormKind : uint8_t { Euclidean, Order, Nuclear };
+
+/// As skr_norm.
+Array norm(Backends& backends, const Array& array, NormKind kind, double order,
+           const ReduceOptions& options);
+
+/// Of the magnitudes, in f64.
+Array sum_of_squares(Backends& backends, const Array& array, const ReduceOptions& options);
+
+}  // namespace skr::linalg
