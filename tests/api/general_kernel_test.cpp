@@ -54,7 +54,7 @@ TEST_F(GeneralKernel, DoesEveryOpAndCast) {
     for (skr_op op = 0; op < ops; ++op) {
       auto info = skerry::detail::sized<skr_op_info>();
       ok(skr_op_describe(op, &info));
-      if ((info.dtypes >> type & 1) != 0) {
+      if ((info.dtypes >> type & 1) != 0 && info.gives_complex == 0) {
         expect_same_bits(
             [&] {
               return skerry::detail::array_of(skr_apply, op, info.arity, handles.data(), type);

@@ -49,7 +49,7 @@ class RandomArguments {
   /// The length of a list that has `usual` items: never more, unless it is past SKR_MAX_RANK.
   int32_t length(int32_t usual) { return rarely() ? one_of({0, -1, INT32_MIN}) : usual; }
   double real();
-  skr_dtype dtype() { return one_in(2) ? SKR_F64 : constant(SKR_F64 + 1); }
+  skr_dtype dtype() { return one_in(2) ? SKR_F64 : constant(SKR_CF64 + 1); }
   skr_device device();
   int32_t rank();
   /// More than SKR_MAX_RANK numbers.

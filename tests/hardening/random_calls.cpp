@@ -43,7 +43,7 @@ void RandomProgram::add_runtime_calls() {
   CALL(skr_explain_begin);
   CALL(skr_explain_end, or_null(room<Text>()));
   CALL(skr_op_count, or_null(room<int32_t>()));
-  CALL(skr_op_describe, constant(SKR_OP_ERFC + 1), or_null(sized<skr_op_info>()));
+  CALL(skr_op_describe, constant(SKR_OP_COMPLEX + 1), or_null(sized<skr_op_info>()));
 }
 
 void RandomProgram::add_memory_calls() {
@@ -131,7 +131,7 @@ void RandomProgram::add_creation_calls() {
     const int32_t axes = rank();
     const int64_t* extents = shape();
     const int64_t* strides = one_in(3) ? nullptr : numbers(-5, 5);
-    auto* middle = reinterpret_cast<char*>(&wrapped_[most_elements / 2]) + (rarely() ? 1 : 0);
+    auto* middle = reinterpret_cast<char*>(&wrapped_[most_elements]) + (rarely() ? 1 : 0);
     // Not as bools, which other writes would make invalid.
     const skr_status status = skr_array_wrap(std::max<skr_dtype>(dtype(), SKR_I8), axes, extents,
                                              strides, or_null(middle), device(), new_array());
@@ -160,7 +160,7 @@ void RandomProgram::add_creation_calls() {
 void RandomProgram::add_access_calls() {
   CALL_BY(skr_array_download, [&] {
     const skr_array source = array();
-    static std::array<double, most_elements> values;
+    static std::array<double, 2 * most_elements> values;
     return skr_array_download(source, or_null(values.data()), bytes_of(source, true));
   });
   CALL_BY(skr_array_get_element, [&] {

@@ -12,8 +12,8 @@ using test::ok;
 RandomProgram::RandomProgram(uint64_t seed, const std::filesystem::path& folder)
     : RandomArguments(seed),
       symbol_(test::allocate(16)),
-      data_(most_elements),
-      wrapped_(most_elements),
+      data_(2 * most_elements),
+      wrapped_(2 * most_elements),
       file_(folder / "array.npy") {
   std::ranges::generate(data_, [&] { return one_in(3) ? real() : 0; });
   add_runtime_calls();
@@ -96,7 +96,7 @@ int64_t RandomProgram::bytes_of(skr_array array, bool all) {
   if (skr_array_describe(array, &info) != SKR_OK || rarely()) {
     return number(0, 16);
   }
-  constexpr std::array<int64_t, SKR_F64 + 1> widths{1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
+  constexpr std::array<int64_t, SKR_CF64 + 1> widths{1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8, 16};
   return widths.at(static_cast<size_t>(info.dtype)) * (all ? info.count : 1);
 }
 

@@ -22,6 +22,18 @@ struct Plain {
   using Type = std::conditional_t<std::is_enum_v<T>, int, T>;
   static_assert(sizeof(std::conditional_t<std::is_enum_v<T>, T, int>) == sizeof(int));
 };
+template <>
+struct Plain<cuComplex> {
+  using Type = Complex<float>;
+};
+template <>
+struct Plain<cuDoubleComplex> {
+  using Type = Complex<double>;
+};
+template <class T>
+struct Plain<const T> {
+  using Type = const typename Plain<T>::Type;
+};
 template <class T>
 struct Plain<T*> {
   using Type = typename Plain<T>::Type*;

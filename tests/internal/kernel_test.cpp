@@ -115,16 +115,19 @@ void store(MapPlan& plan, uint16_t step) {
   plan.expression.add_store(step, memory.data(), dense_strides(plan.expression.shape));
 }
 
+/// An op of two operands that the type has.
+Op binary_op(DType type) { return is_complex(type) ? Op::multiply : Op::maximum; }
+
 /// A load, plus a scalar, plus a counter.
 Expression sum_of_three(DType type, const Dims& shape, const Dims& strides) {
-  Expression expression{shape, {}, {{memory.data(), type, strides}}, {0}, {}, {}};
+  Expression expression{shape, {}, {{memory.data(), type, strides}}, {0, 0}, {}, {}};
   expression.append({Step::Kind::Load, Op::copy, type, type, {0}});
   expression.append({Step::Kind::Scalar, Op::copy, type, type, {0}});
-  expression.append({Step::Kind::Apply, Op::maximum, type, type, {0, 1}});
+  expression.append({Step::Kind::Apply, binary_op(type), type, type, {0, 1}});
   expression.operands.push_back({nullptr, DType::I64, dense_strides(shape)});
   expression.append({Step::Kind::Count, Op::copy, DType::I64, DType::I64, {1}});
   expression.append({Step::Kind::Cast, Op::copy, type, DType::I64, {3}});
-  expression.append({Step::Kind::Apply, Op::minimum, type, type, {2, 4}});
+  expression.append({Step::Kind::Apply, binary_op(type), type, type, {2, 4}});
   return expression;
 }
 
@@ -149,13 +152,16 @@ TEST_F(KernelFamilies, EveryOpAndCastCompilesForEveryType) {
     for (size_t op = 0; op < op_table.size(); ++op) {
       if (contains(op_table[op].types, type)) {
         const auto name = static_cast<Op>(op);
+        const uint16_t first = plan.expression.cast(0, operand_type(name, type, 0));
         store(plan, plan.expression.append(
-                        {Step::Kind::Apply, name, result_type(name, type), type, {0, 2, 5}}));
+                        {Step::Kind::Apply, name, result_type(name, type), type, {first, 2, 5}}));
       }
     }
     for (size_t to = 0; to < dtype_count; ++to) {
-      store(plan, plan.expression.append(
-                      {Step::Kind::Cast, Op::copy, static_cast<DType>(to), type, {0}}));
+      if (can_cast(type, static_cast<DType>(to))) {
+        store(plan, plan.expression.append(
+                        {Step::Kind::Cast, Op::copy, static_cast<DType>(to), type, {0}}));
+      }
     }
     expect_compiles(plan_launch(plan));
   }
@@ -197,7 +203,7 @@ Expression shifted_sum(DType type, const Dims& shape, std::initializer_list<uint
   for (const uint16_t axis : axes) {
     const uint16_t moved =
         expression.append({Step::Kind::Shift, Op::copy, type, type, {value, axis, 1}});
-    value = expression.append({Step::Kind::Apply, Op::maximum, type, type, {value, moved}});
+    value = expression.append({Step::Kind::Apply, binary_op(type), type, type, {value, moved}});
   }
   value = expression.append({Step::Kind::Choose, Op::copy, type, type, {value, 0, 1}});
   expression.add_store(value, memory.data(), dense_strides(shape));
@@ -301,11 +307,41 @@ TEST_F(KernelFamilies, EveryAccumulatorCompiles) {
   }
 }
 
-TEST_F(KernelFamilies, TheGeneralKernelCompiles) {
-  const MapPlan plan = map_of(sum_of_three(DType::F32, {1000}, {1}));
-  const Launch launch = stand_in_for(plan).launches.at(0);
-  expect_compiles(launch, *architectures().begin());
-  expect_compiles(launch, *architectures().rbegin());
+TEST_F(KernelFamilies, BothFormsOfTheGeneralKernelCompile) {
+  for (const DType type : {DType::F32, DType::CF32}) {
+    const MapPlan plan = map_of(sum_of_three(type, {1000}, {1}));
+    const Launch launch = stand_in_for(plan).launches.at(0);
+    expect_compiles(launch, *architectures().begin());
+    expect_compiles(launch, *architectures().rbegin());
+  }
+}
+
+TEST_F(KernelFamilies, EachPassTakesComplexNumbers) {
+  std::byte* const at = memory.data();
+  const int oldest = *architectures().begin();
+  for (const DType type : {DType::CF32, DType::CF64}) {
+    MapPlan turned = map_of(sum_of_three(type, {300, 300}, {1, 300}));
+    turned.surround = {at, at, size_of(type), {Layout::dense({7})}};
+    expect_compiles(plan_launch(turned), oldest);
+    const auto stencil = StencilPlan::of(shifted_sum(type, {64, 64, 200}, {0, 1, 2}));
+    EXPECT_TRUE(stencil.has_value());
+    if (stencil) {
+      expect_compiles(plan_launch(*stencil, 100), oldest);
+    }
+    Expression rows = sum_of_three(type, {10, 4000}, {4000, 1});
+    const uint16_t total = rows.append({Step::Kind::Reduce, Op::copy, type, type, {5}});
+    rows.add_store(rows.append({Step::Kind::Apply, Op::divide, type, type, {5, total}}), at,
+                   {4000, 1});
+    expect_compiles(plan_launch(RowsPlan(rows, size_of(type)), shared_limit_of(oldest), 100),
+                    oldest);
+    for (const Reduction reduction : {Reduction::Sum, Reduction::Product}) {
+      const Accumulation work{
+          reduction, sum_of_three(type, {8000}, {1}), 5, 1, 8000, 1, size_of(type), at};
+      expect_compiles(plan_launches(ReducePlan{work}, 100, any_memory)[0], oldest);
+      expect_compiles(plan_launches(ScanPlan{work}, 100, any_memory)[0], oldest);
+    }
+    expect_compiles(plan_launch(PackPlan{at, 100, at, at, at, size_of(type)}), oldest);
+  }
 }
 
 TEST_F(KernelFamilies, SortsCompile) {

@@ -76,14 +76,13 @@ class DLPackWithNumPy(unittest.TestCase):
         self.assertEqual(skerry.live_bytes(), before)
 
     def test_a_refused_tensor_is_still_numpys_to_delete(self) -> None:
-        for dtype in ("f2", "c8"):
-            values = np.zeros(3, dtype)
-            alive = weakref.ref(values)
-            with self.assertRaisesRegex(skerry.Error, "no type like") as caught:
-                skerry.from_dlpack(values)
-            self.assertEqual(caught.exception.status, skerry.ERROR_TYPE)
-            del values, caught
-            self.assertIsNone(alive())
+        values = np.zeros(3, "f2")
+        alive = weakref.ref(values)
+        with self.assertRaisesRegex(skerry.Error, "no type like") as caught:
+            skerry.from_dlpack(values)
+        self.assertEqual(caught.exception.status, skerry.ERROR_TYPE)
+        del values, caught
+        self.assertIsNone(alive())
 
     def test_python_exits_cleanly_with_tensors_alive(self) -> None:
         script = (

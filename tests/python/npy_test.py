@@ -67,7 +67,7 @@ class NpyFiles(unittest.TestCase):
         assert_same(skerry.load(self.path).download(), np.arange(3))
 
     def test_other_types_are_refused_by_name(self) -> None:
-        for dtype in ("<f2", "<c8", "<c16", "<f16", "<U3", "|S3", "<M8", "|V4"):
+        for dtype in ("<f2", "<c32", "<f16", "<U3", "|S3", "<M8", "|V4"):
             with self.subTest(dtype):
                 np.save(self.path, np.zeros(2, dtype))
                 self.assert_refused(f"{dtype[1:]}' is not supported")

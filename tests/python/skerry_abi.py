@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 TYPES = [
-    np.dtype(code) for code in ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"]
+    np.dtype(code)
+    for code in ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16"]
 ]
 DEFAULT, CPU, CUDA = 0, 1, 2
 ERROR_TYPE, ERROR_FILE = 4, 15

@@ -136,6 +136,10 @@ const std::vector<OpCase>& op_cases() {
       {SKR_OP_ATANH, "atanh", 1, floats, false, REAL(std::atanh(a)),    nullptr, {1, 3, 2}},
       {SKR_OP_ERF,   "erf",   1, floats, false, REAL(std::erf(a)),      nullptr, {1, 2, 2}},
       {SKR_OP_ERFC,  "erfc",  1, floats, false, REAL(std::erfc(a)),     nullptr, {2, 4, 5}},
+      {SKR_OP_CONJ,  "conj",  1, numbers, false, REAL(a), INTEGER(a)},
+      {SKR_OP_REAL,  "real",  1, floats, false, REAL(a)},
+      {SKR_OP_IMAG,  "imag",  1, floats, false, REAL(0 * (a == 0))},
+      {SKR_OP_ANGLE, "angle", 1, floats, false, REAL(std::atan2(0.0L, a))},
   };
   // clang-format on
   return cases;

@@ -34,7 +34,7 @@ struct OpCase {
   Number expected(skr_dtype dtype, Number a, Number b, Number c) const;
 };
 
-/// In the order of skr_op.
+/// In the order of skr_op, up to SKR_OP_COMPLEX, whose result no Number can hold.
 const std::vector<OpCase>& op_cases();
 
 }  // namespace test

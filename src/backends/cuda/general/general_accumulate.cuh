@@ -184,7 +184,8 @@ struct GeneralReduction {
 
   /// A section for each sweep, which computes again whatever it needs but the earlier totals.
   static __noinline__ void sweep_rows(const Arguments& arguments) {
-    __shared__ Bits finished[accumulate_threads];
+    // The second form has no room in shared memory for slots of their own.
+    Bits* finished = reinterpret_cast<Bits*>(shared_accumulators<Accumulator>());
     const GeneralFrame& frame = arguments.frame;
     const Share<i64> share(arguments.split);
     const i64 length = arguments.split.length * frame.group;
@@ -193,9 +194,10 @@ struct GeneralReduction {
     for (int i = 0; i < int(frame.section_count); ++i) {
       const Section& section = frame.sections[i];
       if (section.accumulator != Section::no_accumulator) {
-        finished[threadIdx.x] = total(arguments, share, i, 0, totals)
-                                    .finish(from_bits<f64>(frame.words[section.divisor]))
-                                    .bits;
+        const AnyValue own = total(arguments, share, i, 0, totals)
+                                 .finish(from_bits<f64>(frame.words[section.divisor]));
+        __syncthreads();
+        finished[threadIdx.x] = own.bits;
         __syncthreads();
         totals[i] = finished[threadIdx.x - share.y];
         continue;
