@@ -8,7 +8,7 @@
 static VALUE arithmetic_sequence_class;
 
 bool is_sequence(VALUE value) {
-  return !RB_SPECIAL_CONST_P(value) && !RB_TYPE_P(value, T_ARRAY) &&
+  return !RB_SPECIAL_CONST_P(value) && !RB_TYPE_P(value, T_ARRAY) && !RB_TYPE_P(value, T_COMPLEX) &&
          (RTEST(rb_obj_is_kind_of(value, rb_cRange)) ||
           RTEST(rb_obj_is_kind_of(value, arithmetic_sequence_class)));
 }
