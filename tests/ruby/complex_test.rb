@@ -26,7 +26,7 @@ class ComplexTest < SkerryTest
       [SFloat[1], 1i] => SComplex, [Int8[1], 1i] => DComplex }.each do |(a, b), type|
       assert_equal [type] * 3, [(a * b).class, (b / a).class, a.class.upcast(b.class)]
     end
-    assert_equal [1i, 4], (SFloat[1, 2] * [1i, 2]).to_a
+    assert_equal [0.5, 2i], (SFloat[1, 2] * [1/2r, 1i]).to_a
     assert_equal [DComplex] * 3, [NArray[1, 2i], NArray.cast(1i), NArray[1/2r, 2i]].map(&:class)
     assert_operator DFloat[1, 2], :==, [1 + 0.0i, 2]
     refute_operator DFloat[1, 2], :==, [1 + 1i, 2]

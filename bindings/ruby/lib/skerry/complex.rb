@@ -10,7 +10,8 @@ module Skerry
     # The classes' own methods.
     module Makers
       def linspace(first, last, count = 100)
-        complex(*ComplexArray.by_part(first, last) { |*ends| DFloat.linspace(*ends, count) })
+        parts = ComplexArray.by_part(first, last) { |*ends| DFloat.linspace(*ends, count) }
+        cast(complex(*parts))
       end
 
       def logspace(first, last, count = 100, base = 10)

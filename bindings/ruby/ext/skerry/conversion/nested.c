@@ -138,7 +138,14 @@ VALUE pack_rectangular(VALUE list, const DType* dtype, Shape* shape) {
   return RB_GC_GUARD(packed);
 }
 
-enum { SMALL_INTEGERS = 1, LARGE_INTEGERS = 2, FLOATS = 4, COMPLEXES = 8, OTHERS = 16 };
+enum {
+  SMALL_INTEGERS = 1,
+  LARGE_INTEGERS = 2,
+  FLOATS = 4,
+  COMPLEXES = 8,
+  OTHERS = 16,
+  TOO_DEEP = 32
+};
 
 static int kinds_in(VALUE item, int32_t depth) {
   if (FIXNUM_P(item)) {
@@ -148,11 +155,14 @@ static int kinds_in(VALUE item, int32_t depth) {
   if (RB_FLOAT_TYPE_P(item)) {
     return FLOATS;
   }
-  if (!RB_TYPE_P(item, T_ARRAY) || depth == SKR_MAX_RANK) {
+  if (!RB_TYPE_P(item, T_ARRAY)) {
     return RB_TYPE_P(item, T_COMPLEX) ? COMPLEXES : OTHERS;
   }
+  if (depth == SKR_MAX_RANK) {
+    return TOO_DEEP;
+  }
   int kinds = 0;
-  for (long i = 0; i < RARRAY_LEN(item) && kinds < OTHERS; ++i) {
+  for (long i = 0; i < RARRAY_LEN(item) && kinds < TOO_DEEP; ++i) {
     kinds |= kinds_in(RARRAY_AREF(item, i), depth + 1);
   }
   return kinds;

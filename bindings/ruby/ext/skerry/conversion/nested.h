@@ -19,7 +19,7 @@ VALUE pack_rectangular(VALUE list, const DType* dtype, Shape* shape);
  * anything else among them it is NULL. */
 const DType* dtype_of_plain_numbers(VALUE value);
 
-/* Whether it is a Complex, or nested Arrays with one before any item that isn't such a number. */
+/* Whether it is a Complex, or nested Arrays with one among their items. */
 bool holds_complex(VALUE value);
 
 void prepare_nested(void);
