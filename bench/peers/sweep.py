@@ -126,6 +126,8 @@ class Operands(dict[str, Any]):
             "once": lambda: xp.arange(n, dtype=np.int64) * 2654435761 % n,
             "row": lambda: self["b"][0].copy(),
             "col": lambda: self["b"][:, :1].copy(),
+            "dominant": lambda: self["a"] + xp.eye(last, dtype=t) * last,
+            "positive": lambda: self["dominant"] + self["dominant"].swapaxes(-2, -1).conj(),
             "weights": lambda: self["b"].astype(np.float64),
             "bytes": lambda: binary(
                 xp.packbits(self["a"], bitorder="little") if t.kind == "b" else self["a"]
@@ -140,8 +142,9 @@ class Operands(dict[str, Any]):
     def __missing__(self, name: str) -> Any:
         if name in self.makers:
             self[name] = self.makers[name]()
-        elif name in {"fft", "ndimage", "signal", "special"}:
-            self[name] = importlib.import_module(f"{'cupyx.' if ON_GPU else ''}scipy.{name}")
+        elif name in {"fft", "ndimage", "scipy_linalg", "signal", "special"}:
+            package = "cupyx.scipy" if ON_GPU else "scipy"
+            self[name] = importlib.import_module(f"{package}.{name.removeprefix('scipy_')}")
         elif hasattr(xp, name):
             self[name] = getattr(xp, name)
         else:

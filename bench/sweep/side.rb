@@ -66,6 +66,8 @@ module Sweep
     operand(:once) { Int64.new(n).seq * 2_654_435_761 % n }
     operand(:row) { b[0, true].dup }
     operand(:col) { b[true, 0..0].dup }
+    operand(:dominant) { a + (t.eye(shape[-1]) * shape[-1]) }
+    operand(:positive) { dominant + dominant.swapaxes(-2, -1).conj }
     operand(:weights) { DFloat.cast(b) }
     operand(:bytes) { a.to_binary }
     operand(:list) { a.to_a }

@@ -39,7 +39,7 @@ module Sweep
     private
 
     def operations
-      [Skerry::NArray, Skerry::Bit, Skerry::NMath, Skerry::FFT].flat_map do |owner|
+      [Skerry::NArray, Skerry::Bit, Skerry::NMath, Skerry::FFT, Skerry::Linalg].flat_map do |owner|
         owner.public_instance_methods(false).map { owner.instance_method(_1) } +
           owner.singleton_methods(false).map { owner.method(_1) }
       end

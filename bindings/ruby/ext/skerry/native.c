@@ -25,6 +25,7 @@
 #include "operations/elementwise.h"
 #include "operations/fourier.h"
 #include "operations/joining.h"
+#include "operations/linear_algebra.h"
 #include "operations/reduction.h"
 #include "operations/sequences.h"
 #include "operations/statistics.h"
@@ -60,6 +61,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_padding(native);
   define_convolution(narray);
   define_fourier(native);
+  define_linear_algebra(native);
   define_explanation(skerry, narray);
   define_stream(skerry);
   define_event(skerry);

@@ -7,7 +7,7 @@ VALUE shape_error;
 VALUE cast_error;
 
 /* Statuses without an entry raise Skerry::Error itself. */
-static VALUE class_of_status[SKR_ERROR_FILE + 1];
+static VALUE class_of_status[SKR_ERROR_LINALG + 1];
 
 void outcome_record(Outcome* outcome, skr_status status) {
   outcome->status = status;
@@ -21,7 +21,7 @@ void outcome_check(const Outcome* outcome) {
   if (status == SKR_OK) {
     return;
   }
-  const bool listed = status > 0 && status <= SKR_ERROR_FILE && class_of_status[status] != 0;
+  const bool listed = status > 0 && status <= SKR_ERROR_LINALG && class_of_status[status] != 0;
   rb_exc_raise(rb_exc_new_str(listed ? class_of_status[status] : skerry_error,
                               rb_utf8_str_new_cstr(outcome->message)));
 }
@@ -51,6 +51,7 @@ void define_errors(VALUE skerry, VALUE narray) {
   classes[SKR_ERROR_NOT_SUPPORTED] =
       rb_define_class_under(skerry, "NotSupportedError", skerry_error);
   classes[SKR_ERROR_FILE] = rb_define_class_under(skerry, "FileError", skerry_error);
+  classes[SKR_ERROR_LINALG] = rb_define_class_under(skerry, "LinalgError", skerry_error);
   classes[SKR_ERROR_DEVICE] = device_error;
   classes[SKR_ERROR_NO_DEVICE] = rb_define_class_under(skerry, "NoDeviceError", device_error);
   classes[SKR_ERROR_DEVICE_LOST] = rb_define_class_under(skerry, "DeviceLostError", device_error);
