@@ -64,7 +64,7 @@ NAMES: dict[str, Any] = {
     "pickle": pickle,
     "repeat_each": repeat_each,
     "running": running,
-    "windows": xp.lib.stride_tricks.sliding_window_view,
+    "windows": lambda array, length: xp.lib.stride_tricks.sliding_window_view(array, length),
     # CuPy's sorts are all stable.
     "stable": {} if ON_GPU else {"kind": "stable"},
 }

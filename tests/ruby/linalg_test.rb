@@ -8,10 +8,13 @@ class LinalgTest < SkerryTest
   TALL = [[1, 0], [1, 1], [1, 2]].freeze
   SINGULAR = [[1, 2], [2, 4]].freeze
 
-  def setup
-    Linalg.svdvals(DFloat.eye(40))
-  rescue Skerry::NoDeviceError
-    skip "LAPACK isn't installed"
+  # Which calls need LAPACK depends on the device and on the sizes.
+  def capture_exceptions
+    super do
+      yield
+    rescue Skerry::NoDeviceError => e
+      e.message.include?("LAPACK") ? skip("LAPACK isn't installed") : raise
+    end
   end
 
   def test_solve_takes_a_vector_or_columns_and_broadcasts_a_batch
