@@ -6,7 +6,8 @@ module checks
                     skr_real64, skr_type, reshape, size
   implicit none(type, external)
   private
-  public :: run, skip, finish, expect, same, truths, refused, failed_with, has_gpu, pattern
+  public :: run, skip, finish, expect, same, same_complex, truths, refused, failed_with
+  public :: has_gpu, pattern
 
   integer :: passed = 0, failed = 0, skipped = 0, checks_made = 0, faults = 0
   logical :: skipping = .false.
@@ -110,6 +111,21 @@ contains
     call expect(all(values == flat .or. abs(values - flat) <= allowed*max(1.0_real64, abs(flat)) &
                     .or. (ieee_is_nan(values) .and. ieee_is_nan(flat))), trim(message))
   end subroutine same
+
+  !> In array element order, the elements are the wanted ones but for rounding.
+  subroutine same_complex(got, wanted)
+    type(skr_array), intent(in) :: got
+    complex(real64), intent(in) :: wanted(:)
+    complex(real64) :: values(size(wanted))
+    character(200) :: message
+    integer :: stat
+    call skr_assign(values, reshape(got, [size(wanted)]), stat, message)
+    call expect(stat == 0, trim(message))
+    if (stat /= 0) return
+    call expect(size(got) == size(wanted), "size")
+    write (message, "(*(g0, 1x))") "got", values(1), "for", wanted(1)
+    call expect(all(abs(values - wanted) <= 1d-13*max(1d0, maxval(abs(wanted)))), trim(message))
+  end subroutine same_complex
 
   subroutine truths(got, wanted)
     type(skr_array), intent(in) :: got

@@ -179,8 +179,8 @@ contains
     a = i
     call refused(a + [1], skr_error_shape, "+: shapes (6) and (1) don't conform")
     call refused(a*spread(a, 2, 2), skr_error_shape, "*: shapes (6) and (6,2) don't conform")
-    call refused(1 + sqrt(a), skr_error_type, "sqrt takes reals, not integer(4)")
-    call refused((a > 0) + 1, skr_error_type, "+ takes integers or reals, not logical")
+    call refused(1 + sqrt(a), skr_error_type, "sqrt takes reals or complex numbers, not integer(4)")
+    call refused((a > 0) + 1, skr_error_type, "+ takes numbers, not logical")
     call refused(a .and. .true., skr_error_type, ".and. takes logicals, not integer(4)")
     call refused(merge(a, 0, a), skr_error_type, "a mask takes logicals")
     call refused(merge(a, a > 0, a > 0), skr_error_type, "can't convert logical")

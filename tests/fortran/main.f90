@@ -1,10 +1,13 @@
 program tests
   use assignment_tests, only: test_assignment
   use checks, only: finish
+  use complex_tests, only: test_complex
   use convolution_tests, only: test_convolution
   use elemental_tests, only: test_elementals
+  use fourier_tests, only: test_fourier
   use kernel_tests, only: test_kernels
   use lifetime_tests, only: test_lifetimes
+  use linalg_tests, only: test_linalg
   use npy_tests, only: test_npy
   use program_tests, only: go_wrong, test_programs
   use reduction_tests, only: test_reductions
@@ -23,10 +26,13 @@ program tests
   end if
   call test_assignment()
   call test_elementals()
+  call test_complex()
   call test_shapes()
   call test_reductions()
   call test_statistics()
   call test_convolution()
+  call test_fourier()
+  call test_linalg()
   call test_lifetimes()
   call test_statements()
   call test_streams()

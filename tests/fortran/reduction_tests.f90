@@ -111,7 +111,7 @@ contains
     call refused(sum(a, 0), skr_error_index, "sum: there is no dimension 0 in rank 2")
     call refused(maxval(a, 3), skr_error_index, "maxval: there is no dimension 3")
     call refused(maxloc(a, -1), skr_error_index, "maxloc: there is no dimension -1")
-    call refused(sum(a > 0), skr_error_type, "sum takes integers or reals, not logical")
+    call refused(sum(a > 0), skr_error_type, "sum takes numbers, not logical")
     call refused(any(a, 1), skr_error_type, "any takes logicals")
     call refused(sum(a, mask=transpose(a) > 0), skr_error_shape, "sum: shapes (3,4) and (4,3)")
     call refused(matmul(a, a), skr_error_shape, "can't multiply shape (3,4) by shape (3,4)")

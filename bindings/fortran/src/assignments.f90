@@ -6,10 +6,9 @@ module skerry_assignments
   use, intrinsic :: iso_fortran_env, only: int64
   use skerry_c, only: c_array_full, c_array_share, c_array_to_device, c_assign, c_eval, &
                       c_eval_later, device_default
-  use skerry_holders, only: copy_of, hold, holder, is_owner, release, usable_handle
+  use skerry_holders, only: assigned_part, copy_of, hold, holder, is_owner, release, usable_handle
   use skerry_outcomes, only: check, ok, outcome
   use skerry_transfers, only: require_assignable, reversed
-  use skerry_types, only: require_convertible
   implicit none(type, external)
   private
   public :: assign, zeros, make_writable, note_change
@@ -23,7 +22,8 @@ contains
     integer(int64), intent(in) :: extents(:)
     handle = 0
     if (.not. ok(o)) return
-    call check(o, c_array_full(dtype, size(extents), reversed(extents), [0_int64], device, handle))
+    call check(o, c_array_full(dtype, size(extents), reversed(extents), [0_int64, 0_int64], &
+                               device, handle))
   end function zeros
 
   subroutine assign(o, variable, value, at_once)
@@ -55,9 +55,9 @@ contains
     type(holder), intent(in) :: value
     integer, intent(in) :: dtype, placement
     logical, intent(in) :: at_once
-    integer(int64) :: source, made, converted
+    integer(int64) :: source, made, converted, part
     source = usable_handle(o, value)
-    call require_convertible(o, value%dtype, dtype)
+    source = assigned_part(o, source, value%dtype, dtype, part)
     if (.not. ok(o)) return
     made = 0
     if (source == value%original .and. dtype == value%dtype .and. &
@@ -71,6 +71,7 @@ contains
       if (ok(o)) call check(o, c_array_to_device(converted, placement, made))
       call release(converted)
     end if
+    call release(part)
     call settle(o, variable, made, at_once)
   end subroutine replace
 
@@ -79,11 +80,12 @@ contains
     type(holder), allocatable, intent(inout) :: variable
     type(holder), intent(in) :: value
     logical, intent(in) :: at_once
-    integer(int64) :: source, made
+    integer(int64) :: source, made, part
     source = usable_handle(o, value)
-    call require_convertible(o, value%dtype, variable%dtype)
+    source = assigned_part(o, source, value%dtype, variable%dtype, part)
     made = zeros(o, variable%dtype, variable%extents(:variable%rank), variable%placement)
     if (ok(o)) call check(o, c_assign(made, source))
+    call release(part)
     call settle(o, variable, made, at_once)
   end subroutine fill
 
@@ -107,11 +109,12 @@ contains
     type(outcome), intent(inout) :: o
     type(holder), allocatable, intent(inout) :: variable
     type(holder), intent(in) :: value
-    integer(int64) :: source
+    integer(int64) :: source, part
     source = usable_handle(o, value)
-    call require_convertible(o, value%dtype, variable%dtype)
+    source = assigned_part(o, source, value%dtype, variable%dtype, part)
     call require_assignable(o, value%extents(:value%rank), variable%extents(:variable%rank))
     if (ok(o)) call check(o, c_assign(variable%handle, source))
+    call release(part)
     call note_change(o, variable, at_once=.true.)
   end subroutine overwrite
 

@@ -4,7 +4,7 @@ module skerry_choices
   use skerry_text, only: lower_case
   implicit none(type, external)
   private
-  public :: choice, modes, boundaries, methods, sides
+  public :: choice, modes, boundaries, methods, sides, norms, structures, transpositions
 
   !> In the order of the C ABI's constants.
   character(*), parameter :: modes(*) = [character(9) :: "full", "same", "valid"]
@@ -12,6 +12,10 @@ module skerry_choices
                                               "nearest", "mirror"]
   character(*), parameter :: methods(*) = [character(9) :: "auto", "direct", "fft"]
   character(*), parameter :: sides(*) = [character(9) :: "left", "right"]
+  character(*), parameter :: norms(*) = [character(9) :: "backward", "ortho", "forward"]
+  character(*), parameter :: structures(*) = [character(9) :: "general", "symmetric", "hermitian", &
+                                              "positive"]
+  character(*), parameter :: transpositions(*) = ["n", "t", "c"]
 
 contains
 

@@ -10,14 +10,14 @@ module skerry_holders
   use, intrinsic :: iso_c_binding, only: c_intptr_t, c_loc
   use, intrinsic :: iso_fortran_env, only: int64
   use skerry_c, only: c_apply, c_array_describe, c_array_info, c_array_release, device_default, &
-                      op_copy
+                      op_copy, op_real
   use skerry_natives, only: most_dimensions
   use skerry_outcomes, only: check, fail, ok, outcome, skr_error_handle, skr_error_shape
   use skerry_text, only: text
-  use skerry_types, only: no_type
+  use skerry_types, only: complexes, is_in, no_type, require_convertible
   implicit none(type, external)
   private
-  public :: holder, is_owner, hold, empty, is_empty, usable_handle, release, copy_of
+  public :: holder, is_owner, hold, empty, is_empty, usable_handle, release, copy_of, assigned_part
 
   type :: holder
     integer(int64) :: handle = 0
@@ -144,4 +144,19 @@ contains
     copy = 0
     if (ok(o)) call check(o, c_apply(op_copy, 1, [handle], dtype, copy))
   end function copy_of
+
+  !> The handle that a variable of type `to` is assigned from. As in Fortran, one that isn't complex
+  !> takes a complex value's real part, whose new handle the caller must release as `spare`.
+  integer(int64) function assigned_part(o, handle, from, to, spare) result(source)
+    type(outcome), intent(inout) :: o
+    integer(int64), intent(in) :: handle
+    integer, intent(in) :: from, to
+    integer(int64), intent(out) :: spare
+    call require_convertible(o, from, to)
+    source = handle
+    spare = 0
+    if (.not. ok(o) .or. .not. is_in(from, complexes) .or. is_in(to, complexes)) return
+    call check(o, c_apply(op_real, 1, [handle], from, spare))
+    source = spare
+  end function assigned_part
 end module skerry_holders

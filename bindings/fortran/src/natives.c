@@ -24,6 +24,8 @@ static skr_dtype dtype_of(CFI_type_t type) {
     case CFI_type_int64_t: return SKR_I64;
     case CFI_type_float: return SKR_F32;
     case CFI_type_double: return SKR_F64;
+    case CFI_type_float_Complex: return SKR_CF32;
+    case CFI_type_double_Complex: return SKR_CF64;
     default: return -1;
   }
 }

@@ -2,14 +2,14 @@
 module skerry_natives
   use, intrinsic :: iso_c_binding, only: c_associated, c_f_pointer, c_int32_t, c_int64_t, c_loc, &
                                          c_ptr
-  use, intrinsic :: iso_fortran_env, only: int16, int32, int64, int8
+  use, intrinsic :: iso_fortran_env, only: int16, int32, int64, int8, real32, real64
   use skerry_outcomes, only: fail, ok, outcome, skr_error_argument, skr_error_out_of_memory, &
-                             skr_error_shape
+                             skr_error_shape, skr_error_type
   use skerry_text, only: text
   use skerry_types, only: integers, require_in, skr_int16, skr_int32, skr_int8
   implicit none(type, external)
   private
-  public :: native, native_of, bytes_in, is_null, stage, unstage, read_integers
+  public :: native, native_of, bytes_in, is_null, stage, unstage, read_integers, read_real
 
   integer, parameter, public :: most_dimensions = 15
 
@@ -98,6 +98,25 @@ contains
     type(c_ptr), intent(in) :: address
     if (.not. is_packed(n)) call c_copy(n, address, 1)
   end subroutine unstage
+
+  real(real64) function read_real(o, name, number)
+    type(outcome), intent(inout) :: o
+    character(*), intent(in) :: name
+    class(*), intent(in) :: number
+    read_real = 0
+    select type (number)
+    type is (integer(int32))
+      read_real = real(number, real64)
+    type is (integer(int64))
+      read_real = real(number, real64)
+    type is (real(real32))
+      read_real = real(number, real64)
+    type is (real(real64))
+      read_real = real(number, real64)
+    class default
+      call fail(o, skr_error_type, name//" takes an integer or a real of kind 4 or 8")
+    end select
+  end function read_real
 
   !> The values of a scalar or a list of any integer kind; none on failure.
   subroutine read_integers(o, name, x, values)

@@ -1,10 +1,11 @@
 !> The first failure in a series of steps, and how it reaches the caller.
 module skerry_outcomes
+  use, intrinsic :: iso_fortran_env, only: int64
   use skerry_c, only: c_last_error
-  use skerry_text, only: from_c
+  use skerry_text, only: from_c, text
   implicit none(type, external)
   private
-  public :: outcome, ok, fail, check, report
+  public :: outcome, ok, fail, check, check_matrices, report
 
   !> The values of `stat`, which are those of the C ABI.
   integer, parameter, public :: skr_error_argument = 1, skr_error_handle = 2, &
@@ -13,7 +14,7 @@ module skerry_outcomes
                                 skr_error_unknown_pointer = 8, skr_error_not_supported = 9, &
                                 skr_error_no_device = 10, skr_error_device = 11, &
                                 skr_error_device_lost = 12, skr_error_compile = 13, &
-                                skr_error_internal = 14, skr_error_file = 15
+                                skr_error_internal = 14, skr_error_file = 15, skr_error_linalg = 17
 
   type :: outcome
     integer :: status = 0
@@ -44,30 +45,49 @@ contains
     character(:), allocatable :: message
     if (status == 0) return
     call from_c(c_last_error(), message)
-    if (status == skr_error_shape) call reverse_shapes(message)
+    if (status == skr_error_shape) call rewrite_lists(message, 0, .false.)
+    if (status == skr_error_linalg) call rewrite_lists(message, 1, .false.)
     call fail(o, status, message)
   end subroutine check
 
-  !> Rewrites each "[4, 3]" of C's as the "(3,4)" that the Fortran program knows.
-  pure subroutine reverse_shapes(message)
+  !> The same for a call that was given matrices with their two axes exchanged.
+  subroutine check_matrices(o, status)
+    type(outcome), intent(inout) :: o
+    integer, intent(in) :: status
+    character(:), allocatable :: message
+    if (status == skr_error_shape) then
+      call from_c(c_last_error(), message)
+      call rewrite_lists(message, 0, .true.)
+      call fail(o, status, message)
+    else
+      call check(o, status)
+    end if
+  end subroutine check_matrices
+
+  !> Rewrites each "[4, 3]" of C's as the "(3,4)" that the Fortran program knows, with `start` added
+  !> to each number. With `turns`, it then exchanges the first two.
+  pure subroutine rewrite_lists(message, start, turns)
     character(:), allocatable, intent(inout) :: message
-    character(:), allocatable :: rest, reversed
-    integer :: first, last, comma
+    integer, intent(in) :: start
+    logical, intent(in) :: turns
+    integer(int64) :: numbers(64)
+    integer :: first, last, count, i, status
     do
       first = index(message, "[")
       last = index(message, "]")
       if (first == 0 .or. last < first) return
-      rest = message(first + 1:last - 1)
-      reversed = ""
-      do
-        comma = index(rest, ", ", back=.true.)
-        if (comma == 0) exit
-        reversed = reversed//rest(comma + 2:)//","
-        rest = rest(:comma - 1)
+      count = merge(1, 0, last > first + 1)
+      do i = first, last
+        if (message(i:i) == ",") count = count + 1
       end do
-      message = message(:first - 1)//"("//reversed//rest//")"//message(last + 1:)
+      if (count > size(numbers)) return
+      status = 0
+      if (count > 0) read (message(first + 1:last - 1), *, iostat=status) numbers(count:1:-1)
+      if (status /= 0) return
+      if (turns .and. count > 1) numbers(:2) = numbers([2, 1])
+      message = message(:first - 1)//text(numbers(:count) + start)//message(last + 1:)
     end do
-  end subroutine reverse_shapes
+  end subroutine rewrite_lists
 
   !> As an ALLOCATE statement does: `errmsg` changes only on failure, which without `stat` ends the
   !> program.

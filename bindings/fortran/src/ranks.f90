@@ -12,7 +12,7 @@ module skerry_ranks
   use skerry_outcomes, only: check, fail, ok, outcome, report, skr_error_shape
   use skerry_rearrangements, only: reshape
   use skerry_text, only: text
-  use skerry_types, only: is_in, numbers, reals, skr_real64
+  use skerry_types, only: is_in, ordered, reals, skr_real64
   implicit none(type, external)
   private
   public :: skr_median, skr_percentile, skr_unique, skr_searchsorted
@@ -52,7 +52,7 @@ contains
     type(c_rank_options) :: options
     integer(int64), target :: axis
     integer(int64) :: handle, made
-    handle = operand(o, "skr_median", array, numbers)
+    handle = operand(o, "skr_median", array, ordered)
     call read_options(o, "skr_median", array, dim, skip_nan, axis, options)
     made = 0
     if (ok(o)) call check(o, c_median(handle, real_type(array), options, made))
@@ -74,8 +74,8 @@ contains
     integer(int64), target :: axis
     integer(int64) :: handle, made
     call forward(given, from_native(percent))
-    handle = operand(o, "skr_percentile", array, numbers)
-    made = operand(o, "a percentile", given, numbers)
+    handle = operand(o, "skr_percentile", array, ordered)
+    made = operand(o, "a percentile", given, ordered)
     if (rank(percent) > 1) then
       call fail(o, skr_error_shape, "skr_percentile takes a list, not shape "// &
                 text(shape_of(given)))
@@ -135,8 +135,8 @@ contains
     type(outcome) :: o
     integer(int64) :: row, handle, made
     integer :: chosen
-    row = operand(o, "skr_searchsorted", sorted, numbers)
-    handle = operand(o, "skr_searchsorted", values, numbers)
+    row = operand(o, "skr_searchsorted", sorted, ordered)
+    handle = operand(o, "skr_searchsorted", values, ordered)
     call require_rank(o, "skr_searchsorted", sorted, 1)
     chosen = side_left
     if (present(side)) chosen = choice(o, "side", side, sides)

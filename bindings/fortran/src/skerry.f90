@@ -3,13 +3,18 @@
 module skerry
   use skerry_allocation, only: skr_allocate, skr_deallocate, skr_wrap
   use skerry_arrays, only: skr_array, skr_assign
-  use skerry_conversions, only: ceiling, dble, floor, int, nint, real
+  use skerry_conversions, only: ceiling, cmplx, dble, floor, int, nint, real
   use skerry_convolution, only: box_filter, convolve2d, convolve2d_separable, correlate2d, &
                                 correlate2d_separable, gaussian_filter, sobel_filter
-  use skerry_elementals, only: abs, acos, acosh, aint, anint, asin, asinh, atan, atan2, atanh, &
-                               cos, cosh, dim, erf, erfc, exp, hypot, iand, ieor, ior, log, log10, &
-                               max, merge, min, mod, modulo, not, shifta, shiftl, sign, sin, sinh, &
-                               sqrt, tan, tanh
+  use skerry_elementals, only: abs, acos, acosh, aimag, aint, anint, asin, asinh, atan, atan2, &
+                               atanh, conjg, cos, cosh, dim, erf, erfc, exp, hypot, iand, ieor, &
+                               ior, log, log10, max, merge, min, mod, modulo, not, shifta, shiftl, &
+                               sign, sin, sinh, sqrt, tan, tanh
+  use skerry_factorizations, only: skr_eig, skr_eigh, skr_lstsq, skr_lu, skr_qr, skr_slogdet, &
+                                   skr_svd
+  use skerry_fourier, only: skr_fft, skr_fft2, skr_fftfreq, skr_fftn, skr_fftshift, skr_ifft, &
+                            skr_ifft2, skr_ifftn, skr_ifftshift, skr_irfft, skr_irfft2, &
+                            skr_irfftn, skr_rfft, skr_rfft2, skr_rfftfreq, skr_rfftn, skr_windows
   use skerry_inquiries, only: allocated, shape, size, skr_device, skr_size, skr_type
   use skerry_launches, only: skr_find_kernel, skr_kernel, skr_launch, skr_read_only, skr_release
   use skerry_modules, only: skr_bind, skr_compile, skr_load, skr_module, skr_read_variable, &
@@ -21,8 +26,8 @@ module skerry
                               operator(.eqv.), operator(.neqv.)
   use skerry_outcomes, only: skr_error_argument, skr_error_compile, skr_error_device, &
                              skr_error_device_lost, skr_error_file, skr_error_handle, &
-                             skr_error_index, skr_error_internal, skr_error_no_device, &
-                             skr_error_not_supported, skr_error_null_pointer, &
+                             skr_error_index, skr_error_internal, skr_error_linalg, &
+                             skr_error_no_device, skr_error_not_supported, skr_error_null_pointer, &
                              skr_error_out_of_memory, skr_error_shape, skr_error_type, &
                              skr_error_unknown_pointer
   use skerry_padding, only: pad
@@ -33,11 +38,13 @@ module skerry
   use skerry_repetitions, only: skr_cummax, skr_cummin, skr_diff, skr_repeat, skr_tile
   use skerry_runtime, only: skr_finish_tuning, skr_get_stats, skr_set, skr_stats
   use skerry_sections, only: section, skr_assign_section
+  use skerry_solvers, only: skr_cho_solve, skr_cholesky, skr_det, skr_inv, skr_matrix_rank, &
+                            skr_norm, skr_pinv, skr_solve, skr_solve_triangular
   use skerry_streams, only: skr_create_stream, skr_native_stream, skr_release, skr_set_stream, &
                             skr_stream, skr_synchronize, skr_use_stream, skr_wrap_stream
   use skerry_tallies, only: skr_bincount, skr_histogram, skr_histogram_by_edges, skr_scatter_add
-  use skerry_types, only: skr_int16, skr_int32, skr_int64, skr_int8, skr_logical, skr_real32, &
-                          skr_real64
+  use skerry_types, only: skr_complex32, skr_complex64, skr_int16, skr_int32, skr_int64, skr_int8, &
+                          skr_logical, skr_real32, skr_real64
   implicit none(type, external)
   public
 end module skerry

@@ -12,7 +12,7 @@ module skerry_tallies
   use skerry_reductions, only: maxval, minval
   use skerry_text, only: text
   use skerry_transfers, only: require_assignable
-  use skerry_types, only: integers, is_in, numbers, reals, require_in, skr_int64
+  use skerry_types, only: inexact, integers, is_in, numbers, ordered, require_in, skr_int64
   implicit none(type, external)
   private
   public :: skr_bincount, skr_histogram, skr_histogram_by_edges, skr_scatter_add
@@ -32,7 +32,7 @@ contains
     if (.not. present(weights)) return
     handle = operand(o, name, weights, numbers)
     call require_conforming(o, name, array, weights)
-    if (is_in(type_of(weights), reals)) dtype = type_of(weights)
+    if (is_in(type_of(weights), inexact)) dtype = type_of(weights)
   end subroutine read_weights
 
   function skr_bincount(array, weights, least_bins) result(r)
@@ -59,8 +59,8 @@ contains
     type(outcome) :: o
     integer(int64) :: handle, row, terms, made
     integer :: dtype
-    handle = operand(o, "a histogram", array, numbers)
-    row = operand(o, "a histogram", edges, numbers)
+    handle = operand(o, "a histogram", array, ordered)
+    row = operand(o, "a histogram", edges, ordered)
     call read_weights(o, "a histogram", array, weights, terms, dtype)
     made = 0
     if (ok(o)) call check(o, c_histogram_by_edges(handle, terms, row, dtype, made))
@@ -72,7 +72,7 @@ contains
     type(skr_array), intent(in) :: range
     real(real64), intent(out) :: ends(2)
     integer(int64) :: unused
-    unused = operand(o, "a range", range, numbers)
+    unused = operand(o, "a range", range, ordered)
     if (rank_of(range) /= 1 .or. any(shape_of(range) /= 2)) then
       call fail(o, skr_error_shape, "a range has two ends, not shape "//text(shape_of(range)))
     end if
@@ -95,7 +95,7 @@ contains
     real(real64), target :: ends(2)
     integer(int64) :: handle, terms, made(2)
     integer :: dtype
-    handle = operand(o, "a histogram", array, numbers)
+    handle = operand(o, "a histogram", array, ordered)
     call read_weights(o, "a histogram", array, weights, terms, dtype)
     given = c_null_ptr
     if (present(range)) then

@@ -6,11 +6,11 @@ module skerry_transfers
   use, intrinsic :: iso_c_binding, only: c_ptr
   use, intrinsic :: iso_fortran_env, only: int64
   use skerry_c, only: c_array_broadcast, c_array_download, c_array_upload, c_scalar
-  use skerry_holders, only: copy_of, holder, release, usable_handle
+  use skerry_holders, only: assigned_part, copy_of, holder, release, usable_handle
   use skerry_natives, only: bytes_in, is_null, native, stage, unstage
   use skerry_outcomes, only: check, fail, ok, outcome, skr_error_argument, skr_error_shape
   use skerry_text, only: text
-  use skerry_types, only: no_type, require_convertible, skr_int32, skr_logical
+  use skerry_types, only: no_type, skr_int32, skr_logical
   implicit none(type, external)
   private
   public :: reversed, require_assignable, upload, download
@@ -75,10 +75,11 @@ contains
     type(holder), intent(in) :: h
     type(native), intent(in) :: n
     integer(int64), allocatable, target :: room(:)
-    integer(int64) :: source, converted, repeated
+    integer(int64) :: source, part, converted, repeated
     type(c_ptr) :: address
     source = usable_handle(o, h)
-    call require_convertible(o, h%dtype, merge(skr_logical, n%dtype, n%dtype == no_type))
+    source = assigned_part(o, source, h%dtype, merge(skr_logical, n%dtype, n%dtype == no_type), &
+                           part)
     if (is_null(n) .and. product(h%extents(:h%rank)) > 0) then
       call fail(o, skr_error_argument, "the native variable isn't allocated, and an assignment "// &
                 "from an skr_array can't allocate it")
@@ -97,6 +98,7 @@ contains
     end if
     if (ok(o)) call check(o, c_array_download(source, address, bytes_in(n)))
     if (ok(o)) call unstage(n, address)
+    call release(part)
     call release(converted)
     call release(repeated)
   end subroutine download
