@@ -54,8 +54,8 @@ TEST_P(FftKinds, MatchTheSumsAtEveryLengthTo512) {
 
 TEST_P(FftKinds, MatchSomeOfTheSumsAtLargeLengthsAndAreUndoneInFull) {
   const Shape powers_of_two{1024, 4096, 1 << 16, 1 << 19};
-  const Shape smooth{1000, 2187, 30'030, 100'000};
-  const Shape rough{521, 2 * 1009, 8 * 1009, 127 * 127, 65'537};
+  const Shape smooth{1000, 1125, 30'030, 59'049, 100'000};
+  const Shape rough{521, 2 * 1009, 9 * 1009, 127 * 127, 65'537};
   for (const Shape& lengths : {powers_of_two, smooth, rough}) {
     for (const int64_t n : lengths) {
       const Signal x = Signal::for_kind(kind, {n}, 0);
@@ -209,6 +209,29 @@ TEST(Fft, OnTheCpuHasTheSameBitsWhateverTheThreadsAndTheBatch) {
       const std::vector<uint64_t> last = bits("2", slice(x, {at(-1)}));
       EXPECT_TRUE(std::equal(last.rbegin(), last.rend(), all.rbegin()));
     }
+  }
+}
+
+TEST(Fft, OnTheCpuGivesAColumnTheBitsOfARow) {
+  const Setting device("device", "cpu");
+  for (const int64_t n : {96, 1031, 1200, 20'000}) {
+    for (const skr_fft_kind kind : fft_kinds) {
+      const Value x = Signal::for_kind(kind, {n, 11}, 0).upload(SKR_F64);
+      EXPECT_EQ(
+          fft(kind, x, {0}, {n}).cast(SKR_CF64).read<std::complex<double>>(),
+          transpose(fft(kind, transpose(x), {1}, {n})).cast(SKR_CF64).read<std::complex<double>>())
+          << n;
+    }
+  }
+}
+
+TEST(Fft, IgnoresTheImaginaryPartsThatNoRealSignalHas) {
+  for (const int64_t n : {15, 16, 1031, 1125, 1200}) {
+    Signal x = Signal::for_kind(SKR_FFT_REAL_INVERSE, {n}, 0);
+    const Doubles expected = fft(SKR_FFT_REAL_INVERSE, x.upload(SKR_F64), {0}, {n}).doubles();
+    x.values.front().imag(1e30);
+    x.values.back().imag(n % 2 == 0 ? 1e30 : x.values.back().imag());
+    EXPECT_EQ(fft(SKR_FFT_REAL_INVERSE, x.upload(SKR_F64), {0}, {n}).doubles(), expected) << n;
   }
 }
 

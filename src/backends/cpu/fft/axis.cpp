@@ -1,5 +1,5 @@
 // Shares out the rows along one axis in blocks. A block passes through a buffer if a formula makes
-// or takes it, or if its rows are long and not contiguous.
+// or takes it, or if its rows are transformed one at a time and aren't contiguous.
 #include "backends/cpu/fft/axis.hpp"
 
 #include <algorithm>
@@ -40,48 +40,66 @@ struct RowSet {
   bool is_buffered = false;
 };
 
+RowForm form_of(const Fourier& transform) {
+  return !transform.is_real()     ? RowForm::Complex
+         : transform.is_inverse() ? RowForm::HalfToReal
+                                  : RowForm::RealToHalf;
+}
+
+/// A transform's tables, which are one or the other.
+template <class T>
+struct AxisTables {
+  AxisTables(int64_t length, RowForm form) {
+    if (complex_length(length, form) <= longest_short_fft) {
+      short_fft = immortal<TableCache>().get<ShortFft<T>>(length, form);
+    } else {
+      long_fft = immortal<TableCache>().get<LongFft<T>>(length, form);
+    }
+  }
+
+  std::shared_ptr<const ShortFft<T>> short_fft;
+  std::shared_ptr<const LongFft<T>> long_fft;
+};
+
 /// How a plan's rows are cut into blocks, each of which runs along one axis of the batch.
 struct RowBlocks {
-  explicit RowBlocks(const FftPlan& plan);
+  /// `can_cross` says that a long row's fold has the whole of its transform.
+  RowBlocks(const FftPlan& plan, bool is_short, bool can_cross);
 
   RowSet input;
   RowSet output;
-  RowForm form;
-  int64_t length;
-  bool is_short;
+  /// Whether each row takes a lane. A long one does if the output has its rows side by side.
+  bool takes_lanes = false;
   Dims batch;
   size_t along = 0;
   int64_t rows = 1;
 
  private:
   void merge_batch(const Fourier& core, const Dims& input_strides, const Dims& output_strides);
-  int64_t rows_in_block(DType real) const;
+  int64_t rows_in_block(DType real, bool is_short) const;
 };
 
 Dims input_strides_of(const FftPlan& plan) {
   return plan.has_producer() ? dense_strides(plan.core.input_shape()) : plan.input.strides;
 }
 
-RowBlocks::RowBlocks(const FftPlan& plan)
+RowBlocks::RowBlocks(const FftPlan& plan, bool is_short, bool can_cross)
     : input(plan.has_producer() ? nullptr : plan.input.data, plan.core.input_type(),
             plan.core.input_shape(), input_strides_of(plan), plan.core.last_axis()),
       output(plan.has_consumer() ? nullptr : plan.output, plan.core.output_type(),
              plan.core.output_shape(), dense_strides(plan.core.output_shape()),
-             plan.core.last_axis()),
-      form(!plan.core.is_real()     ? RowForm::Complex
-           : plan.core.is_inverse() ? RowForm::HalfToReal
-                                    : RowForm::RealToHalf),
-      length(plan.core.shape[plan.core.last_axis()]),
-      is_short(complex_length(length, form) <= longest_short_fft) {
+             plan.core.last_axis()) {
   merge_batch(plan.core, input_strides_of(plan), dense_strides(plan.core.output_shape()));
+  constexpr int64_t fewest_worth_lanes = 8;
+  takes_lanes = is_short || (can_cross && output.step != 1 && batch.back() >= fewest_worth_lanes);
   input.is_buffered =
-      input.data == nullptr || (!is_short && (input.step != 1 || input.data == output.data));
-  output.is_buffered = output.data == nullptr || (!is_short && output.step != 1);
+      input.data == nullptr || (!takes_lanes && (input.step != 1 || input.data == output.data));
+  output.is_buffered = output.data == nullptr || (!takes_lanes && output.step != 1);
   along = batch.size() - 1;
-  if (is_short && !input.is_buffered && !output.is_buffered && batch.back() < 8) {
+  if (is_short && !input.is_buffered && !output.is_buffered && batch.back() < fewest_worth_lanes) {
     along = static_cast<size_t>(std::ranges::max_element(batch) - batch.begin());
   }
-  rows = std::min(batch[along], rows_in_block(plan.core.real));
+  rows = std::min(batch[along], rows_in_block(plan.core.real, is_short));
 }
 
 void RowBlocks::merge_batch(const Fourier& core, const Dims& input_strides,
@@ -105,7 +123,7 @@ void RowBlocks::merge_batch(const Fourier& core, const Dims& input_strides,
   }
 }
 
-int64_t RowBlocks::rows_in_block(DType real) const {
+int64_t RowBlocks::rows_in_block(DType real, bool is_short) const {
   const bool is_buffered = input.is_buffered || output.is_buffered;
   const int64_t row_bytes = std::max(input.row_bytes(), output.row_bytes());
   if (is_short) {
@@ -115,20 +133,24 @@ int64_t RowBlocks::rows_in_block(DType real) const {
   if (output.step != 1 || std::abs(input.step) > std::abs(input.strides[along])) {
     // Whole cache lines are wanted from each place that the rows cross.
     const int64_t per_line = 64 / std::min(input.element_bytes, output.element_bytes);
-    return std::clamp((1 << 17) / row_bytes / per_line, int64_t{1}, int64_t{4}) * per_line;
+    return std::clamp((1 << 20) / row_bytes / per_line, int64_t{1}, int64_t{4}) * per_line;
   }
   return divide_up<int64_t>(is_buffered ? 8192 : 1 << 17, row_bytes);
 }
 
-/// Copies a block's rows between a buffer and an array.
+/// Copies a block's rows between a buffer and an array. The strides are from row to row, and then
+/// along one.
 void copy_rows(std::byte* to, const Dims& to_strides, const std::byte* from,
                const Dims& from_strides, int64_t rows, const RowSet& set) {
   const int64_t bytes = set.element_bytes;
+  // A box is written in the order of its last axis.
+  const Dims order = memory_order(to_strides);
   parallel_for(set.length, divide_up(int64_t{1} << 16, rows), [&](int64_t begin, int64_t end) {
-    constexpr int64_t piece = 256;
+    const int64_t piece = divide_up<int64_t>(4096, rows * bytes) * 4;
     for (int64_t at = begin; at < end; at += piece) {
-      copy_box(to + at * to_strides[1] * bytes, to_strides, from + at * from_strides[1] * bytes,
-               from_strides, {rows, std::min(piece, end - at)}, bytes);
+      copy_box(to + at * to_strides[1] * bytes, permuted(to_strides, order),
+               from + at * from_strides[1] * bytes, permuted(from_strides, order),
+               permuted({rows, std::min(piece, end - at)}, order), bytes);
     }
   });
 }
@@ -136,13 +158,11 @@ void copy_rows(std::byte* to, const Dims& to_strides, const std::byte* from,
 template <class T>
 class AxisJob {
  public:
-  explicit AxisJob(const FftPlan& plan) : plan_(plan), blocks_(plan) {
-    if (blocks_.is_short) {
-      short_ = immortal<TableCache>().get<ShortFft<T>>(blocks_.length, blocks_.form);
-    } else {
-      long_ = immortal<TableCache>().get<LongFft<T>>(blocks_.length, blocks_.form);
-    }
-  }
+  explicit AxisJob(const FftPlan& plan)
+      : plan_(plan),
+        length_(plan.core.shape[plan.core.last_axis()]),
+        tables_(length_, form_of(plan.core)),
+        blocks_(plan, !tables_.long_fft, tables_.long_fft && tables_.long_fft->plain()) {}
 
   void run(DeviceMemory& memory, Stream& stream) const {
     Dims extent(blocks_.batch.size(), 1);
@@ -151,7 +171,7 @@ class AxisJob {
     const int64_t threads = threads_for(tiling.count());
     const int64_t room = blocks_.input.buffer_bytes(blocks_.rows) +
                          blocks_.output.buffer_bytes(blocks_.rows) +
-                         (long_ ? round_up<int64_t>(long_->spare_size() * sizeof(T), 64) : 0);
+                         round_up<int64_t>(spare_size() * sizeof(T), 64);
     std::optional<Buffer> rooms;
     if (room > 0) {
       rooms.emplace(memory, static_cast<size_t>(room * threads), stream);
@@ -186,13 +206,21 @@ class AxisJob {
     std::optional<RowFormula> consumer;
   };
 
-  /// A few very long rows go one after another, and each is shared out in its turn.
+  int64_t spare_size() const {
+    return !tables_.long_fft     ? 0
+           : blocks_.takes_lanes ? 2 * length_ * blocks_.rows
+                                 : tables_.long_fft->spare_size();
+  }
+
+  /// The threads that take blocks. It is 1 where more are kept busy by sharing each transform.
   int64_t threads_for(int64_t blocks) const {
     const int64_t most = thread_count();
-    if (blocks_.length >= (1 << 16) && blocks < 4 * most && blocks % most != 0) {
+    const int64_t shared = length_ * (blocks_.takes_lanes ? blocks_.rows : 1);
+    const int64_t within = tables_.long_fft ? std::min(most, shared >> 15) : 1;
+    if (4 * within * divide_up(blocks, most) > 5 * blocks) {
       return 1;
     }
-    const int64_t elements = element_count(blocks_.batch) * blocks_.length;
+    const int64_t elements = element_count(blocks_.batch) * length_;
     return std::min({most, blocks, divide_up<int64_t>(elements, 1 << 14)});
   }
 
@@ -234,20 +262,30 @@ class AxisJob {
 
   void transform(Lines<const T> from, Lines<T> to, int64_t rows, T* spare) const {
     const auto scale = static_cast<T>(plan_.core.scale);
-    if (short_) {
-      const bool swaps = plan_.core.kind == Fourier::Kind::Inverse;
-      return sweep_lanes(LaneSweep<T>{*short_, from, to, scale, swaps, swaps}, 0, rows);
+    const bool is_inverse = plan_.core.is_inverse();
+    if (tables_.short_fft) {
+      const bool swaps = is_inverse && !plan_.core.is_real();
+      LaneSweep<T> sweep{*tables_.short_fft, from, to, scale, swaps, swaps};
+      if (blocks_.input.step == 1 && blocks_.output.step == 1 &&
+          !(plan_.has_producer() && plan_.has_consumer())) {
+        const int64_t lead = round_up(divide_up<int64_t>(16384, blocks_.output.row_bytes()), 8);
+        sweep.upcoming = {from.from_row(lead), {to.from_row(lead).data, to.pitch, 0}};
+      }
+      return sweep_lanes(sweep, 0, rows);
+    }
+    if (blocks_.takes_lanes) {
+      return tables_.long_fft->plain()->run_across(from, to, rows, spare, is_inverse, scale);
     }
     for (int64_t row = 0; row < rows; ++row) {
-      long_->run(from.from_row(row).data, to.from_row(row).data, spare, plan_.core.is_inverse(),
-                 scale);
+      tables_.long_fft->run(from.from_row(row).data, to.from_row(row).data, spare, is_inverse,
+                            scale);
     }
   }
 
   const FftPlan& plan_;
+  const int64_t length_;
+  const AxisTables<T> tables_;
   const RowBlocks blocks_;
-  std::shared_ptr<const ShortFft<T>> short_;
-  std::shared_ptr<const LongFft<T>> long_;
 };
 
 }  // namespace

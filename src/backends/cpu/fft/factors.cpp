@@ -59,7 +59,7 @@ struct PricedFolding {
   double cost = impossible;
 };
 
-PricedFolding cheapest_folding(int64_t n, int64_t lanes) {
+PricedFolding cheapest_folding(int64_t n, bool is_real, int64_t lanes) {
   // Any product of radices has a pair of factors within this.
   const double longest_side = std::max(8192.0, 12 * std::sqrt(static_cast<double>(n)));
   const auto cost_of_side = [&](int64_t length, int64_t count) {
@@ -74,13 +74,18 @@ PricedFolding cheapest_folding(int64_t n, int64_t lanes) {
            2 * size * static_cast<double>(count % lanes);
   };
   PricedFolding best;
-  for (int64_t rows = 2; rows * rows <= n; ++rows) {
-    const int64_t columns = n / rows;
-    if (rows * columns == n && static_cast<double>(columns) <= longest_side) {
-      const double cost = cost_of_side(rows, columns) + cost_of_side(columns, rows);
-      if (cost < best.cost) {
-        best = {{columns, rows}, cost};
-      }
+  const auto consider = [&](int64_t rows, int64_t columns) {
+    const double cost =
+        cost_of_side(rows, columns) + cost_of_side(columns, is_real ? rows / 2 + 1 : rows);
+    if (cost < best.cost) {
+      best = {{rows, columns}, cost};
+    }
+  };
+  for (int64_t factor = 2; factor * factor <= n; ++factor) {
+    if (const int64_t other = n / factor;
+        factor * other == n && static_cast<double>(other) <= longest_side) {
+      consider(other, factor);
+      consider(factor, other);
     }
   }
   return best;
@@ -116,13 +121,13 @@ int64_t staged_length(int64_t n) {
   return cost_in_lane(n, padded) < cost_in_lane(n, n) ? padded : n;
 }
 
-Folding folding_of(int64_t n, int64_t lanes) {
-  const PricedFolding plain = cheapest_folding(n, lanes);
+Folding folding_of(int64_t n, bool is_real, int64_t lanes) {
+  const PricedFolding plain = cheapest_folding(n, is_real, lanes);
   if (radices_of(n).front() <= 13) {
     return plain.folding;
   }
   const int64_t length = convolution_length(n, 64);
-  const PricedFolding padded = cheapest_folding(length, lanes);
+  const PricedFolding padded = cheapest_folding(length, false, lanes);
   const int64_t vectors = length / lanes;
   const double products = 12 * static_cast<double>(vectors);
   return plain.cost <= 2 * padded.cost + products ? plain.folding : padded.folding;

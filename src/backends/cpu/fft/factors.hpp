@@ -25,7 +25,8 @@ struct Folding {
   int64_t columns;
 };
 
-/// It holds more than n elements if it is for Bluestein's convolution.
-Folding folding_of(int64_t n, int64_t lanes);
+/// It holds more than n elements if it is for Bluestein's convolution, which is never real. A real
+/// one has only half as many rows once its columns are transformed.
+Folding folding_of(int64_t n, bool is_real, int64_t lanes);
 
 }  // namespace skr::cpu

@@ -2,65 +2,17 @@
 
 #include <algorithm>
 
+#include "backends/cpu/fft/granules.hpp"
 #include "backends/cpu/fft/roots.hpp"
 #include "base/arithmetic.hpp"
-#include "base/parallel.hpp"
 
 namespace skr::cpu {
 namespace {
-
-/// The elements that are worth handing to another thread for one sweep or loop.
-constexpr int64_t elements_per_task = int64_t{1} << 14;
-
-/// A parallel_for whose ranges begin at multiples of `granule`. An item has `weight` elements.
-template <class Body>
-void in_granules(int64_t count, int64_t granule, int64_t weight, const Body& body) {
-  parallel_for(
-      divide_up(count, granule), divide_up(elements_per_task, granule * weight),
-      [&](int64_t begin, int64_t end) { body(begin * granule, std::min(count, end * granule)); });
-}
-
-template <class T>
-void sweep_columns(const LaneSweep<T>& sweep, int64_t columns) {
-  in_granules(columns, 256 / (2 * sizeof(T)), sweep.fft.length,
-              [&](int64_t begin, int64_t end) { sweep_lanes(sweep, begin, end); });
-}
 
 template <class T>
 void multiply_row(const RowProduct<T>& product, int64_t count) {
   in_granules(count, row_granule, 1,
               [&](int64_t begin, int64_t end) { multiply_range(product, begin, end); });
-}
-
-template <class T>
-FoldTwiddles<T> twiddles_of(Folding folding) {
-  constexpr int64_t longest_table = int64_t{1} << 14;
-  const int64_t n = folding.rows * folding.columns;
-  const int64_t lanes = fft_lanes(sizeof(T));
-  const Roots roots(n);
-  const bool is_whole = n <= longest_table;
-  const int64_t columns = is_whole ? round_up(folding.columns, lanes) : lanes;
-  FoldTwiddles<T> twiddles;
-  twiddles.vectors.resize(static_cast<size_t>(2 * folding.rows * columns));
-  for (int64_t column = 0; column < std::min(columns, folding.columns); ++column) {
-    T* at = twiddles.vectors.data() + 2 * (column - column % lanes) * folding.rows + column % lanes;
-    for (int64_t k = 0; k < folding.rows; ++k, at += 2 * lanes) {
-      const std::complex<T> z = is_whole ? roots.at<T>(k * column) : roots.less_one<T>(k * column);
-      at[0] = z.real();
-      at[lanes] = z.imag();
-    }
-  }
-  if (!is_whole) {
-    twiddles.fine_bits = half_of_bits(n);
-    const int64_t fine_count = int64_t{1} << twiddles.fine_bits;
-    for (int64_t power = 0; power < fine_count; ++power) {
-      twiddles.fine.push_back(roots.less_one<T>(power));
-    }
-    for (int64_t power = 0; power < n; power += fine_count) {
-      twiddles.coarse.push_back(roots.at<T>(power));
-    }
-  }
-  return twiddles;
 }
 
 template <class T>
@@ -82,44 +34,20 @@ QuarterRoots<T> quarter_roots_of(int64_t length) {
   return quarter;
 }
 
+template <class T>
+FoldedFft<T> fold_for(int64_t inner, RowForm form) {
+  const Folding folding = folding_of(inner, form != RowForm::Complex, fft_lanes(sizeof(T)));
+  return {folding, folding.rows * folding.columns == inner ? form : RowForm::Complex};
+}
+
 }  // namespace
-
-template <class T>
-FoldedFft<T>::FoldedFft(Folding folding)
-    : first_(folding.rows, RowForm::Complex),
-      second_(folding.columns, RowForm::Complex),
-      twiddles_(twiddles_of<T>(folding)) {}
-
-template <class T>
-size_t FoldedFft<T>::bytes() const {
-  return first_.bytes() + second_.bytes() +
-         bytes_in(twiddles_.vectors, twiddles_.coarse, twiddles_.fine);
-}
-
-template <class T>
-void FoldedFft<T>::run(const T* input, T* output, bool is_inverse, T scale) const {
-  const int64_t rows = first_.length;
-  const int64_t columns = second_.length;
-  sweep_columns<T>({.fft = first_,
-                    .input = {input, 2, 2 * columns},
-                    .output = {output, 2 * rows, 2},
-                    .swaps_input = is_inverse,
-                    .twiddles = &twiddles_},
-                   columns);
-  sweep_columns<T>({.fft = second_,
-                    .input = {output, 2, 2 * rows},
-                    .output = {output, 2, 2 * rows},
-                    .scale = scale,
-                    .swaps_output = is_inverse},
-                   rows);
-}
 
 template <class T>
 LongFft<T>::LongFft(int64_t length, RowForm form)
     : length_(length),
       form_(form),
       inner_(complex_length(length, form)),
-      folded_(folding_of(inner_, fft_lanes(sizeof(T)))) {
+      folded_(fold_for<T>(inner_, is_halved() ? RowForm::Complex : form)) {
   if (const int64_t padded = folded_.length(); padded != inner_) {
     chirp_ = chirp_of<T>(inner_);
     std::vector<std::complex<T>> wrapped(static_cast<size_t>(padded));
@@ -145,6 +73,9 @@ size_t LongFft<T>::bytes() const {
 /// Bluestein's two rows come first, and then a real form's.
 template <class T>
 int64_t LongFft<T>::spare_size() const {
+  if (folded_.is_real()) {
+    return folded_.real_spare_size();
+  }
   const int64_t rows = form_ == RowForm::Complex ? 0
                        : !is_halved()            ? 2
                                                  : form_ == RowForm::HalfToReal;
@@ -155,8 +86,10 @@ template <class T>
 void LongFft<T>::run(const T* input, T* output, T* spare, bool is_inverse, T scale) const {
   if (form_ == RowForm::Complex) {
     run_complex(input, output, spare, is_inverse, scale);
+  } else if (folded_.is_real()) {
+    folded_.run_real(input, output, spare, scale);
   } else if (!is_halved()) {
-    run_odd(input, output, spare, scale);
+    run_as_complex(input, output, spare, scale);
   } else if (is_inverse) {
     T* pairs = spare + 4 * std::ssize(spectrum_);
     pairs[0] = input[0] + input[length_];
@@ -199,9 +132,9 @@ void LongFft<T>::run_complex(const T* input, T* output, T* spare, bool is_invers
   multiply_row<T>({signal, chirp_.data(), output, scale, false, is_inverse}, inner_);
 }
 
-/// A real row of odd length is transformed as a complex one.
+/// For a real row of odd length that needs a convolution.
 template <class T>
-void LongFft<T>::run_odd(const T* input, T* output, T* spare, T scale) const {
+void LongFft<T>::run_as_complex(const T* input, T* output, T* spare, T scale) const {
   const int64_t n = length_;
   T* whole = spare + 4 * std::ssize(spectrum_);
   T* result = whole + 2 * round_up(n, row_granule);

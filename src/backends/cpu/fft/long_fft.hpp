@@ -1,31 +1,10 @@
 // Transforms one contiguous row at a time, with the lanes of a vector on different parts of it.
 #pragma once
 
-#include "backends/cpu/fft/factors.hpp"
+#include "backends/cpu/fft/folded_fft.hpp"
 #include "backends/cpu/fft/row_loops.hpp"
-#include "backends/cpu/fft/short_fft.hpp"
 
 namespace skr::cpu {
-
-/// A complex transform in two sweeps over the row folded into a matrix. The first transforms the
-/// columns, twiddles them and writes them as rows. The second transforms the new columns in place,
-/// which leaves the frequencies in order.
-template <class T>
-class FoldedFft {
- public:
-  explicit FoldedFft(Folding folding);
-
-  int64_t length() const { return first_.length * second_.length; }
-  size_t bytes() const;
-
-  /// The input and the output are apart.
-  void run(const T* input, T* output, bool is_inverse, T scale) const;
-
- private:
-  ShortFft<T> first_;
-  ShortFft<T> second_;
-  FoldTwiddles<T> twiddles_;
-};
 
 template <class T>
 class LongFft {
@@ -42,10 +21,15 @@ class LongFft {
   /// free and the row is long enough.
   void run(const T* input, T* output, T* spare, bool is_inverse, T scale) const;
 
+  /// The whole transform, if it is complex and needs no convolution.
+  const FoldedFft<T>* plain() const {
+    return form_ == RowForm::Complex && chirp_.empty() ? &folded_ : nullptr;
+  }
+
  private:
   bool is_halved() const { return inner_ != length_; }
   void run_complex(const T* input, T* output, T* spare, bool is_inverse, T scale) const;
-  void run_odd(const T* input, T* output, T* spare, T scale) const;
+  void run_as_complex(const T* input, T* output, T* spare, T scale) const;
   void untangle_row(const T* input, T* output, bool is_inverse, T scale) const;
 
   int64_t length_;

@@ -9,7 +9,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "backends/cpu/fft/butterflies.hpp"
+#include "backends/cpu/fft/lanes/butterflies.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace skr::cpu::HWY_NAMESPACE {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <tuple>
 
-#include "backends/cpu/fft/short_fft.hpp"
+#include "backends/cpu/fft/lanes/short_fft.hpp"
 #include "base/arithmetic.hpp"
 
 namespace skr::cpu {

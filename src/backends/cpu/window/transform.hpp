@@ -14,7 +14,7 @@
 
 #include <bit>
 
-#include "backends/cpu/fft/complex_vector.hpp"
+#include "backends/cpu/fft/lanes/complex_vector.hpp"
 #include "backends/cpu/window/twiddles.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace skr::cpu {
@@ -79,6 +80,14 @@ struct Lines {
   int64_t step;   ///< from element to element
 };
 
+/// What will soon be read and written. While a sweep works on a row, it fetches the memory from
+/// that row of each of these onwards, which needn't exist.
+template <class T>
+struct Upcoming {
+  Lines<const T> input;
+  Lines<const T> output;
+};
+
 /// The forward transforms of some rows, which may replace them. Swapping the parts of both the
 /// input and the output makes a complex one the inverse.
 template <class T>
@@ -91,6 +100,9 @@ struct LaneSweep {
   bool swaps_output = false;
   /// What the outputs are multiplied by, if the rows are a fold's columns.
   const FoldTwiddles<T>* twiddles = nullptr;
+  /// The column that they all are, of as many folds. Without it, they are each of one fold's.
+  std::optional<int64_t> column{};
+  Upcoming<T> upcoming{};
 };
 
 /// Sweeps the rows from `begin`, which is a multiple of fft_lanes() if there are twiddles. A row's

@@ -1,4 +1,4 @@
-#include "backends/cpu/fft/short_fft.hpp"
+#include "backends/cpu/fft/lanes/short_fft.hpp"
 
 #include "backends/cpu/fft/factors.hpp"
 #include "backends/cpu/fft/roots.hpp"

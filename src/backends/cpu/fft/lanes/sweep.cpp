@@ -2,17 +2,17 @@
 // shares its twiddles with the others, and comes out again.
 #include <memory>
 
-#include "backends/cpu/fft/short_fft.hpp"
+#include "backends/cpu/fft/lanes/short_fft.hpp"
 #include "backends/cpu/simd_targets.hpp"
 #include "base/arithmetic.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/cpu/fft/lane_loops.cpp"
+#define HWY_TARGET_INCLUDE "backends/cpu/fft/lanes/sweep.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "backends/cpu/fft/butterflies.hpp"
-#include "backends/cpu/fft/lane_moves.hpp"
+#include "backends/cpu/fft/lanes/butterflies.hpp"
+#include "backends/cpu/fft/lanes/panel.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace skr::cpu::HWY_NAMESPACE {
@@ -61,12 +61,16 @@ class LaneLoops {
         } else if (from_real && !fft.is_halved()) {
           widen(fft, data);
         }
-        fft.chirp.empty() ? Butterflies<T>::run(data, fft.stages.data(), fft.stages.size())
-                          : convolve(fft, data, memory + groups * group_size);
+        Lookahead ahead = lookahead(sweep, first + row, data);
+        fft.chirp.empty() ? Butterflies<T>::run(data, fft.stages.data(), fft.stages.size(), ahead)
+                          : convolve(fft, data, memory + groups * group_size, ahead);
         if (from_real) {
           fft.is_halved() ? untangle(fft, data) : hn::Store(hn::Zero(D()), D(), data + lanes);
+        }
+        if (sweep.twiddles != nullptr && sweep.column) {
+          twist<true>(*sweep.twiddles, data, output.numbers / 2, *sweep.column);
         } else if (sweep.twiddles != nullptr) {
-          twist(*sweep.twiddles, data, fft.length, first + row);
+          twist<false>(*sweep.twiddles, data, output.numbers / 2, first + row);
         }
       }
       panel.store(sweep.output.from_row(first), rows, output, spacing, scale);
@@ -84,8 +88,17 @@ class LaneLoops {
                   : std::max<int64_t>(1, 16384 / (n * element_bytes));
   }
 
+  static Lookahead lookahead(const LaneSweep<T>& sweep, int64_t row, const T* in_cache) {
+    const auto [input, output] = sweep.upcoming;
+    if (input.data == nullptr) {
+      return {address_of(in_cache)};
+    }
+    const uintptr_t first = address_of(input.from_row(row).data);
+    return {first, address_of(output.from_row(row).data) - first, 64};
+  }
+
   /// Bluestein's method. A second forward transform is the inverse, read backwards.
-  static void convolve(const ShortFft<T>& fft, T* data, T* spare) {
+  static void convolve(const ShortFft<T>& fft, T* data, T* spare, Lookahead& ahead) {
     const int64_t n = fft.inner;
     const int64_t m = fft.staged;
     const int64_t* places = fft.places.data();
@@ -98,27 +111,31 @@ class LaneLoops {
     for (int64_t j = n; j < m; ++j) {
       Z::broadcast({}).store(spare + places[j]);
     }
-    Butterflies<T>::run(spare, fft.stages.data(), fft.stages.size());
+    Butterflies<T>::run(spare, fft.stages.data(), fft.stages.size(), ahead);
     for (int64_t k = 0; k < m; ++k) {
       (Z::load(spare + k * pitch) * Z::broadcast(spectrum[k])).store(product + places[k]);
     }
-    Butterflies<T>::run(product, fft.stages.data(), fft.stages.size());
+    Butterflies<T>::run(product, fft.stages.data(), fft.stages.size(), ahead);
     Z::load(product).store(data);
     for (int64_t k = 1; k < n; ++k) {
       (Z::load(product + (m - k) * pitch) * Z::broadcast(chirp[k])).store(data + k * pitch);
     }
   }
 
+  /// The lanes are the columns from `column` on, unless they are `alike`.
+  template <bool alike>
   static void twist(const FoldTwiddles<T>& twiddles, T* data, int64_t n, int64_t column) {
-    const T* vectors = twiddles.vectors.data();
-    const auto next = [&] {
-      vectors += pitch;
-      return vectors - pitch;
+    const T* vectors = twiddles.vectors.data() + column % lanes;
+    column -= column % lanes;
+    const auto listed = [&](int64_t k) {
+      const T* at = vectors + k * pitch;
+      return alike ? Z::broadcast({at[0], at[lanes]})
+                   : Z{hn::LoadU(D(), at), hn::LoadU(D(), at + lanes)};
     };
     if (twiddles.coarse.empty()) {
       vectors += 2 * column * n;
-      for (const T* end = data + n * pitch; data != end; data += pitch) {
-        (Z::load(data) * unaligned(next())).store(data);
+      for (int64_t k = 0; k < n; ++k, data += pitch) {
+        (Z::load(data) * listed(k)).store(data);
       }
       return;
     }
@@ -128,12 +145,8 @@ class LaneLoops {
     for (int64_t k = 0, power = 0; k < n; ++k, power += column, data += pitch) {
       const Z first = Z::broadcast(coarse[power >> bits])
                           .times_one_plus(Z::broadcast(fine[power & ((int64_t{1} << bits) - 1)]));
-      (Z::load(data) * first.times_one_plus(unaligned(next()))).store(data);
+      (Z::load(data) * first.times_one_plus(listed(k))).store(data);
     }
-  }
-
-  static HWY_INLINE Z unaligned(const T* at) {
-    return {hn::LoadU(D(), at), hn::LoadU(D(), at + lanes)};
   }
 
   /// From the transform of a real row's pairs to twice its own.

@@ -1,17 +1,17 @@
 // Moves rows between memory and the lanes of vectors. Highway includes this once for each target.
-#if defined(SKERRY_FFT_LANE_MOVES) == defined(HWY_TARGET_TOGGLE)
-#ifdef SKERRY_FFT_LANE_MOVES
-#undef SKERRY_FFT_LANE_MOVES
+#if defined(SKERRY_FFT_PANEL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SKERRY_FFT_PANEL
+#undef SKERRY_FFT_PANEL
 #else
-#define SKERRY_FFT_LANE_MOVES
+#define SKERRY_FFT_PANEL
 #endif
 
 #include <hwy/highway.h>
 
 #include <algorithm>
 
-#include "backends/cpu/fft/complex_vector.hpp"
-#include "backends/cpu/fft/short_fft.hpp"
+#include "backends/cpu/fft/lanes/complex_vector.hpp"
+#include "backends/cpu/fft/lanes/short_fft.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace skr::cpu::HWY_NAMESPACE {
@@ -36,7 +36,7 @@ struct Panel {
 
   void load(Lines<const T> from, int64_t rows, Side side, const int64_t* slots) const {
     int64_t row = 0;
-    if (side.parts == 2 && from.pitch == 2 && rows >= lanes) {
+    if (from.pitch == side.parts && rows >= lanes) {
       row = rows / lanes * lanes;
       load_columns(from, row, side, slots);
     }
@@ -50,9 +50,9 @@ struct Panel {
   /// Each real number is `spacing` after the one before.
   void store(Lines<T> to, int64_t rows, Side side, int64_t spacing, T scale) const {
     int64_t row = 0;
-    if (side.parts == 2 && to.pitch == 2 && rows >= lanes) {
+    if (to.pitch == side.parts && rows >= lanes) {
       row = rows / lanes * lanes;
-      store_columns(to, row, side, scale);
+      store_columns(to, row, side, spacing, scale);
     }
     for (; row < rows; row += lanes) {
       const bool is_along = to.step == side.parts && side.numbers >= lanes;
@@ -65,29 +65,47 @@ struct Panel {
   int64_t group_size;
 
  private:
+  /// How many elements ahead a column is fetched. With a step that is a power of two, they must all
+  /// fit one set of the cache.
+  static constexpr int64_t lead = 4;
+
   HWY_NOINLINE void load_columns(Lines<const T> from, int64_t rows, Side side,
                                  const int64_t* slots) const {
     const Panel panel = *this;
-    for (int64_t i = 0; i < side.numbers; i += 2, from.data += from.step) {
+    const int64_t ahead = lead * from.step;
+    for (int64_t i = 0; i < side.numbers; i += side.parts, from.data += from.step) {
       T* to = panel.data + slots[i];
-      for (const T* at = from.data; at != from.data + 2 * rows; at += Z::pitch) {
+      const T* end = from.data + side.parts * rows;
+      for (const T* at = from.data; at != end; at += side.parts * lanes, to += panel.group_size) {
+        __builtin_prefetch(at + ahead);
+        if (side.parts == 1) {
+          hn::Store(hn::LoadU(D(), at), D(), to);
+          continue;
+        }
         const Z z = Z::load_interleaved(at);
         hn::Store(z.re, D(), to + side.flip);
         hn::Store(z.im, D(), to + (lanes ^ side.flip));
-        to += panel.group_size;
       }
     }
   }
 
-  HWY_NOINLINE void store_columns(Lines<T> to, int64_t rows, Side side, T scale) const {
+  HWY_NOINLINE void store_columns(Lines<T> to, int64_t rows, Side side, int64_t spacing,
+                                  T scale) const {
     const Panel panel = *this;
+    const int64_t ahead = lead * to.step;
     const V factor = hn::Set(D(), scale);
-    for (int64_t i = 0; i < side.numbers; i += 2, to.data += to.step) {
-      const T* from = panel.data + i * lanes;
-      for (T* at = to.data; at != to.data + 2 * rows; at += Z::pitch) {
-        const Z z{hn::Load(D(), from + side.flip), hn::Load(D(), from + (lanes ^ side.flip))};
-        z.scaled(factor).store_interleaved(at);
-        from += panel.group_size;
+    for (int64_t i = 0; i < side.numbers; i += side.parts, to.data += to.step) {
+      const int64_t first = i * spacing ^ side.flip;
+      const T* from = panel.data;
+      const T* end = to.data + side.parts * rows;
+      for (T* at = to.data; at != end; at += side.parts * lanes, from += panel.group_size) {
+        __builtin_prefetch(at + ahead);
+        const V re = hn::Mul(hn::Load(D(), from + first), factor);
+        if (side.parts == 1) {
+          hn::StoreU(re, D(), at);
+          continue;
+        }
+        Z{re, hn::Mul(hn::Load(D(), from + (first ^ lanes)), factor)}.store_interleaved(at);
       }
     }
   }
@@ -146,10 +164,6 @@ struct Panel {
     for (int64_t i = 0; i < side.numbers; ++i) {
       const T* source = from.data + offset_of_number(i, side, from.step);
       T* target = group + (slots[i] ^ side.flip);
-      if (from.pitch == 1 && rows == lanes) {
-        hn::Store(hn::LoadU(D(), source), D(), target);
-        continue;
-      }
       hn::Store(hn::Zero(D()), D(), target);
 #pragma GCC unroll 16
       for (int lane = 0; lane < lanes; ++lane) {
@@ -166,10 +180,6 @@ struct Panel {
     for (int64_t i = 0; i < side.numbers; ++i) {
       const T* source = group + (i * spacing ^ side.flip);
       T* target = to.data + offset_of_number(i, side, to.step);
-      if (to.pitch == 1 && rows == lanes) {
-        hn::StoreU(hn::Mul(hn::Load(D(), source), hn::Set(D(), scale)), D(), target);
-        continue;
-      }
 #pragma GCC unroll 16
       for (int lane = 0; lane < lanes; ++lane) {
         if (lane == rows) {

@@ -11,12 +11,27 @@
 
 #include <numbers>
 
-#include "backends/cpu/fft/complex_vector.hpp"
 #include "backends/cpu/fft/factors.hpp"
-#include "backends/cpu/fft/short_fft.hpp"
+#include "backends/cpu/fft/lanes/complex_vector.hpp"
+#include "backends/cpu/fft/lanes/short_fft.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace skr::cpu::HWY_NAMESPACE {
+
+/// Fetches two runs of memory a little with each butterfly, so that the wait is spent computing.
+struct Lookahead {
+  HWY_INLINE void fetch(int lines) {
+    for (int line = 0; line < lines; ++line) {
+      __builtin_prefetch(reinterpret_cast<const void*>(first), 0, 2);
+      __builtin_prefetch(reinterpret_cast<const void*>(first + apart), 0, 2);
+      first += stride;
+    }
+  }
+
+  uintptr_t first;
+  uintptr_t apart = 0;
+  uintptr_t stride = 0;
+};
 
 template <class T>
 class Butterflies {
@@ -29,7 +44,7 @@ class Butterflies {
   /// Runs the first `count` stages on the elements that they cover. Each part that fits the
   /// first-level cache is finished before the next.
   // NOLINTNEXTLINE(misc-no-recursion): as deep as there are stages
-  static void run(T* data, const RadixStage<T>* stages, size_t count) {
+  static void run(T* data, const RadixStage<T>* stages, size_t count, Lookahead& ahead) {
     if (count == 0) {
       return;
     }
@@ -37,14 +52,14 @@ class Butterflies {
     const int64_t size = last.radix * last.span * Z::pitch;
     if (size * sizeof(T) <= 32768) {
       for (size_t i = 0; i + 1 < count; ++i) {
-        run_stage(data, data + size, stages[i]);
+        run_stage(data, data + size, stages[i], ahead);
       }
     } else {
       for (int64_t part = 0; part < last.radix; ++part) {
-        run(data + part * last.span * Z::pitch, stages, count - 1);
+        run(data + part * last.span * Z::pitch, stages, count - 1, ahead);
       }
     }
-    run_stage(data, data + size, last);
+    run_stage(data, data + size, last, ahead);
   }
 
  private:
@@ -144,29 +159,35 @@ class Butterflies {
   }
 
   template <int fixed>
-  static HWY_NOINLINE void stage_of(T* data, const T* end, const RadixStage<T>& stage) {
+  static HWY_NOINLINE void stage_of(T* data, const T* end, const RadixStage<T>& stage,
+                                    Lookahead& ahead) {
     const int64_t radix = fixed != 0 ? fixed : stage.radix;
     const int64_t apart = stage.span * Z::pitch;
     const Root* roots = stage.roots.data();
     const Root* table = stage.twiddles.data();
+    constexpr int lines = (fixed + 1) * Z::pitch * sizeof(T) / 256;
+    Lookahead own = ahead;
     for (; data != end; data += radix * apart) {
+      own.fetch(lines);
       butterfly<fixed>(Legs<false>{data, apart, nullptr}, radix, roots);
       const Root* twiddles = table;
       for (T* at = data + Z::pitch; at != data + apart; at += Z::pitch, twiddles += radix - 1) {
+        own.fetch(lines);
         butterfly<fixed>(Legs<true>{at, apart, twiddles}, radix, roots);
       }
     }
+    ahead.first = own.first;
   }
 
-  static void run_stage(T* data, const T* end, const RadixStage<T>& stage) {
+  static void run_stage(T* data, const T* end, const RadixStage<T>& stage, Lookahead& ahead) {
     switch (stage.radix) {
-      case 2: return stage_of<2>(data, end, stage);
-      case 3: return stage_of<3>(data, end, stage);
-      case 4: return stage_of<4>(data, end, stage);
-      case 5: return stage_of<5>(data, end, stage);
-      case 7: return stage_of<7>(data, end, stage);
-      case 8: return stage_of<8>(data, end, stage);
-      default: return stage_of<0>(data, end, stage);
+      case 2: return stage_of<2>(data, end, stage, ahead);
+      case 3: return stage_of<3>(data, end, stage, ahead);
+      case 4: return stage_of<4>(data, end, stage, ahead);
+      case 5: return stage_of<5>(data, end, stage, ahead);
+      case 7: return stage_of<7>(data, end, stage, ahead);
+      case 8: return stage_of<8>(data, end, stage, ahead);
+      default: return stage_of<0>(data, end, stage, ahead);
     }
   }
 };
