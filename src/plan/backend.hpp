@@ -23,6 +23,7 @@ struct Fourier;
 using FusedPlan = std::variant<MapPlan, StencilPlan, RowsPlan, ReducePlan, WindowPlan, FftPlan>;
 
 struct LinalgPlan;
+struct ResamplePlan;
 
 /// Runs plans on one device. `run` enqueues on the stream, which the caller has already ordered
 /// after the work on the plan's memory. Thread-safe, and never destroyed while arrays exist.
@@ -56,6 +57,7 @@ class Backend {
   virtual bool can_run(const LinalgPlan& /*plan*/) { return false; }
   /// Only if has_blas(), or with a tiny right matrix on the CPU, or of integers on a GPU.
   virtual void run(const MatmulPlan& plan, Stream& stream) = 0;
+  virtual void run(const ResamplePlan& /*plan*/, Stream& /*stream*/) { fail_for_lack_of_code(); }
   virtual void run(const WindowPlan& plan, Stream& stream) = 0;
   /// Only if can_run().
   virtual void run(const FftPlan& plan, Stream& stream) = 0;

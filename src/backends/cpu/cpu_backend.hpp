@@ -24,6 +24,7 @@ class CpuBackend final : public Backend {
   void run(const LinalgPlan& plan, Stream& stream) override;
   bool can_run(const LinalgPlan& plan) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
+  void run(const ResamplePlan& plan, Stream& stream) override;
   void run(const WindowPlan& plan, Stream& stream) override;
   void run(const FftPlan& plan, Stream& stream) override;
   double strain(const StencilPlan& plan) const override;

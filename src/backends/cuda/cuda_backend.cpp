@@ -154,6 +154,8 @@ void CudaBackend::run(const LinalgPlan& plan, Stream& stream) {
   });
 }
 
+void CudaBackend::run(const ResamplePlan& plan, Stream& stream) { Backend::run(plan, stream); }
+
 bool CudaBackend::has_blas() { return cublas_.is_installed(); }
 
 void CudaBackend::run(const MatmulPlan& plan, Stream& stream) {

@@ -38,6 +38,7 @@ class CudaBackend final : public GpuBackend {
   void run(const LinalgPlan& plan, Stream& stream) override;
   bool can_run(const LinalgPlan& plan) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
+  void run(const ResamplePlan& plan, Stream& stream) override;
   void run(const WindowPlan& plan, Stream& stream) override;
   void run(const FftPlan& plan, Stream& stream) override;
   double strain(const StencilPlan& plan) const override;

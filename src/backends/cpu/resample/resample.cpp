@@ -1,0 +1,7 @@
+#include "backends/cpu/cpu_backend.hpp"
+
+namespace skr::cpu {
+
+void CpuBackend::run(const ResamplePlan& plan, Stream& stream) { Backend::run(plan, stream); }
+
+}  // namespace skr::cpu
