@@ -24,6 +24,7 @@ using FusedPlan = std::variant<MapPlan, StencilPlan, RowsPlan, ReducePlan, Windo
 
 struct LinalgPlan;
 struct ResamplePlan;
+struct OrderPlan;
 
 /// Runs plans on one device. `run` enqueues on the stream, which the caller has already ordered
 /// after the work on the plan's memory. Thread-safe, and never destroyed while arrays exist.
@@ -50,6 +51,7 @@ class Backend {
   virtual void run(const SortPlan& plan, Stream& stream) = 0;
   virtual void run(const RankPlan& plan, Stream& stream) = 0;
   virtual void run(const SearchPlan& plan, Stream& stream) = 0;
+  virtual void run(const OrderPlan& plan, Stream& stream) = 0;
   virtual void run(const TallyPlan& plan, Stream& stream) = 0;
   virtual void run(const PackPlan& plan, Stream& stream) = 0;
   /// Only if can_run(), which looks at no address. A GPU leaves what it can't run to the host.

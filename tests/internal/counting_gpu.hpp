@@ -72,6 +72,7 @@ class CountingBackend final : public Backend {
   void run(const SortPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const RankPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const SearchPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const OrderPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const TallyPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const PackPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const MatmulPlan& plan, Stream& stream) override { pass_on(plan, stream); }

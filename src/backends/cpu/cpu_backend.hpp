@@ -19,6 +19,7 @@ class CpuBackend final : public Backend {
   void run(const SortPlan& plan, Stream& stream) override;
   void run(const RankPlan& plan, Stream& stream) override;
   void run(const SearchPlan& plan, Stream& stream) override;
+  void run(const OrderPlan& plan, Stream& stream) override;
   void run(const TallyPlan& plan, Stream& stream) override;
   void run(const PackPlan& plan, Stream& stream) override;
   void run(const LinalgPlan& plan, Stream& stream) override;

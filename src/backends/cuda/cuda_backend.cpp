@@ -125,6 +125,8 @@ void CudaBackend::run(const SearchPlan& plan, Stream& stream) {
   launcher_.launch(plan_launch(plan), stream);
 }
 
+void CudaBackend::run(const OrderPlan& /*plan*/, Stream& /*stream*/) { fail_for_lack_of_code(); }
+
 void CudaBackend::run(const PackPlan& plan, Stream& stream) {
   launcher_.launch(plan_launch(plan), stream);
 }

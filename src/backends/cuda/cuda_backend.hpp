@@ -33,6 +33,7 @@ class CudaBackend final : public GpuBackend {
   void run(const SortPlan& plan, Stream& stream) override;
   void run(const RankPlan& plan, Stream& stream) override;
   void run(const SearchPlan& plan, Stream& stream) override;
+  void run(const OrderPlan& plan, Stream& stream) override;
   void run(const PackPlan& plan, Stream& stream) override;
   void run(const TallyPlan& plan, Stream& stream) override;
   void run(const LinalgPlan& plan, Stream& stream) override;
