@@ -16,6 +16,9 @@
 
 namespace skr {
 
+struct DistancePlan;
+struct LabelPlan;
+struct MeasurePlan;
 struct FftPlan;
 struct Fourier;
 
@@ -53,6 +56,9 @@ class Backend {
   virtual void run(const SearchPlan& plan, Stream& stream) = 0;
   virtual void run(const OrderPlan& plan, Stream& stream) = 0;
   virtual void run(const TallyPlan& plan, Stream& stream) = 0;
+  virtual void run(const LabelPlan& plan, Stream& stream) = 0;
+  virtual void run(const DistancePlan& plan, Stream& stream) = 0;
+  virtual void run(const MeasurePlan& plan, Stream& stream) = 0;
   virtual void run(const PackPlan& plan, Stream& stream) = 0;
   /// Only if can_run(), which looks at no address. A GPU leaves what it can't run to the host.
   virtual void run(const LinalgPlan& /*plan*/, Stream& /*stream*/) { fail_for_lack_of_code(); }

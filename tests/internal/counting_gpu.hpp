@@ -74,6 +74,9 @@ class CountingBackend final : public Backend {
   void run(const SearchPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const OrderPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const TallyPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const LabelPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const DistancePlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const MeasurePlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const PackPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const MatmulPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const WindowPlan& plan, Stream& stream) override { pass_on(plan, stream); }

@@ -21,6 +21,9 @@ class CpuBackend final : public Backend {
   void run(const SearchPlan& plan, Stream& stream) override;
   void run(const OrderPlan& plan, Stream& stream) override;
   void run(const TallyPlan& plan, Stream& stream) override;
+  void run(const LabelPlan& plan, Stream& stream) override;
+  void run(const DistancePlan& plan, Stream& stream) override;
+  void run(const MeasurePlan& plan, Stream& stream) override;
   void run(const PackPlan& plan, Stream& stream) override;
   void run(const LinalgPlan& plan, Stream& stream) override;
   bool can_run(const LinalgPlan& plan) override;

@@ -36,6 +36,9 @@ class CudaBackend final : public GpuBackend {
   void run(const OrderPlan& plan, Stream& stream) override;
   void run(const PackPlan& plan, Stream& stream) override;
   void run(const TallyPlan& plan, Stream& stream) override;
+  void run(const LabelPlan& plan, Stream& stream) override;
+  void run(const DistancePlan& plan, Stream& stream) override;
+  void run(const MeasurePlan& plan, Stream& stream) override;
   void run(const LinalgPlan& plan, Stream& stream) override;
   bool can_run(const LinalgPlan& plan) override;
   void run(const MatmulPlan& plan, Stream& stream) override;
