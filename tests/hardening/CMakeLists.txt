@@ -25,17 +25,19 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(stand_in_cuda SHARED stand_in/driver.cpp stand_in/objects.cpp)
-target_include_directories(stand_in_cuda PUBLIC .. PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(stand_in_cuda PUBLIC .. PRIVATE ${PROJECT_SOURCE_DIR}/src
+                           ${PROJECT_SOURCE_DIR}/include)
 set_target_properties(stand_in_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
-foreach(library nvrtc cublas)
+foreach(library nvrtc cublas cufft)
   add_library(stand_in_${library} SHARED stand_in/${library}.cpp)
   target_link_libraries(stand_in_${library} PUBLIC stand_in_cuda)
   set_target_properties(stand_in_${library} PROPERTIES OUTPUT_NAME ${library} SOVERSION 13)
 endforeach()
+set_target_properties(stand_in_cufft PROPERTIES SOVERSION 12)
 
 function(stand_in_program name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE hardening_support stand_in_nvrtc stand_in_cublas)
+  target_link_libraries(${name} PRIVATE hardening_support stand_in_nvrtc stand_in_cublas stand_in_cufft)
   target_link_options(${name} PRIVATE LINKER:--no-as-needed)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   skerry_sanitize(${name})
@@ -57,14 +59,16 @@ set_tests_properties(
              FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
 
 # Other machines, in processes of their own.
-add_executable(user stand_in/user.c)
-target_link_libraries(user PRIVATE skerry)
+foreach(program user transforms)
+  add_executable(${program} stand_in/${program}.c)
+  target_link_libraries(${program} PRIVATE skerry)
+endforeach()
 add_executable(card_checks card_test.cpp)
 target_include_directories(card_checks PRIVATE ..)
 target_compile_definitions(card_checks PRIVATE SKERRY_STAND_IN="${CMAKE_CURRENT_BINARY_DIR}"
                                                SKERRY_TOOL="$<TARGET_FILE:skerry_tool>")
 target_link_libraries(card_checks PRIVATE skerry_test_main)
-add_dependencies(card_checks user skerry_tool stand_in_nvrtc stand_in_cublas)
+add_dependencies(card_checks user transforms skerry_tool stand_in_nvrtc stand_in_cublas stand_in_cufft)
 add_test(NAME card_checks COMMAND card_checks --gtest_brief=1)
 
 # ThreadSanitizer needs its own operator new and mmap, and these cases run on one thread anyway.

@@ -1,4 +1,4 @@
-// Which GPU, NVRTC and cuBLAS are chosen on machines that the stand-in driver describes.
+// Which GPU, NVRTC and libraries are chosen on machines that the stand-in driver describes.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -26,9 +26,10 @@ class Cards : public testing::Test {
   }
 
   /// What `skerry info` and then a program print. The loader's cache may hold a real CUDA.
-  std::string on(const std::string& gpus, const Words& settings = {}) const {
+  std::string on(const std::string& gpus, const Words& settings = {},
+                 const Words& user = {SKERRY_STAND_IN "/user"}) const {
     std::string output;
-    for (const Words& program : {Words{SKERRY_TOOL, "info"}, Words{SKERRY_STAND_IN "/user"}}) {
+    for (const Words& program : {Words{SKERRY_TOOL, "info"}, user}) {
       Words command{"-i", "STAND_IN_GPUS=" + gpus, "LD_LIBRARY_PATH=" + path("loader"),
                     "CUDA_HOME=" + path("second"), "CUDA_PATH=" + path("third")};
       command.insert(command.end(), settings.begin(), settings.end());
@@ -51,12 +52,12 @@ class Cards : public testing::Test {
     }
   }
 
- private:
   void install(const std::string& folder, const std::string& built, const std::string& name) const {
     fs::create_directories(root_ / folder);
     fs::copy_file(fs::path(SKERRY_STAND_IN) / built, root_ / folder / name);
   }
 
+ private:
   const clients::ScratchFolder root_;
 };
 
@@ -145,6 +146,36 @@ TEST_F(Cards, CublasIsMadeStrictWhenAVariableWouldLowerItsPrecision) {
                                      "CUBLAS_EMULATE_DOUBLE_PRECISION"}) {
     EXPECT_THAT(on("90", {variable + "=1"}), is_strict) << variable;
   }
+}
+
+TEST_F(Cards, CufftsPlansAreUsedAgainUntilNewerOnesCrowdThemOut) {
+  install_toolkit("loader", 13, "0 90");
+  install("loader", "libcufft.so.12", "libcufft.so.12");
+  const auto plans_made = [&](int others) {
+    Words user{SKERRY_STAND_IN "/transforms", "11", "11"};
+    for (int i = 0; i < others; ++i) {
+      user.push_back(std::to_string(13 * (i + 1)));
+    }
+    user.emplace_back("11");
+    const std::string output = on("90", {}, user);
+    EXPECT_THAT(output, HasSubstr("cuFFT         " + path("loader/libcufft.so.12")));
+    int count = 0;
+    for (size_t at = 0; (at = output.find("cuFFT makes a plan", at)) != std::string::npos; ++at) {
+      ++count;
+    }
+    return count;
+  };
+  EXPECT_EQ(plans_made(31), 32);
+  EXPECT_EQ(plans_made(32), 34);
+}
+
+TEST_F(Cards, WithoutCufftTheCpuTakesOnlyTheFftsThatDoNotFitOnChip) {
+  install_toolkit("loader", 13, "0 90");
+  // It lacks the functions, and ends the search before that finds the machine's own.
+  install("loader", "libcublas.so.13", "libcufft.so.12");
+  EXPECT_THAT(on("90", {}, {SKERRY_STAND_IN "/transforms", "1000", "1009"}),
+              AllOf(HasSubstr("on cuda:0: FFT in f32 of [1000]"),
+                    HasSubstr("on cpu: FFT in f32 of [1009]")));
 }
 
 }  // namespace

@@ -308,6 +308,17 @@ void RandomProgram::add_convolution_calls() {
   CALL(skr_sobel_filter, any_array(), axis(), constant(5), real(), new_array());
 }
 
+void RandomProgram::add_fft_calls() {
+  CALL_BY(skr_fft, [&] {
+    auto* options = sized<skr_fft_options>();
+    *options = {options->size, one_in(2) ? numbers(-2, 1) : nullptr,
+                one_in(2) ? numbers(0, 12) : nullptr, length(constant(3) & 3), constant(3)};
+    return skr_fft(constant(4), array(), or_null(options), new_array());
+  });
+  CALL(skr_fft_frequencies, dtype(), number(0, 9), real(), constant(2), device(), new_array());
+  CALL(skr_fft_shift, any_array(), length(1), numbers(-2, 1), constant(2), new_array());
+}
+
 void RandomProgram::add_module_calls() {
   CALL_BY(skr_module_compile, [&] {
     auto* options = sized<skr_compile_options>();

@@ -24,6 +24,7 @@ RandomProgram::RandomProgram(uint64_t seed, const std::filesystem::path& folder)
   add_operation_calls();
   add_statistics_calls();
   add_convolution_calls();
+  add_fft_calls();
   add_module_calls();
   add_symbol_calls();
   add_exchange_calls();

@@ -267,6 +267,16 @@ void convolution(Caller& call) {
   expect(call, call.array(skr_box_filter, image, 1, 3, SKR_BOUNDARY_WRAP, 0.0), {2, 2, 2, 5, 5, 5});
 }
 
+void transforms(Caller& call) {
+  const skr_array row = apply(call, SKR_OP_NEGATE, {upload(call, {4}, {1, 2, 3, 4})});
+  const skr_array half = call.array(skr_fft, SKR_FFT_REAL_FORWARD, row, nullptr);
+  expect(call, apply(call, SKR_OP_REAL, {half}, SKR_CF64), {-10, 2, 2});
+  const Values values = counting(22);  // on a GPU, the columns go to cuFFT
+  const skr_array matrix = upload(call, {11, 2}, values);
+  const skr_array spectrum = call.array(skr_fft, SKR_FFT_REAL_FORWARD, matrix, nullptr);
+  expect(call, call.array(skr_fft, SKR_FFT_REAL_INVERSE, spectrum, nullptr), values);
+}
+
 void exchange(Caller& call) {
   const clients::ScratchFolder folder;
   const std::string path = folder / "array.npy";
@@ -332,6 +342,7 @@ constexpr auto all = std::to_array<Workload>({
     {"Products", products},
     {"Selection", selection},
     {"Convolution", convolution},
+    {"Transforms", transforms},
     {"Exchange", exchange},
     {"Modules", modules, true},
     {"Bindings", bindings, true},

@@ -80,11 +80,12 @@ class CountingBackend final : public Backend {
   void run(const PackPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const MatmulPlan& plan, Stream& stream) override { pass_on(plan, stream); }
   void run(const WindowPlan& plan, Stream& stream) override { pass_on(plan, stream); }
-  void run(const FftPlan& plan, Stream& stream) override { pass_on(plan, stream); }
+  void run(const FftPlan& /*plan*/, Stream& /*stream*/) override { fail_for_lack_of_code(); }
   double strain(const StencilPlan& plan) const override { return host().strain(plan); }
   int64_t capacity() const override { return host().capacity(); }
   bool has_blas() override { return false; }
   bool fft_is_faster(const CorrelationPlan& /*plan*/) const override { return false; }
+  bool can_run(const Fourier& /*transform*/) override { return false; }
   using Backend::takes_formulas;
   bool takes_formulas(const Fourier& /*transform*/) const override { return false; }
 

@@ -2,9 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#if __has_include(<cuda.h>) && __has_include(<nvrtc.h>) && __has_include(<cublas_v2.h>)
+#if __has_include( \
+    <cuda.h>) && __has_include(<nvrtc.h>) && __has_include(<cublas_v2.h>) && __has_include(<cufftXt.h>)
 #include <cublas_v2.h>
 #include <cuda.h>
+#include <cufftXt.h>
 #include <nvrtc.h>
 
 #include <type_traits>
@@ -58,6 +60,7 @@ TEST(DriverDeclarations, MatchNvidiasHeaders) {
   SKR_NEWER_DRIVER_FUNCTIONS(SKR_ROW)
   SKR_NVRTC_FUNCTIONS(SKR_ROW)
   SKR_CUBLAS_FUNCTIONS(SKR_ROW)
+  SKR_CUFFT_FUNCTIONS(SKR_ROW)
 #undef SKR_ROW
 #define SKR_ROW(name, official, value) \
   EXPECT_EQ(constants::name, static_cast<int>(official)) << #official;

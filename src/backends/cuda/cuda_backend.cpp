@@ -22,7 +22,6 @@
 #include "backends/cuda/window/separable_launch.hpp"
 #include "base/error.hpp"
 #include "memory/buffer.hpp"
-#include "plan/fft_plan.hpp"
 
 namespace skr::cuda {
 namespace {
@@ -61,14 +60,7 @@ void CudaBackend::run(const StencilPlan& plan, Stream& stream) {
   Scratch scratch;
   const auto stand_in = [&]() -> StandIn {
     scratch = scratch_on(memory(), stream);
-    try {
-      return stand_in_for(plan, capacity() / 32, scratch);
-    } catch (const Error& error) {
-      if (error.status() != SKR_ERROR_OUT_OF_MEMORY) {
-        throw;
-      }
-      return {};  // the tuned kernel needs none
-    }
+    return stand_in_for(plan, capacity() / 32, scratch);
   };
   launcher_.launch({&tuned, 1}, std::cref(stand_in), stream);
 }
@@ -99,6 +91,9 @@ std::string CudaBackend::source_of(const FusedPlan& plan) const {
   if (const auto* window = std::get_if<WindowPlan>(&plan)) {
     return takes_formulas(window->core) ? generated_source(plan_sums(*window, gpu.shared_bytes))
                                         : std::string();
+  }
+  if (const auto* fft = std::get_if<FftPlan>(&plan)) {
+    return transformer_.source_of(*fft);
   }
   return generated_source(plan_launch(std::get<MapPlan>(plan)));
 }
@@ -198,13 +193,13 @@ void CudaBackend::run(const WindowPlan& plan, Stream& stream) {
   }
 }
 
-bool CudaBackend::takes_formulas(const Fourier& /*transform*/) const { return false; }
-
-bool CudaBackend::can_run(const Fourier& /*transform*/) { return false; }
-
-void CudaBackend::run(const FftPlan& /*plan*/, Stream& /*stream*/) {
-  fail(SKR_ERROR_NOT_SUPPORTED, "a GPU has no Fourier transform yet");
+bool CudaBackend::takes_formulas(const Fourier& transform) const {
+  return transformer_.takes_formulas(transform);
 }
+
+bool CudaBackend::can_run(const Fourier& transform) { return transformer_.can_run(transform); }
+
+void CudaBackend::run(const FftPlan& plan, Stream& stream) { transformer_.run(plan, stream); }
 
 std::unique_ptr<LoadedModule> CudaBackend::compile(const ModuleSource& source) {
   return modules_.load(ModuleImage::compile(compiler_(), source, gpu_.properties().architecture));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/cuda/fft/transformer.hpp"
 #include "backends/cuda/jit/launcher.hpp"
 #include "backends/cuda/libraries/cublas.hpp"
 #include "backends/cuda/libraries/cusolver.hpp"
@@ -19,6 +20,7 @@ class CudaBackend final : public GpuBackend {
         launcher_(device, std::move(compiler)),
         cublas_(device, compiler_),
         cusolver_(device, compiler_),
+        transformer_(*this, device, launcher_, compiler_),
         modules_(device) {}
 
   CudaDevice& gpu() const { return gpu_; }
@@ -71,6 +73,7 @@ class CudaBackend final : public GpuBackend {
   Launcher launcher_;
   Cublas cublas_;
   Cusolver cusolver_;
+  Transformer transformer_;
   ModuleLoader modules_;
 };
 

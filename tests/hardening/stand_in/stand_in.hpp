@@ -1,5 +1,5 @@
-// A driver, an NVRTC and a cuBLAS that need no GPU. A program that links them is given them when
-// Skerry opens those names.
+// A driver, an NVRTC and NVIDIA's libraries that need no GPU. A program that links them is given
+// them when Skerry opens those names.
 //
 // Device memory is host memory and all work is done at once. A launch runs nothing, but zeroes all
 // device memory, so whatever a kernel should have computed reads as 0. Using an object that isn't
@@ -40,7 +40,7 @@ int pushed_contexts();
 /// Whether this thread is in the stand-in, whose own allocations aren't Skerry's.
 bool is_working();
 
-// The rest is for the three libraries.
+// The rest is for the stand-ins themselves.
 
 /// The scope of one call. Calls run one at a time.
 class Call {

@@ -1,4 +1,4 @@
-// The part of the CUDA driver API, NVRTC and cuBLAS that Skerry uses, declared here so that
+// The part of the CUDA driver API, NVRTC, cuBLAS and cuFFT that Skerry uses, declared here so that
 // building needs no toolkit. A test checks each entry and constant against the real headers.
 #pragma once
 
@@ -114,6 +114,16 @@ using Address = unsigned long long;
   X(multiply_f32, cublasSgemmStridedBatched, SKR_GEMM_PARAMETERS(float))                           \
   X(multiply_f64, cublasDgemmStridedBatched, SKR_GEMM_PARAMETERS(double))
 
+#define SKR_CUFFT_FUNCTIONS(X)                                                                     \
+  X(create, cufftCreate, (int*))                                                                   \
+  X(destroy, cufftDestroy, (int))                                                                  \
+  X(set_auto_allocation, cufftSetAutoAllocation, (int, int))                                       \
+  X(make_plan, cufftMakePlanMany64, (int, int, long long*, long long*, long long, long long,       \
+                                     long long*, long long, long long, int, long long, size_t*))   \
+  X(set_stream, cufftSetStream, (int, CUstream_st*))                                               \
+  X(set_work_area, cufftSetWorkArea, (int, void*))                                                 \
+  X(execute, cufftXtExec, (int, void*, void*, int))
+
 // X(name, NVIDIA's name, value)
 #define SKR_DRIVER_CONSTANTS(X)                                                                    \
   X(success, CUDA_SUCCESS, 0)                                                                      \
@@ -149,6 +159,17 @@ using Address = unsigned long long;
   X(pinned_portable, CU_MEMHOSTALLOC_PORTABLE, 1)                                                  \
   X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1)                                                \
   X(event_untimed, CU_EVENT_DISABLE_TIMING, 2)                                                     \
+  X(fft_allocation_failed, CUFFT_ALLOC_FAILED, 2)                                                  \
+  X(fft_invalid_size, CUFFT_INVALID_SIZE, 8)                                                       \
+  X(fft_not_supported, CUFFT_NOT_SUPPORTED, 16)                                                    \
+  X(fft_forward, CUFFT_FORWARD, -1)                                                                \
+  X(fft_inverse, CUFFT_INVERSE, 1)                                                                 \
+  X(fft_c2c, CUFFT_C2C, 0x29)                                                                      \
+  X(fft_r2c, CUFFT_R2C, 0x2a)                                                                      \
+  X(fft_c2r, CUFFT_C2R, 0x2c)                                                                      \
+  X(fft_z2z, CUFFT_Z2Z, 0x69)                                                                      \
+  X(fft_d2z, CUFFT_D2Z, 0x6a)                                                                      \
+  X(fft_z2d, CUFFT_Z2D, 0x6c)                                                                      \
   X(pedantic_math, CUBLAS_PEDANTIC_MATH, 2)
 // clang-format on
 
@@ -168,6 +189,9 @@ struct DriverApi {
 };
 struct NvrtcApi {
   SKR_NVRTC_FUNCTIONS(SKR_ROW)
+};
+struct CufftApi {
+  SKR_CUFFT_FUNCTIONS(SKR_ROW)
 };
 struct CublasApi {
   SKR_CUBLAS_FUNCTIONS(SKR_ROW)

@@ -81,7 +81,7 @@ struct Launch {
   Arguments arguments;
 };
 
-/// Launches of the general kernel that do a tuned one's job.
+/// Launches of general kernels that do a tuned one's job.
 struct StandIn {
   std::vector<Launch> launches;
   /// About how many instructions they interpret.

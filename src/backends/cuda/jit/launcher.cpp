@@ -1,5 +1,6 @@
 #include "backends/cuda/jit/launcher.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -23,6 +24,17 @@ constexpr int waits_without_a_cache = 8;
 void trace_source(const Launch& launch) {
   if (trace::active()) [[unlikely]] {
     trace::add_source(generated_source(launch));
+  }
+}
+
+StandIn if_memory_allows(const std::function<StandIn()>& make) {
+  try {
+    return make();
+  } catch (const Error& error) {
+    if (error.status() != SKR_ERROR_OUT_OF_MEMORY) {
+      throw;
+    }
+    return {};  // the tuned kernel needs none
   }
 }
 
@@ -139,8 +151,10 @@ StandIn Launcher::choose(Entry& entry, const Launch& tuned, const std::function<
   if (const std::scoped_lock lock(entry.mutex); load_if_made(entry, tuned)) {
     return {};
   }
-  StandIn stand_in = make();
-  if (stand_in.launches.empty() || !has_general_kernel(stand_in.launches[0])) {
+  StandIn stand_in = if_memory_allows(make);
+  // Each is asked for, so that all that are missing get ordered.
+  const auto is_missing = [&](const Launch& launch) { return !has_general_kernel(launch); };
+  if (stand_in.launches.empty() || std::ranges::count_if(stand_in.launches, is_missing) > 0) {
     return {};
   }
   const std::scoped_lock lock(entry.mutex);
@@ -160,7 +174,7 @@ void Launcher::launch(std::span<const Launch> tuned, const std::function<StandIn
   const Tuning tuning = settings::tuning();
   StandIn general;
   if (tuning == Tuning::Never) [[unlikely]] {
-    general = stand_in();
+    general = if_memory_allows(stand_in);
   } else if (tuning == Tuning::Background && entry.function.load() == nullptr) [[unlikely]] {
     general = choose(entry, tuned[0], stand_in);
   }

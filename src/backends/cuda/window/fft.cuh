@@ -5,91 +5,9 @@
 // order that a convolution never needs to undo. Neither is scaled.
 #pragma once
 
-#include "plan/portable/complex.hpp"
+#include "backends/cuda/fft/butterflies.cuh"
 
 namespace skr::portable {
-
-template <class T>
-inline Complex<T> fused_product(Complex<T> a, Complex<T> b) {
-  return {fma(a.re, b.re, -a.im * b.im), fma(a.re, b.im, a.im * b.re)};
-}
-
-template <class T>
-inline auto as_vector(const Complex<T>* number) {
-  return reinterpret_cast<const Choose<sizeof(T) == 4, float2, double2>*>(number);
-}
-
-// cos(2 pi n / 128)
-__device__ constexpr f64 quarter_wave[33] = {1.0,
-                                             0.9987954562051724,
-                                             0.9951847266721969,
-                                             0.989176509964781,
-                                             0.9807852804032304,
-                                             0.970031253194544,
-                                             0.9569403357322088,
-                                             0.9415440651830208,
-                                             0.9238795325112867,
-                                             0.9039892931234433,
-                                             0.881921264348355,
-                                             0.8577286100002721,
-                                             0.8314696123025452,
-                                             0.8032075314806449,
-                                             0.773010453362737,
-                                             0.7409511253549591,
-                                             0.7071067811865476,
-                                             0.6715589548470183,
-                                             0.6343932841636455,
-                                             0.5956993044924334,
-                                             0.5555702330196022,
-                                             0.5141027441932217,
-                                             0.47139673682599764,
-                                             0.4275550934302821,
-                                             0.3826834323650898,
-                                             0.33688985339222005,
-                                             0.29028467725446233,
-                                             0.24298017990326387,
-                                             0.19509032201612825,
-                                             0.14673047445536175,
-                                             0.0980171403295606,
-                                             0.049067674327418015,
-                                             0.0};
-
-/// exp(2 pi i n / 128), for n from 0 to 64.
-template <class T>
-inline Complex<T> root(int n) {
-  return n <= 32 ? Complex<T>{T(quarter_wave[n]), T(quarter_wave[32 - n])}
-                 : Complex<T>{T(-quarter_wave[64 - n]), T(quarter_wave[n - 32])};
-}
-
-/// v[m] becomes the sum of v[n] exp(sign 2 pi i n m / size). All its indices unroll to constants.
-template <int sign, int size, class T>
-inline void small_fft(Complex<T> (&v)[size]) {
-  if constexpr (size > 1) {
-    Complex<T> even[size / 2];
-    Complex<T> odd[size / 2];
-#pragma unroll
-    for (int i = 0; i < size / 2; ++i) {
-      even[i] = v[2 * i];
-      odd[i] = v[2 * i + 1];
-    }
-    small_fft<sign>(even);
-    small_fft<sign>(odd);
-#pragma unroll
-    for (int i = 0; i < size / 2; ++i) {
-      const Complex<T> a = even[i];
-      Complex<T> b = odd[i];
-      if (i == 0 || 4 * i == size) {
-        b = i == 0 ? b : sign > 0 ? Complex<T>{-b.im, b.re} : Complex<T>{b.im, -b.re};
-        v[i] = {a.re + b.re, a.im + b.im};
-        v[i + size / 2] = {a.re - b.re, a.im - b.im};
-      } else {
-        const Complex<T> w = sign > 0 ? root<T>(i * 128 / size) : conj(root<T>(i * 128 / size));
-        v[i] = {fma(w.re, b.re, fma(-w.im, b.im, a.re)), fma(w.re, b.im, fma(w.im, b.re, a.im))};
-        v[i + size / 2] = {fma(T(2), a.re, -v[i].re), fma(T(2), a.im, -v[i].im)};
-      }
-    }
-  }
-}
 
 /// The stages along one axis. A `twisted` one first multiplies element n by exp(i pi n / 2 length).
 template <bool is_twisted, int... radices>

@@ -8,6 +8,7 @@
 
 #include "backends/cuda/window/direct_launch.hpp"
 #include "base/arithmetic.hpp"
+#include "embedded/butterflies.inc"
 #include "embedded/census.inc"
 #include "embedded/correlate_fft.inc"
 #include "embedded/fft.inc"
@@ -67,15 +68,15 @@ std::string source(DType type, const FftTiling& tiling, Kernel kernel, bool is_r
   constexpr std::array functions{"whole", "first_of_three", "second_of_three", "third_of_three"};
   const FftTiling::Blocks blocks = kernel == Kernel::Second ? tiling.rows : tiling.columns;
   return fmt::format(
-      "{}{}{}{}namespace skr::portable {{\nusing T = {};\n{}{}}}"
+      "{}{}{}{}{}namespace skr::portable {{\nusing T = {};\n{}{}}}"
       "{}struct Tiling {{\n"
       "  using T = {};\n{}{}"
       "  static constexpr int lines = {}, threads = {};\n"
       "  static constexpr bool is_retake = {};\n"
       "}};\n"
       "using Program = FftCorrelation<Tiling>;\n{}",
-      prelude(), embedded::fft_census, embedded::fft, embedded::correlate_fft, name_of(type),
-      twiddles("twiddles_down", tiling.down, true),
+      prelude(), embedded::fft_census, embedded::butterflies, embedded::fft,
+      embedded::correlate_fft, name_of(type), twiddles("twiddles_down", tiling.down, true),
       twiddles("twiddles_across", tiling.across, false), program_start, name_of(type),
       axis("Down", tiling.down, true, "twiddles_down"),
       axis("Across", tiling.across, false, "twiddles_across"), blocks.lines, blocks.threads,
