@@ -26,6 +26,7 @@ struct Fourier;
 using FusedPlan = std::variant<MapPlan, StencilPlan, RowsPlan, ReducePlan, WindowPlan, FftPlan>;
 
 struct LinalgPlan;
+struct VolumePlan;
 struct ResamplePlan;
 struct OrderPlan;
 
@@ -67,6 +68,9 @@ class Backend {
   virtual void run(const MatmulPlan& plan, Stream& stream) = 0;
   virtual void run(const ResamplePlan& /*plan*/, Stream& /*stream*/) { fail_for_lack_of_code(); }
   virtual void run(const WindowPlan& plan, Stream& stream) = 0;
+  /// Only if can_run(), which looks at no address. Other volumes are taken a plane at a time.
+  virtual void run(const VolumePlan& /*plan*/, Stream& /*stream*/) { fail_for_lack_of_code(); }
+  virtual bool can_run(const VolumePlan& /*plan*/) { return false; }
   /// Only if can_run().
   virtual void run(const FftPlan& plan, Stream& stream) = 0;
 
@@ -79,6 +83,8 @@ class Backend {
   /// These look only at the plan's type and extents, and all but the first at its method.
   virtual bool fft_is_faster(const CorrelationPlan& plan) const = 0;
   virtual bool takes_masks_from_host(const CorrelationPlan& /*plan*/) const { return true; }
+  /// The most weights that Method::LineFft takes in a float type, or 0.
+  virtual int64_t longest_line_mask(DType /*type*/) const { return 0; }
   /// Whether its WindowPlan may have a producer and a consumer.
   virtual bool takes_formulas(const CorrelationPlan& /*plan*/) const { return true; }
   /// The same for its FftPlan.

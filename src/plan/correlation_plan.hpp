@@ -40,6 +40,8 @@ struct CorrelationPlan {
     Fft,
     /// `mask` is one column and `row_mask` one row, each of at most `largest_separable_mask`.
     Separable,
+    /// As Fft, by 1-D transforms, for a mask of one row within the back end's longest_line_mask().
+    LineFft,
   };
   static constexpr int64_t largest_fft_mask = 1024;
   static constexpr int64_t largest_separable_mask = 65;
@@ -58,9 +60,14 @@ struct CorrelationPlan {
   int64_t left = 0;
   Boundary boundary = Boundary::Nearest;
   uint64_t fill = 0;  ///< in the low bytes
+  /// Only for Separable: a row interleaves this many rows, each with its own sums and boundary. The
+  /// planes' columns and `left` count elements, not pixels.
+  int64_t channels = 1;
 
   /// The width of what one output reads.
-  int64_t mask_columns() const { return (method == Method::Separable ? row_mask : mask).columns; }
+  int64_t mask_columns() const {
+    return method == Method::Separable ? (row_mask.columns - 1) * channels + 1 : mask.columns;
+  }
   /// Whether any output reads outside the image.
   bool is_padded() const {
     return top > 0 || left > 0 || output.rows + mask.rows - 1 - top > image.rows ||
