@@ -45,6 +45,8 @@ struct CorrelationPlan {
   };
   static constexpr int64_t largest_fft_mask = 1024;
   static constexpr int64_t largest_separable_mask = 65;
+  /// With several channels, mask_columns() is at most this.
+  static constexpr int64_t widest_interleaved_mask = 129;
 
   DType type = DType::F64;
   int64_t batch = 1;

@@ -27,4 +27,14 @@ inline i64 fold(i64 index, i64 extent, Boundary boundary) {
   return index < extent ? index : period - repeated_edge - index;
 }
 
+/// The same in a row of `extent` elements that interleaves `channels` rows.
+inline i64 fold_interleaved(i64 index, i64 extent, Boundary boundary, i64 channels) {
+  if (channels == 1 || (index >= 0 && index < extent)) {
+    return fold(index, extent, boundary);
+  }
+  const i64 channel = (index % channels + channels) % channels;
+  const i64 pixel = fold((index - channel) / channels, extent / channels, boundary);
+  return pixel < 0 ? -1 : pixel * channels + channel;
+}
+
 }  // namespace skr::portable
