@@ -248,6 +248,12 @@ TYPED_TEST(ComplexFunctions, PowersAreExactWhereProductsAre) {
   EXPECT_TRUE(std::isinf(std::abs(this->of(SKR_OP_POW, 0, -1))));
   const std::vector<Z> all = this->points();
   const std::vector<Z> bases(all.end() - 300, all.end());
+  // An element's bits don't depend on whether its neighbours have its exponent.
+  std::vector<Z> mixed(bases.size(), 7);
+  mixed[0] = mixed.back() = 1.5;
+  const auto alike = pow(skerry::upload(bases), 7).template to_vector<Z>();
+  const auto unlike = pow(skerry::upload(bases), skerry::upload(mixed)).template to_vector<Z>();
+  EXPECT_TRUE(std::equal(alike.begin() + 1, alike.end() - 1, unlike.begin() + 1));
   for (const Z exponent : {Z(3), Z(-5), Z(2.5), Z(-0.25), Z(0.5, 1), Z(0, -2)}) {
     const auto found = pow(skerry::upload(bases), exponent).template to_vector<Z>();
     for (size_t i = 0; i < bases.size(); ++i) {

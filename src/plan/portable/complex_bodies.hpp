@@ -224,11 +224,13 @@ SKR_SHARED Complex<T> op_atanh(Complex<T> z) {
   return {copysign(w.re, z.re), copysign(w.im, z.im)};
 }
 
-/// A small whole power is a product, so that i ** 2 is -1 exactly.
+/// A whole power up to this is a product, so that i ** 2 is -1 exactly.
+constexpr int most_factors = 128;
+
 template <class T>
 SKR_SHARED Complex<T> power(Complex<T> z, Complex<T> exponent) {
   const T n = fabs(exponent.re);
-  if (exponent.im == 0 && n <= 128 && n == trunc(n)) {
+  if (exponent.im == 0 && n <= most_factors && n == trunc(n)) {
     Complex<T> product{1, 0};
     Complex<T> factor = z;
     for (int bits = int(n), taken = 0; bits != 0; bits >>= 1, factor = factor * factor) {

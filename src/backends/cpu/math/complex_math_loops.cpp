@@ -2,6 +2,7 @@
 // real vector loops, and leave to the portable bodies only the elements that are special.
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "backends/cpu/map/loops.hpp"
 #include "plan/portable/complex_bodies.hpp"
@@ -101,12 +102,45 @@ void function_loop(void* out, const void* a, const void* /*b*/, const void* /*c*
   std::transform(from, from + count, static_cast<Complex<T>*>(out), body);
 }
 
+/// The products of portable::power for a whole exponent above 2, a block at a time.
 template <class T>
-void pow_loop(void* out, const void* a, const void* b, const void* /*c*/, int64_t count) {
-  const auto* from = static_cast<const Complex<T>*>(a);
-  std::transform(from, from + count, static_cast<const Complex<T>*>(b),
-                 static_cast<Complex<T>*>(out),
-                 [](Complex<T> z, Complex<T> exponent) { return portable::op_pow(z, exponent); });
+void whole_powers(Complex<T>* out, const Complex<T>* bases, int exponent, int64_t count) {
+  using Wide = std::array<portable::cf64, PartBlock<T>::capacity>;
+  const Loop multiply = find_complex_loop(Op::multiply, DType::CF64);
+  Wide factors;
+  Wide products;
+  std::transform(bases, bases + count, factors.begin(), portable::cast<portable::cf64, Complex<T>>);
+  for (int bits = exponent, taken = 0; bits != 0; bits >>= 1) {
+    if ((bits & 1) != 0 && taken++ == 0) {
+      std::copy_n(factors.begin(), count, products.begin());
+    } else if ((bits & 1) != 0) {
+      multiply(products.data(), products.data(), factors.data(), nullptr, count);
+    }
+    multiply(factors.data(), factors.data(), factors.data(), nullptr, bits > 1 ? count : 0);
+  }
+  for (int64_t i = 0; i < count; ++i) {
+    out[i] = portable::op_isfinite(products[i])
+                 ? portable::cast<Complex<T>>(products[i])
+                 : portable::op_pow(bases[i], Complex<T>{static_cast<T>(exponent), 0});
+  }
+}
+
+template <class T>
+void pow_loop(void* out, const void* a, const void* b, const void* /*c*/, int64_t total) {
+  for (int64_t done = 0; done < total; done += PartBlock<T>::capacity) {
+    const int64_t count = std::min(PartBlock<T>::capacity, total - done);
+    const auto* bases = static_cast<const Complex<T>*>(a) + done;
+    const auto* exponents = static_cast<const Complex<T>*>(b) + done;
+    auto* results = static_cast<Complex<T>*>(out) + done;
+    const auto [re, im] = exponents[0];
+    if (im == 0 && re > 2 && re <= portable::most_factors && re == trunc(re) &&
+        std::memcmp(exponents, exponents + 1, (count - 1) * sizeof *exponents) == 0) {
+      whole_powers(results, bases, static_cast<int>(re), count);
+    } else {
+      std::transform(bases, bases + count, exponents, results,
+                     [](Complex<T> z, Complex<T> w) { return portable::op_pow(z, w); });
+    }
+  }
 }
 
 // clang-format off
