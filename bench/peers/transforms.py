@@ -43,6 +43,12 @@ CASES: list[tuple[str, str, Shape, Shape]] = [
     *(("fft", "f4", (n, 2**25 // n), (0,)) for n in (256, 2048, 8192)),
     ("fft", "f4", (16, 1024), (1,)),
 ]
+# A CPU also takes these, as they are.
+CPU_CASES: list[tuple[str, str, Shape, Shape]] = [
+    *(("fft", "f8", (n,), (0,)) for n in (512, 4096, 10**6, 1_000_003, 2**24)),
+    ("rfft", "f8", (2**22,), (0,)),
+    ("rfft", "f8", (1024, 1125), (1,)),
+]
 
 
 class Options(ctypes.Structure):
@@ -141,8 +147,8 @@ class Contest:
         for rows, length in ((65536, 1024), (163840, 400)):
             shape = self.sized((rows, length), (1,))
             yield f"spectrogram of f32 {shape[0]}x{length}", partial(self.spectrogram, shape)
-        for kind, real, full, axes in CASES:
-            shape = self.sized(full, axes)
+        cases = [(kind, real, self.sized(full, axes), axes) for kind, real, full, axes in CASES]
+        for kind, real, shape, axes in cases + ([] if self.on_gpu else CPU_CASES):
             name = f"{kind} in f{8 * int(real[1])} of {'x'.join(map(str, shape))}, axes {[*axes]}"
             yield name, partial(self.plain, kind, real, shape, axes)
 
