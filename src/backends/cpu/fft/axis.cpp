@@ -266,9 +266,10 @@ class AxisJob {
     if (tables_.short_fft) {
       const bool swaps = is_inverse && !plan_.core.is_real();
       LaneSweep<T> sweep{*tables_.short_fft, from, to, scale, swaps, swaps};
-      if (blocks_.input.step == 1 && blocks_.output.step == 1 &&
+      // The processor fetches shorter rows well by itself.
+      if (sweep.fft.inner >= 32 && blocks_.input.step == 1 && blocks_.output.step == 1 &&
           !(plan_.has_producer() && plan_.has_consumer())) {
-        const int64_t lead = round_up(divide_up<int64_t>(16384, blocks_.output.row_bytes()), 8);
+        const int64_t lead = 2 * fft_lanes(sizeof(T));
         sweep.upcoming = {from.from_row(lead), {to.from_row(lead).data, to.pitch, 0}};
       }
       return sweep_lanes(sweep, 0, rows);

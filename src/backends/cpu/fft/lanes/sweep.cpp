@@ -79,13 +79,17 @@ class LaneLoops {
 
  private:
   static int64_t groups_in_panel(const LaneSweep<T>& sweep) {
+    constexpr int64_t element_bytes = pitch * sizeof(T);
     const int64_t n = sweep.fft.inner;
     const int64_t step = std::max(std::abs(sweep.input.step), sweep.output.step);
-    const bool is_far = step * n * static_cast<int64_t>(sizeof(T)) > (1 << 17);
-    constexpr int64_t element_bytes = pitch * sizeof(T);
-    return is_far ? std::clamp<int64_t>((1 << 18) / (n * element_bytes), 256 / element_bytes,
-                                        1024 / element_bytes)
-                  : std::max<int64_t>(1, 16384 / (n * element_bytes));
+    if (step * n * static_cast<int64_t>(sizeof(T)) > (1 << 17)) {
+      // Columns that leave the cache: each visit should bring 256 bytes or more.
+      return std::clamp<int64_t>((1 << 18) / (n * element_bytes), 256 / element_bytes,
+                                 1024 / element_bytes);
+    }
+    // Other columns fill the first-level cache. Rows go a few at a time, so that the processor's
+    // own fetching keeps ahead of them.
+    return std::max<int64_t>(1, (step > 2 ? 16384 : 1024) / (n * element_bytes));
   }
 
   static Lookahead lookahead(const LaneSweep<T>& sweep, int64_t row, const T* in_cache) {
