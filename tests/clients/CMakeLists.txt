@@ -51,7 +51,8 @@ add_executable(cramped cramped.c)
 target_link_libraries(cramped PRIVATE skerry)
 add_executable(package_checks machine_test.cpp package_test.cpp toolkit_test.cpp)
 add_dependencies(package_checks cramped)
-target_include_directories(package_checks PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(package_checks PRIVATE ${PROJECT_SOURCE_DIR}/src
+                           ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(package_checks PRIVATE -O0)
 target_compile_definitions(
   package_checks
