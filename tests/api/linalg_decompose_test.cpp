@@ -254,6 +254,56 @@ TEST_P(Decompositions, LstsqFindsTheShortestOfTheBestFits) {
   }
 }
 
+// A GPU has kernels of another kind for large batches.
+TEST_P(Decompositions, ATinyMatrixGetsTheSameBitsInALargeBatchAsInASmallOne) {
+  SKIP_WITHOUT_GPU();
+  const int64_t few = 31;
+  const int64_t repeats = 1100;
+  const auto check_all = [&](const Stack& stack,
+                             const std::function<std::vector<Array>(Array)>& call) {
+    const Array small = stack.as(type);
+    const Array large = small.broadcast({repeats, few, stack.rows, stack.columns}).copy().eval();
+    const std::vector<Array> expected = call(small);
+    const std::vector<Array> found = call(large);
+    for (size_t i = 0; i < found.size(); ++i) {
+      EXPECT_TRUE(all(found[i] == expected[i]).item<bool>()) << i << " of " << stack.rows;
+    }
+  };
+  const int64_t n = type == DType::f32 ? 3 : type == DType::f64 ? 8 : type == DType::cf32 ? 2 : 7;
+  check_all(positive_definite(type, {few}, n, 9), [](const Array& a) {
+    const auto [values, vectors] = eigh(a, Triangle::upper);
+    return std::vector{solve(a, a),
+                       inv(a),
+                       det(a),
+                       cholesky(a, Triangle::upper),
+                       solve_triangular(a, a, Triangle::upper),
+                       values,
+                       vectors};
+  });
+  check_all(random_stack(type, {few}, n - 1, n), [](const Array& a) {
+    const auto [p, l, upper] = lu(a, LuForm::indices);
+    const auto [q, r] = qr(a);
+    const auto [u, s, vh] = svd(a, Basis::complete);
+    return std::vector{p, l, upper, q, r, u, s, vh};
+  });
+}
+
+TEST(LinalgDecompose, ABatchMayBeLongerThanALibraryTakesInOneCall) {
+  SKIP_WITHOUT_GPU();
+  const Stack few = positive_definite(DType::f64, {7}, 9, 9);
+  const auto results_for = [](const Array& a) {
+    return std::vector{solve(a, a), inv(a),         det(a),   cho_solve(cholesky(a), a),
+                       lu(a).u,     qr(a).q,        svd(a).s, eigh(a).values,
+                       pinv(a),     abs(eigvals(a))};
+  };
+  const std::vector<Array> expected = results_for(few.as(DType::f64).to(Device::cpu));
+  const std::vector<Array> found = results_for(few.as(DType::f64).broadcast({9500, 7, 9, 9}));
+  for (size_t i = 0; i < found.size(); ++i) {
+    const Array errors = abs(found[i] - expected[i].to(found[i].device()));
+    EXPECT_LT(amax(errors).item<double>(), 1e-12) << i;
+  }
+}
+
 TEST(LinalgDecompose, CutoffsAreRelativeButAToleranceIsNot) {
   for (const int64_t n : {3, 12}) {
     const Array a = Stack({}, n, n)

@@ -89,6 +89,16 @@ TEST_P(Failures, ASingularMatrixIsNamedButHasADeterminant) {
   }
 }
 
+TEST_P(Failures, AMatrixOfEqualElementsHasNoPivotsAfterItsFirst) {
+  for (const Shape& shape : {Shape{5, 5}, {9, 20, 20}, {9, 70, 70}, {150, 150}}) {
+    for (const double value : {0, 2}) {
+      const Array a = zeros(shape, type) + value;
+      EXPECT_FALSE(any(det(a)).item<bool>());
+      EXPECT_TRUE(raises([&] { inv(a); }, SKR_ERROR_LINALG, "is singular"));
+    }
+  }
+}
+
 TEST_P(Failures, AnIndefiniteMatrixHasNoCholeskyFactor) {
   for (const int64_t n : {3, 20, 100}) {
     const Array a =

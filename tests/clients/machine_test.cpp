@@ -181,5 +181,27 @@ TEST(Machine, InfoNamesTheBlasOrGivesTheCommandForAFastOne) {
       testing::EndsWith("OpenBLAS 9.9, " + (root / "lib/libopenblas.so.0").string()));
 }
 
+TEST(Machine, LapackIsTheOneInTheBlasOrElseItsOwnLibrary) {
+  const ScratchFolder root;
+  const auto report_with = [&](const std::string& library, const std::string& source) {
+    write_file(root / "source.c", source);
+    EXPECT_EQ(run({SKERRY_CC, "-shared", "-fPIC", root / "source.c", "-o", root / library}).status,
+              0);
+    return run_on_cpu(
+               {"LD_LIBRARY_PATH=" + root.path().string(), SKERRY_BUILD "/bin/skerry", "info"})
+        .out;
+  };
+  const auto names = [&](const char* library) {
+    return HasSubstr("\nLAPACK        " + (root / library).string());
+  };
+  const std::string products = "char sgemm_, dgemm_, cgemm_, zgemm_;";
+  const std::string solvers = "char dgesdd_;";
+  EXPECT_THAT(report_with("libopenblas.so.0", products + solvers), names("libopenblas.so.0"));
+  EXPECT_THAT(report_with("liblapack.so.3", solvers), names("libopenblas.so.0"));
+  EXPECT_THAT(report_with("libopenblas.so.0", products), names("liblapack.so.3"));
+  EXPECT_THAT(report_with("liblapack.so.3", ""),
+              ContainsRegex("LAPACK was not found; install it with: sudo .* install .*openblas"));
+}
+
 }  // namespace
 }  // namespace clients

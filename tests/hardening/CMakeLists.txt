@@ -5,7 +5,7 @@ target_link_libraries(hardening_support PUBLIC skerry skerry_test_process GTest:
 target_compile_options(hardening_support PUBLIC -Og)
 
 set(sources call_sequence_test.cpp mixed_load_test.cpp process_test.cpp random_arguments.cpp
-            random_calls.cpp random_program.cpp tuning_test.cpp)
+            random_calls.cpp random_linalg_calls.cpp random_program.cpp tuning_test.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 skerry_join_folders(sources)
 add_library(hardening_cases OBJECT ${sources})
@@ -28,16 +28,17 @@ add_library(stand_in_cuda SHARED stand_in/driver.cpp stand_in/objects.cpp)
 target_include_directories(stand_in_cuda PUBLIC .. PRIVATE ${PROJECT_SOURCE_DIR}/src
                            ${PROJECT_SOURCE_DIR}/include)
 set_target_properties(stand_in_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
-foreach(library nvrtc cublas cufft)
+foreach(library nvrtc cublas cufft cusolver)
   add_library(stand_in_${library} SHARED stand_in/${library}.cpp)
   target_link_libraries(stand_in_${library} PUBLIC stand_in_cuda)
   set_target_properties(stand_in_${library} PROPERTIES OUTPUT_NAME ${library} SOVERSION 13)
 endforeach()
-set_target_properties(stand_in_cufft PROPERTIES SOVERSION 12)
+set_target_properties(stand_in_cufft stand_in_cusolver PROPERTIES SOVERSION 12)
 
 function(stand_in_program name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE hardening_support stand_in_nvrtc stand_in_cublas stand_in_cufft)
+  target_link_libraries(${name} PRIVATE hardening_support stand_in_nvrtc stand_in_cublas stand_in_cufft
+                        stand_in_cusolver)
   target_link_options(${name} PRIVATE LINKER:--no-as-needed)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   skerry_sanitize(${name})
@@ -59,7 +60,7 @@ set_tests_properties(
              FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
 
 # Other machines, in processes of their own.
-foreach(program user transforms)
+foreach(program user transforms inverses)
   add_executable(${program} stand_in/${program}.c)
   target_link_libraries(${program} PRIVATE skerry)
 endforeach()
@@ -68,7 +69,8 @@ target_include_directories(card_checks PRIVATE ..)
 target_compile_definitions(card_checks PRIVATE SKERRY_STAND_IN="${CMAKE_CURRENT_BINARY_DIR}"
                                                SKERRY_TOOL="$<TARGET_FILE:skerry_tool>")
 target_link_libraries(card_checks PRIVATE skerry_test_main)
-add_dependencies(card_checks user transforms skerry_tool stand_in_nvrtc stand_in_cublas stand_in_cufft)
+add_dependencies(card_checks user transforms inverses skerry_tool stand_in_nvrtc stand_in_cublas
+                 stand_in_cufft stand_in_cusolver)
 add_test(NAME card_checks COMMAND card_checks --gtest_brief=1)
 
 # ThreadSanitizer needs its own operator new and mmap, and these cases run on one thread anyway.

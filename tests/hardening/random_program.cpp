@@ -25,6 +25,7 @@ RandomProgram::RandomProgram(uint64_t seed, const std::filesystem::path& folder)
   add_statistics_calls();
   add_convolution_calls();
   add_fft_calls();
+  add_linalg_calls();
   add_module_calls();
   add_symbol_calls();
   add_exchange_calls();

@@ -40,6 +40,7 @@ class RandomProgram : RandomArguments {
   void add_statistics_calls();
   void add_convolution_calls();
   void add_fft_calls();
+  void add_linalg_calls();
   void add_module_calls();
   void add_symbol_calls();
   void add_exchange_calls();

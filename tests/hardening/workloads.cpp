@@ -277,6 +277,13 @@ void transforms(Caller& call) {
   expect(call, call.array(skr_fft, SKR_FFT_REAL_INVERSE, spectrum, nullptr), values);
 }
 
+void solvers(Caller& call) {
+  const skr_array matrix = upload(call, {2, 2}, {4, 1, 2, 3});
+  expect(call, call.array(skr_solve, matrix, upload(call, {2}, {6, 8}), nullptr), {1, 2});
+  const skr_array identity = call.array(skr_array_eye, SKR_F64, 20, 20, 0, SKR_DEVICE_DEFAULT);
+  expect(call, call.array(skr_det, identity), {1});
+}
+
 void exchange(Caller& call) {
   const clients::ScratchFolder folder;
   const std::string path = folder / "array.npy";
@@ -343,6 +350,7 @@ constexpr auto all = std::to_array<Workload>({
     {"Selection", selection},
     {"Convolution", convolution},
     {"Transforms", transforms},
+    {"Solvers", solvers},
     {"Exchange", exchange},
     {"Modules", modules, true},
     {"Bindings", bindings, true},

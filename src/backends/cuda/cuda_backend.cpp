@@ -146,7 +146,7 @@ void CudaBackend::run(const LinalgPlan& plan, Stream& stream) {
     return wait();
   }
   cusolver_.use(stream, [&](SolverSession& session) {
-    enqueue_by_library(plan, {session, launcher_, scratch, stream, fault});
+    enqueue_by_library(plan, {session, launcher_, scratch, stream, fault, capacity()});
     wait();
   });
 }

@@ -85,8 +85,8 @@ Fit lstsq(Backends& backends, const Array& a, const Array& b, double rcond, bool
   if (wants_residuals) {
     const Array misses = apply(backends, Op::subtract, task.type,
                                {columns, matmul(backends, a, found[0], task.type)});
-    const Array sums = sum_of_squares(backends, misses, {.axes = Dims{-2}, .keepdims = true});
-    fit.residuals = sides.restore_row(copy_as(backends, sums, real_of(task.type)));
+    fit.residuals = sides.restore_row(
+        sum_of_squares(backends, misses, real_of(task.type), {.axes = Dims{-2}, .keepdims = true}));
   }
   return fit;
 }

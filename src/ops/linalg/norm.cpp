@@ -22,13 +22,15 @@ class Norms {
         type_(working_type(array.type())) {}
 
   Array euclidean() const {
-    // Only a square of an f64 can leave f64's range.
-    const bool is_safe = real_of(array_.type()) != DType::F64 || array_.view.count() == 0;
-    if (is_safe || array_.backend().device().is_host()) {
-      const Array sums = sum_of_squares(backends_, array_, along(axes_));
-      if (is_safe || are_in_range(sums)) {
-        return reals_(Op::sqrt, sums);
+    if (is_inexact(array_.type()) && array_.backend().device().is_host()) {
+      const Array sums = sum_of_squares(backends_, array_, real_of(type_), along(axes_));
+      if (are_in_range(sums)) {
+        return apply(backends_, Op::sqrt, sums.type(), {sums});
       }
+    }
+    // Only a square of an f64 can leave f64's range.
+    if (real_of(array_.type()) != DType::F64 || array_.view.count() == 0) {
+      return reals_(Op::sqrt, sum_of_squares(backends_, array_, DType::F64, along(axes_)));
     }
     const Array most = total(Reduction::Max, greater_parts(), axes_);
     const Array scale = reals_(Op::select, reals_(Op::greater, most, 0x1p400), 0x1p-600,
@@ -101,16 +103,19 @@ class Norms {
     return is_complex(type_) ? reals_(Op::maximum, size(Op::real), size(Op::imag)) : size(Op::real);
   }
 
-  /// On the host, looking is cheaper than a pass to find the scale.
+  /// Whether no square overflowed, and those that underflowed can't show. On the host, looking is
+  /// cheaper than a wider type or a pass to find the scale.
   bool are_in_range(const Array& sums) const {
+    const bool is_single = sums.type() == DType::F32;
+    const double least = is_single ? 0x1p-60 : 0x1p-800;
+    const double most = is_single ? 0x1p127 : 0x1p1023;
     if (sums.view.count() == 1) {
-      const auto sum = value_of<double>(sums);
-      return sum > 0x1p-800 && sum < 0x1p1000;
+      const double sum = is_single ? value_of<float>(sums) : value_of<double>(sums);
+      return sum >= least && sum <= most;
     }
-    const Array is_out =
-        apply(backends_, Op::bit_or, DType::Bool,
-              {reals_(Op::less, sums, 0x1p-800), reals_(Op::greater, sums, 0x1p1000)});
     materialize(sums);
+    const Array is_out = apply(backends_, Op::bit_or, DType::Bool,
+                               {reals_(Op::less, sums, least), reals_(Op::greater, sums, most)});
     return !value_of<bool>(reduce(backends_, Reduction::Any, is_out, DType::Bool));
   }
 
@@ -132,15 +137,15 @@ class Norms {
 
 }  // namespace
 
-Array sum_of_squares(Backends& backends, const Array& array, const ReduceOptions& options) {
-  const Formula<double> reals(backends);
-  const auto square = [&](Op part) {
-    return reals(Op::square, apply(backends, part, array.type(), {array}));
-  };
+Array sum_of_squares(Backends& backends, const Array& array, DType type,
+                     const ReduceOptions& options) {
+  const auto square = [&](const Array& x) { return apply(backends, Op::square, type, {x}); };
+  const auto part = [&](Op op) { return apply(backends, op, array.type(), {array}); };
   return reduce(backends, Reduction::Sum,
-                is_complex(array.type()) ? reals(Op::add, square(Op::real), square(Op::imag))
-                                         : reals(Op::square, array),
-                DType::F64, options);
+                is_complex(array.type()) ? apply(backends, Op::add, type,
+                                                 {square(part(Op::real)), square(part(Op::imag))})
+                                         : square(array),
+                type, options);
 }
 
 Array norm(Backends& backends, const Array& array, NormKind kind, double order,

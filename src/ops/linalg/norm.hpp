@@ -10,7 +10,8 @@ enum class NormKind : uint8_t { Euclidean, Order, Nuclear };
 Array norm(Backends& backends, const Array& array, NormKind kind, double order,
            const ReduceOptions& options);
 
-/// Of the magnitudes, in f64.
-Array sum_of_squares(Backends& backends, const Array& array, const ReduceOptions& options);
+/// Of the magnitudes, in a float type.
+Array sum_of_squares(Backends& backends, const Array& array, DType type,
+                     const ReduceOptions& options);
 
 }  // namespace skr::linalg

@@ -7,14 +7,6 @@
 #include "plan/portable/complex.hpp"
 #include "plan/portable/numbers.hpp"
 
-#ifdef __CUDACC__
-#define SKR_UNROLLED _Pragma("unroll")
-#define SKR_ROLLED _Pragma("unroll 1")
-#else
-#define SKR_UNROLLED
-#define SKR_ROLLED
-#endif
-
 namespace skr::portable::linalg {
 
 template <class T>
@@ -256,6 +248,38 @@ class Determinant {
 
   Wide<T> product_ = number<Wide<T>>(1);
   i64 exponent_ = 0;
+};
+
+/// LAPACK's reflector I - tau v v^H, which leaves a column with only a real `top`. The first
+/// element of v is 1, and isn't stored.
+template <class W>
+class Reflector {
+ public:
+  /// What brings a column to about 1. `below` is the greatest part of an element after the first.
+  static f64 scale_for(W first, f64 below) {
+    return two_to(-exponent_of(greater_of(below, greater_part(first))));
+  }
+
+  /// `squares` is the sum over those elements, once scaled.
+  Reflector(W first, f64 scale, f64 squares, bool is_zero_below) : top(first), scale_(scale) {
+    if (!is_zero_below || im(first) != 0) {
+      const f64 beta = -copysign(sqrt(squares + squared_size(first * scale)), re(first));
+      const W lead = first * scale - number<W>(beta);
+      top = number<W>(beta / scale);
+      tau = -lead / beta;
+      inverse_ = conjugate(lead) / squared_size(lead);
+    }
+  }
+
+  /// Of v, for an element of the column.
+  W element_for(W x) const { return x * scale_ * inverse_; }
+
+  W top;
+  W tau{};
+
+ private:
+  f64 scale_;
+  W inverse_{};
 };
 
 /// An element of a real matrix's eigenvectors. LAPACK keeps a conjugate pair as its two parts.

@@ -16,7 +16,6 @@ constexpr f64 negligible = 1e-40;
 template <class T>
 inline constexpr f64 orthogonal = same<Real<T>, f32> ? 0x1p-56 : 0x1p-104;
 
-/// The reflectors are LAPACK's: I - tau v v^H, where v starts with a 1 that isn't stored.
 template <class T, class Size>
 struct Reflections {
   using W = Wide<T>;
@@ -39,25 +38,18 @@ struct Reflections {
     for (int i = k + 1; i < a.size.rows; ++i) {
       below = greater_of(below, greater_part(a.at[i][k]));
     }
-    tau[k] = W{};
-    if (below == 0 && im(a.at[k][k]) == 0) {
-      return;
-    }
-    const i32 exponent = exponent_of(greater_of(below, greater_part(a.at[k][k])));
+    const f64 scale = Reflector<W>::scale_for(a.at[k][k], below);
     f64 squares = 0;
     SKR_UNROLLED
-    for (int i = k; i < a.size.rows; ++i) {
-      a.at[i][k] = a.at[i][k] * two_to(-exponent);
-      squares += squared_size(a.at[i][k]);
+    for (int i = k + 1; i < a.size.rows; ++i) {
+      squares += squared_size(a.at[i][k] * scale);
     }
-    const f64 beta = -copysign(sqrt(squares), re(a.at[k][k]));
-    const W lead = a.at[k][k] - number<W>(beta);
-    const W inverse = conjugate(lead) / squared_size(lead);
-    tau[k] = -lead / beta;
-    a.at[k][k] = number<W>(beta * two_to(exponent));
+    const Reflector<W> reflector(a.at[k][k], scale, squares, below == 0);
+    tau[k] = reflector.tau;
+    a.at[k][k] = reflector.top;
     SKR_UNROLLED
     for (int i = k + 1; i < a.size.rows; ++i) {
-      a.at[i][k] = a.at[i][k] * inverse;
+      a.at[i][k] = reflector.element_for(a.at[i][k]);
     }
   }
 

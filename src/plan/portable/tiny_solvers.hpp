@@ -1,13 +1,38 @@
 // Elimination and substitution on a matrix that one thread holds, always in double precision.
 //
-// `Size` has the matrix's `rows` and `columns`, and the `most_rows` and `most_columns` to make room
-// for. On a GPU all four are constants and every loop unrolls, so the matrix stays in registers as
-// long as no index depends on its values.
+// `Size` is one of the two kinds of extents, which give the same bits. With constant ones a GPU
+// unrolls every loop, so the matrix stays in registers as long as no index depends on its values.
 #pragma once
 
 #include "plan/portable/matrices.hpp"
 
+// A kernel's source starts by defining these as pragmas.
+#ifndef __CUDACC__
+#define SKR_UNROLLED
+#define SKR_ROLLED
+#endif
+
 namespace skr::portable::linalg {
+
+template <int most>
+struct Extents {
+  static constexpr bool is_constant = false;
+  static constexpr int most_rows = most;
+  static constexpr int most_columns = most;
+  int rows;
+  int columns;
+};
+
+template <int m, int n>
+struct ConstantExtents {
+  ConstantExtents(int /*rows*/, int /*columns*/) {}
+
+  static constexpr bool is_constant = true;
+  static constexpr int most_rows = m;
+  static constexpr int most_columns = n;
+  static constexpr int rows = m;
+  static constexpr int columns = n;
+};
 
 /// What one thread does: a matrix of the batch, and for a solver some of b's columns.
 struct Share {
@@ -71,28 +96,26 @@ struct Held {
     return all;
   }
 
-  /// Solves with the lower triangle in place.
-  void forward(W* x, bool has_unit_diagonal) const {
+  /// Solves in place with one triangle, for a few columns abreast.
+  template <bool is_upper, int count>
+  void substitute(W (*x)[count], bool has_unit_diagonal) const {
     SKR_UNROLLED
-    for (int i = 0; i < size.rows; ++i) {
-      W rest = x[i];
-      SKR_UNROLLED
-      for (int j = 0; j < i; ++j) {
-        rest = rest - at[i][j] * x[j];
+    for (int step = 0; step < size.rows; ++step) {
+      const int i = is_upper ? size.rows - 1 - step : step;
+      W rest[count];
+      for (int c = 0; c < count; ++c) {
+        rest[c] = x[i][c];
       }
-      x[i] = has_unit_diagonal ? rest : rest / at[i][i];
-    }
-  }
-
-  void backward(W* x, bool has_unit_diagonal) const {
-    SKR_UNROLLED
-    for (int i = size.rows - 1; i >= 0; --i) {
-      W rest = x[i];
       SKR_UNROLLED
-      for (int j = size.rows - 1; j > i; --j) {
-        rest = rest - at[i][j] * x[j];
+      for (int earlier = 0; earlier < step; ++earlier) {
+        const int j = is_upper ? size.rows - 1 - earlier : earlier;
+        for (int c = 0; c < count; ++c) {
+          rest[c] = rest[c] - at[i][j] * x[j][c];
+        }
       }
-      x[i] = has_unit_diagonal ? rest : rest / at[i][i];
+      for (int c = 0; c < count; ++c) {
+        x[i][c] = has_unit_diagonal ? rest[c] : rest[c] / at[i][i];
+      }
     }
   }
 
@@ -175,36 +198,53 @@ struct Eliminated : Held<T, Size> {
   bool is_odd = false;
 };
 
-/// Solves for the share's columns. Row i of a column starts as row `source(i)` of b.
-template <class T, class Size, class Source, class Substitute>
+/// Solves for the share's columns, `count` at a time while there are so many. Row i of a column
+/// starts as row `source(i)` of b.
+template <class T, int count, class Size, class Source, class Substitute>
 inline void solve_columns(const Problem& problem, Share share, Size size, const Source& source,
                           const Substitute& substitute) {
   const bool inverts = problem.b.form == Form::Identity;
   SKR_ROLLED
-  for (i64 j = share.first; j < share.end; ++j) {
-    Wide<T> x[Size::most_rows];
+  for (; share.first + count <= share.end; share.first += count) {
+    Wide<T> x[Size::most_rows][count];
     SKR_UNROLLED
     for (int i = 0; i < size.rows; ++i) {
-      x[i] = inverts ? number<Wide<T>>(source(i) == j ? 1 : 0)
-                     : cast<Wide<T>>(problem.b.at<T>(share.item, source(i), j));
+      for (int c = 0; c < count; ++c) {
+        const i64 j = share.first + c;
+        x[i][c] = inverts ? number<Wide<T>>(source(i) == j ? 1 : 0)
+                          : cast<Wide<T>>(problem.b.at<T>(share.item, source(i), j));
+      }
     }
     substitute(x);
     SKR_UNROLLED
     for (int i = 0; i < size.rows; ++i) {
-      problem.results[0].at<T>(share.item, i, j) = cast<T>(x[i]);
+      for (int c = 0; c < count; ++c) {
+        problem.results[0].at<T>(share.item, i, share.first + c) = cast<T>(x[i][c]);
+      }
     }
   }
+  if constexpr (count > 1) {
+    solve_columns<T, 1>(problem, share, size, source, substitute);
+  }
 }
+
+/// One column is a chain of dependent steps, which a GPU hides among its threads.
+template <class T>
+#ifdef __CUDACC__
+inline constexpr int abreast = 1;
+#else
+inline constexpr int abreast = is_real<T> ? 4 : 1;
+#endif
 
 struct TinySolve {
   template <class T, class Size>
   static Cause run(const Problem& problem, Share share, Size size) {
     const Eliminated<T, Size> lu(problem.a, share.item, size);
-    solve_columns<T>(
+    solve_columns<T, abreast<T>>(
         problem, share, size, [&](int i) { return lu.origin[i]; },
-        [&](Wide<T>* x) {
-          lu.forward(x, true);
-          lu.backward(x, false);
+        [&](auto* x) {
+          lu.template substitute<false>(x, true);
+          lu.template substitute<true>(x, false);
         });
     return lu.judge_pivots();
   }
@@ -215,9 +255,12 @@ struct TinyTriangular {
   static Cause run(const Problem& problem, Share share, Size size) {
     const Held<T, Size> a(problem.a, share.item, size);
     const bool is_unit = problem.a.has_unit_diagonal();
-    solve_columns<T>(
+    solve_columns<T, abreast<T>>(
         problem, share, size, [](int i) { return i; },
-        [&](Wide<T>* x) { problem.a.is_upper() ? a.backward(x, is_unit) : a.forward(x, is_unit); });
+        [&](auto* x) {
+          problem.a.is_upper() ? a.template substitute<true>(x, is_unit)
+                               : a.template substitute<false>(x, is_unit);
+        });
     bool has_zero = false;
     SKR_UNROLLED
     for (int k = 0; k < size.rows; ++k) {

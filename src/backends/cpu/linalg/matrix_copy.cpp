@@ -82,6 +82,26 @@ bool copy_block(const Matrices from, const Matrices to, const Block block) {
   });
 }
 
+/// Quarters a block on the diagonal, since only there does each element need a test.
+template <class T>
+bool copy_parts(const Matrices& from, const Matrices& to, const Block& block) {
+  const Matrices plain = simplified(from, block);
+  const int64_t half = std::min(block.rows, block.columns) / 2;
+  if (plain.form == Form::Whole || plain.form == Form::Identity || half < 4) {
+    return copy_block<T>(plain, to, block);
+  }
+  bool all = true;
+  for (const int64_t down : {int64_t{0}, half}) {
+    for (const int64_t across : {int64_t{0}, half}) {
+      all &= copy_parts<T>(
+          from, to,
+          {block.top + down, block.left + across, down == 0 ? half : block.rows - half,
+           across == 0 ? half : block.columns - half});
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 Matrices matrix_of(const Matrices& batch, int64_t item, DType type) {
@@ -95,7 +115,7 @@ Matrices matrix_of(const Matrices& batch, int64_t item, DType type) {
 bool copy_matrix(DType type, const Matrices& from, const Matrices& to, int64_t rows,
                  int64_t columns) {
   constexpr int64_t side = 32;
-  const auto copy = with_inexact(type, []<class T>(T) { return &copy_block<T>; });
+  const auto copy = with_inexact(type, []<class T>(T) { return &copy_parts<T>; });
   const int64_t across = divide_up(columns, side);
   std::atomic<bool> all = true;
   parallel_for(divide_up(rows, side) * across, 256, [&](int64_t begin, int64_t end) {
@@ -103,7 +123,7 @@ bool copy_matrix(DType type, const Matrices& from, const Matrices& to, int64_t r
       const int64_t top = number / across * side;
       const int64_t left = number % across * side;
       const Block block{top, left, std::min(side, rows - top), std::min(side, columns - left)};
-      if (!copy(simplified(from, block), to, block)) {
+      if (!copy(from, to, block)) {
         all = false;
       }
     }

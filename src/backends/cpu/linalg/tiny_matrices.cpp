@@ -9,15 +9,6 @@ namespace {
 
 namespace la = portable::linalg;
 
-template <int most>
-struct Extents {
-  static constexpr bool is_constant = false;
-  static constexpr int most_rows = most;
-  static constexpr int most_columns = most;
-  int rows;
-  int columns;
-};
-
 constexpr int largest_eliminated = 16;
 /// Each share of a solver's columns eliminates the matrix again.
 constexpr int64_t columns_of_a_share = 256;
@@ -25,8 +16,8 @@ constexpr int64_t columns_of_a_share = 256;
 template <class Body, int most>
 void run_each(const LinalgPlan& plan, FirstFault& fault) {
   const auto body =
-      with_inexact(plan.type, []<class T>(T) { return &Body::template run<T, Extents<most>>; });
-  const Extents<most> size{static_cast<int>(plan.rows), static_cast<int>(plan.columns)};
+      with_inexact(plan.type, []<class T>(T) { return &Body::template run<T, la::Extents<most>>; });
+  const la::Extents<most> size{static_cast<int>(plan.rows), static_cast<int>(plan.columns)};
   const int64_t shares = plan.b.exists() ? divide_up(plan.width, columns_of_a_share) : 1;
   const auto grain = static_cast<int64_t>(3e4 / (plan.cost() / static_cast<double>(shares) + 30));
   parallel_for(plan.batch * shares, grain + 1, [&](int64_t begin, int64_t end) {

@@ -18,6 +18,7 @@ struct SolverMeans {
   const Scratch& scratch;
   Stream& stream;
   std::byte* fault;  ///< the word that the work lowers
+  int64_t capacity;  ///< the bytes that the device has
 };
 
 void enqueue_by_library(const LinalgPlan& plan, const SolverMeans& means);

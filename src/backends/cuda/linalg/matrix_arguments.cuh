@@ -7,11 +7,10 @@
 namespace skr::portable::linalg {
 
 struct TinyArguments {
-  /// Each thread eliminates its matrix again, for this many of a solver's columns.
-  static constexpr int columns_of_a_share = 8;
-
   Problem problem;
-  Divisor shares;  ///< of each matrix
+  /// Each of a matrix's shares has a thread, which eliminates it for so many of a solver's columns.
+  Divisor shares;
+  i64 columns_of_a_share;
   Pointer<u64> fault;
 };
 

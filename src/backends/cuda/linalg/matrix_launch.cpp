@@ -7,6 +7,7 @@
 
 #include "backends/cuda/jit/fixed_kernel.hpp"
 #include "base/arithmetic.hpp"
+#include "embedded/block_factors.inc"
 #include "embedded/matrices.inc"
 #include "embedded/matrix_arguments.inc"
 #include "embedded/matrix_steps.inc"
@@ -61,9 +62,22 @@ const char* body_of(Routine routine) {
   }
 }
 
+std::string_view tiny_source(bool is_unrolled) {
+  const auto made = [](const char* pragma) {
+    return new std::string(
+        fmt::format("#define SKR_UNROLLED _Pragma(\"{}\")\n#define SKR_ROLLED _Pragma(\"unroll "
+                    "1\")\n{}{}{}{}{}",
+                    pragma, embedded::matrices, embedded::tiny_solvers, embedded::tiny_rotations,
+                    embedded::matrix_arguments, embedded::tiny_batch));
+  };
+  static const std::array sources{made("unroll 1"), made("unroll")};
+  return *sources[is_unrolled ? 1 : 0];
+}
+
 Launch step_kernel(const std::string& program, int64_t blocks) {
-  static const auto* const source = new std::string(fmt::format(
-      "{}{}{}", embedded::matrices, embedded::matrix_arguments, embedded::matrix_steps));
+  static const auto* const source =
+      new std::string(fmt::format("{}{}{}{}", embedded::matrices, embedded::matrix_arguments,
+                                  embedded::matrix_steps, embedded::block_factors));
   Launch launch = fixed_kernel(*source, program, 256, 1);
   launch.blocks = blocks;
   return launch;
@@ -73,10 +87,18 @@ Launch step_kernel(const std::string& program, int64_t blocks) {
 
 Launch plan_tiny(const LinalgPlan& plan, std::byte* fault) {
   using portable::linalg::TinyArguments;
-  static const auto* const source = new std::string(
-      fmt::format("{}{}{}{}{}", embedded::matrices, embedded::tiny_solvers,
-                  embedded::tiny_rotations, embedded::matrix_arguments, embedded::tiny_batch));
-  const int64_t shares = plan.b.exists() ? divide_up(plan.width, TinyArguments::columns_of_a_share) : 1;
+  const auto shares_of = [&](int64_t columns) {
+    return plan.b.exists() ? divide_up(plan.width, columns) : 1;
+  };
+  // A kernel for one size takes up to seconds to compile, so only a large batch gets one. It isn't
+  // unrolled if the matrix would spill out of registers anyway.
+  const bool is_large = plan.batch * shares_of(LinalgPlan::largest_tiny) >= 1 << 15;
+  const int64_t columns_of_a_share = is_large ? LinalgPlan::largest_tiny : 2;
+  const int64_t shares = shares_of(columns_of_a_share);
+  const bool is_unrolled = is_large && (!is_complex(plan.type) || plan.rows * plan.columns <= 36);
+  const std::string size =
+      is_unrolled ? fmt::format("ConstantExtents<{}, {}>", plan.rows, plan.columns)
+                  : fmt::format("Extents<{}>", std::max(plan.rows, plan.columns) <= 4 ? 4 : 8);
   const std::array kinds = plan.result_kinds();
   std::array ports{Port{plan.a, {plan.type, plan.rows, plan.columns}},
                    Port{plan.b, {plan.type, plan.rows, plan.width}},
@@ -86,20 +108,19 @@ Launch plan_tiny(const LinalgPlan& plan, std::byte* fault) {
   constexpr int64_t most_bytes = 48 * KiB / 32;
   int64_t bytes = 0;
   for (auto port = ports.rbegin(); port != ports.rend(); ++port) {
-    port->is_staged = shares == 1 && port->count() > 1 && port->is_dense();
+    port->is_staged = is_large && shares == 1 && port->count() > 1 && port->is_dense();
     port->is_staged = port->is_staged && bytes + port->shared_bytes() < most_bytes;
     bytes += port->shared_bytes();
   }
-  const int threads = bytes < most_bytes / 4 ? 64 : 32;
-  std::string program =
-      fmt::format("linalg::TinyBatch<linalg::{}, {}, linalg::Fixed<{}, {}>, {}",
-                  body_of(plan.routine), name_of(plan.type), plan.rows, plan.columns, threads);
+  const int threads = is_large && bytes < most_bytes / 4 ? 64 : 32;
+  std::string program = fmt::format("linalg::TinyBatch<linalg::{}, {}, linalg::{}, {}",
+                                    body_of(plan.routine), name_of(plan.type), size, threads);
   for (size_t which = 0; which < ports.size(); ++which) {
     program += ", " + ports[which].text(which);
   }
-  Launch launch = fixed_kernel(*source, program + ">", threads, 1);
+  Launch launch = fixed_kernel(tiny_source(is_unrolled), program + ">", threads, 1);
   launch.blocks = divide_up(plan.batch * shares, threads);
-  launch.arguments.add(TinyArguments{plan, divisor_of(shares, true), fault});
+  launch.arguments.add(TinyArguments{plan, divisor_of(shares, true), columns_of_a_share, fault});
   return launch;
 }
 
@@ -124,6 +145,15 @@ Launch plan_arrangement(DType type, ArrangeArguments arguments) {
 Launch plan_step(const char* step, DType type, const StepArguments& arguments) {
   Launch launch = step_kernel(fmt::format("linalg::Stepwise<linalg::{}, {}>", step, name_of(type)),
                               divide_up(arguments.count, 256));
+  launch.arguments.add(arguments);
+  return launch;
+}
+
+Launch plan_factors(const char* method, DType type, const StepArguments& arguments) {
+  Launch launch =
+      step_kernel(fmt::format("linalg::BlockFactors<linalg::{}, {}>", method, name_of(type)),
+                  arguments.problem.batch);
+  launch.threads = 32 * static_cast<int>(std::clamp<int64_t>(arguments.problem.columns / 8, 1, 8));
   launch.arguments.add(arguments);
   return launch;
 }

@@ -16,4 +16,7 @@ Launch plan_tiny(const LinalgPlan& plan, std::byte* fault);
 Launch plan_arrangement(DType type, ArrangeArguments arguments);
 Launch plan_step(const char* step, DType type, const StepArguments& arguments);
 
+/// A launch of block_factors.cuh, where `method` names a class.
+Launch plan_factors(const char* method, DType type, const StepArguments& arguments);
+
 }  // namespace skr::cuda

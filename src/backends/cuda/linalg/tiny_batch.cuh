@@ -11,15 +11,6 @@
 
 namespace skr::portable::linalg {
 
-template <int m, int n>
-struct Fixed {
-  static constexpr bool is_constant = true;
-  static constexpr int rows = m;
-  static constexpr int columns = n;
-  static constexpr int most_rows = m;
-  static constexpr int most_columns = n;
-};
-
 /// Operand or result number `which`. `count` is 0 unless it goes through shared memory.
 template <int which, class T, int form, bool conjugates, int count, int row_stride,
           int column_stride>
@@ -85,18 +76,19 @@ struct TinyBatch {
     const i64 thread = i64(blockIdx.x) * threads + threadIdx.x;
     const i64 item = arguments.shares.quotient(thread);
     if (item < given.batch) {
+      const Size size{int(given.rows), int(given.columns)};
       const Problem own{1,
-                        Size::rows,
-                        Size::columns,
+                        size.rows,
+                        size.columns,
                         given.width,
                         A::template view<threads>(given.a, item),
                         B::template view<threads>(given.b, item),
                         {R0::template view<threads>(given.results[0], item),
                          R1::template view<threads>(given.results[1], item),
                          R2::template view<threads>(given.results[2], item)}};
-      const i64 first = (thread - item * arguments.shares.value) * Arguments::columns_of_a_share;
-      const Share share{0, first, min(first + Arguments::columns_of_a_share, given.width)};
-      note_fault(arguments.fault, item, Body::template run<T>(own, share, Size()));
+      const i64 first = (thread - item * arguments.shares.value) * arguments.columns_of_a_share;
+      const Share share{0, first, min(first + arguments.columns_of_a_share, given.width)};
+      note_fault(arguments.fault, item, Body::template run<T>(own, share, size));
     }
     __syncthreads();
     R0::template move<threads, true>(given.results[0], given.batch);
