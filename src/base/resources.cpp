@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <string>
@@ -16,12 +15,10 @@
 namespace skr {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr int64_t unlimited = std::numeric_limits<int64_t>::max();
 
 /// The number after the word `name` in a file, or with no name its first word.
-std::optional<int64_t> number_in(const fs::path& path, std::string_view name = {}) {
+std::optional<int64_t> number_in(const std::string& path, std::string_view name = {}) {
   std::ifstream file(path);
   for (std::string word; !name.empty() && file >> word && word != name;) {
   }
@@ -30,21 +27,21 @@ std::optional<int64_t> number_in(const fs::path& path, std::string_view name = {
 }
 
 /// The folders of this process's control group and of those above it, in both versions of the
-/// hierarchy. Inside a container the first few may not exist.
-std::vector<fs::path> groups_for(const std::string& controller) {
-  std::vector<fs::path> folders;
+/// hierarchy. Inside a container the first few may not exist. Each ends in a slash. They are
+/// strings because libstdc++ can crash if it runs out of memory while it joins two paths.
+std::vector<std::string> groups_for(const std::string& controller) {
+  std::vector<std::string> folders;
   std::ifstream file("/proc/self/cgroup");
   for (std::string number, controllers, group; std::getline(file, number, ':') &&
                                                std::getline(file, controllers, ':') &&
                                                std::getline(file, group);) {
     if (controllers.empty() ||
         ("," + controllers + ",").find("," + controller + ",") != std::string::npos) {
-      const fs::path root = fs::path("/sys/fs/cgroup") / (controllers.empty() ? "" : controller);
-      for (fs::path path = fs::path(group).relative_path(); !path.empty();) {
-        folders.push_back(root / path);
-        path = path.parent_path();
+      const std::string root = "/sys/fs/cgroup" + (controllers.empty() ? "" : "/" + controller);
+      for (; group.size() > 1 && group[0] == '/'; group.erase(group.rfind('/'))) {
+        folders.push_back(root + group + "/");
       }
-      folders.push_back(root);
+      folders.push_back(root + "/");
     }
   }
   return folders;
@@ -53,7 +50,7 @@ std::vector<fs::path> groups_for(const std::string& controller) {
 int64_t machine_memory() { return sysconf(_SC_PHYS_PAGES) * getpagesize(); }
 
 struct LimitedGroup {
-  fs::path folder;
+  std::string folder;
   int64_t limit;
   int64_t swap_limit;
   bool is_version_1;
@@ -61,10 +58,10 @@ struct LimitedGroup {
   /// The system drops cached files before it runs out.
   int64_t room() const {
     const auto cached = [&](const std::string& name) {
-      return number_in(folder / "memory.stat", is_version_1 ? "total_" + name : name).value_or(0);
+      return number_in(folder + "memory.stat", is_version_1 ? "total_" + name : name).value_or(0);
     };
     const int64_t in_use =
-        number_in(folder / (is_version_1 ? "memory.usage_in_bytes" : "memory.current")).value_or(0);
+        number_in(folder + (is_version_1 ? "memory.usage_in_bytes" : "memory.current")).value_or(0);
     return limit -
            std::clamp<int64_t>(in_use - cached("inactive_file") - cached("active_file"), 0, limit);
   }
@@ -72,13 +69,13 @@ struct LimitedGroup {
 
 struct LimitedGroups : std::vector<LimitedGroup> {
   LimitedGroups() {
-    for (const fs::path& folder : groups_for("memory")) {
-      const std::optional<int64_t> old = number_in(folder / "memory.limit_in_bytes");
-      const int64_t limit = old ? *old : number_in(folder / "memory.max").value_or(unlimited);
+    for (const std::string& folder : groups_for("memory")) {
+      const std::optional<int64_t> old = number_in(folder + "memory.limit_in_bytes");
+      const int64_t limit = old ? *old : number_in(folder + "memory.max").value_or(unlimited);
       if (limit < machine_memory()) {
         const int64_t swap =
-            old ? number_in(folder / "memory.memsw.limit_in_bytes").value_or(unlimited) - limit
-                : number_in(folder / "memory.swap.max").value_or(unlimited);
+            old ? number_in(folder + "memory.memsw.limit_in_bytes").value_or(unlimited) - limit
+                : number_in(folder + "memory.swap.max").value_or(unlimited);
         push_back({folder, limit, swap, old.has_value()});
       }
     }
@@ -89,10 +86,10 @@ struct LimitedGroups : std::vector<LimitedGroup> {
 
 std::optional<int> cpu_quota() {
   std::optional<int> least;
-  for (const fs::path& folder : groups_for("cpu")) {
-    int64_t quota = number_in(folder / "cpu.cfs_quota_us").value_or(0);
-    int64_t period = number_in(folder / "cpu.cfs_period_us").value_or(0);
-    std::ifstream(folder / "cpu.max") >> quota >> period;
+  for (const std::string& folder : groups_for("cpu")) {
+    int64_t quota = number_in(folder + "cpu.cfs_quota_us").value_or(0);
+    int64_t period = number_in(folder + "cpu.cfs_period_us").value_or(0);
+    std::ifstream(folder + "cpu.max") >> quota >> period;
     if (quota > 0 && period > 0) {
       const auto cores = static_cast<int>(std::min<int64_t>((quota - 1) / period + 1, 1 << 20));
       least = std::min(least.value_or(cores), cores);
