@@ -230,11 +230,14 @@ TEST(LinalgThreads, ASmallStackIsEnough) {
 
 TEST(LinalgThreads, SeveralAtOnceGetTheBitsThatOneDoes) {
   const Array a = random_normal({6, 24, 24}, DType::f64, 4).eval();
-  const auto work = [&] { return matmul(inv(a), svd(a).u).to_vector<double>(); };
+  const Array large = random_normal({150, 150}, DType::f64, 5).eval();
+  const auto work = [&] {
+    return (matmul(inv(a), svd(a).u) + sum(eigh(large).vectors)).to_vector<double>();
+  };
   const std::vector<double> alone = work();
-  std::vector<std::jthread> threads;
-  for (int i = 0; i < 4; ++i) {
-    threads.emplace_back([&] { test::Stream().use([&] { EXPECT_EQ(work(), alone); }); });
+  std::array<std::jthread, 4> threads;
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] { test::Stream().use([&] { EXPECT_EQ(work(), alone); }); });
   }
 }
 

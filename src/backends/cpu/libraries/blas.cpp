@@ -50,13 +50,15 @@ Blas::Blas() : library_(open_for_the_cores()) {
   library_.bind(f64, "dgemm_");
   library_.bind(cf32, "cgemm_");
   library_.bind(cf64, "zgemm_");
-  int (*get_threads)() = nullptr;
-  void (*set_threads)(int) = nullptr;
-  library_.bind_optional(get_threads, "openblas_get_num_threads");
-  library_.bind_optional(set_threads, "openblas_set_num_threads");
-  if (const std::optional<int> quota = cpu_quota();
-      quota && get_threads != nullptr && set_threads != nullptr && get_threads() > *quota) {
-    set_threads(*quota);
+  int (*get_threading)() = nullptr;
+  library_.bind_optional(get_threading, "openblas_get_parallel");
+  library_.bind_optional(get_threads_, "openblas_get_num_threads");
+  library_.bind_optional(set_threads_, "openblas_set_num_threads");
+  if (get_threading != nullptr && get_threads_ != nullptr && set_threads_ != nullptr) {
+    has_pool_ = get_threading() == 1;
+    if (const std::optional<int> quota = cpu_quota(); quota && get_threads_() > *quota) {
+      set_threads_(*quota);
+    }
   }
   on_fork(nullptr, nullptr, nullptr);  // OpenBLAS's handler must not stop its threads in a call
 }

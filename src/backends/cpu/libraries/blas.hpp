@@ -25,6 +25,10 @@ class Blas {
 
   const SharedLibrary& library() const { return library_; }
 
+  /// Of OpenBLAS's own pool. It is 1 for a BLAS that has none, or uses the program's OpenMP.
+  int thread_count() const { return has_pool_ ? get_threads_() : 1; }
+  void set_thread_count(int count) const { set_threads_(count); }
+
   /// The Fortran interface, which every BLAS has. It ends with the lengths of the two strings.
   template <class T>
   using Gemm = void(const char*, const char*, const int*, const int*, const int*, const T*,
@@ -41,6 +45,9 @@ class Blas {
   bool is_reference() const;
 
   SharedLibrary library_;
+  int (*get_threads_)() = nullptr;
+  void (*set_threads_)(int) = nullptr;
+  bool has_pool_ = false;
 };
 
 }  // namespace skr::cpu

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/libraries/blas.hpp"
+#include "backends/cpu/libraries/blas_threads.hpp"
 #include "backends/cpu/linalg/lapack_solver.hpp"
 #include "backends/cpu/linalg/tiny_matrices.hpp"
 #include "base/exit.hpp"
@@ -15,8 +16,8 @@
 namespace skr::cpu {
 namespace {
 
-/// Below this many elements, OpenBLAS keeps most of a routine on the thread that calls it.
-constexpr int64_t largest_middling = 4096;
+/// Up to this many elements, a matrix is quickest on one thread.
+constexpr int64_t largest_middling = 16384;
 /// It has buffers for only so many callers.
 constexpr int64_t most_callers = 32;
 /// Its threaded LU takes half a MiB at each level of a recursion, and Ruby gives a thread one.
@@ -58,6 +59,7 @@ void CpuBackend::run(const LinalgPlan& plan, Stream& stream) {
     }));
   }
   Lapack::get();  // those may have taken the room that it needs
+  const BlasThreads threads(!is_middling);
   std::atomic<int64_t> next = 0;
   parallel_for(callers, 1, [&](int64_t caller, int64_t /*end*/) {
     for (int64_t item = next++; item < plan.batch && !fault.precedes(item); item = next++) {
