@@ -25,7 +25,7 @@ all:
 # Verbose, so that each suite's own totals and skipped cases show.
 test:
 	@scripts/install-packages library gem fortran examples tests packages python
-	@scripts/install-python-packages build/test-venv 'numpy>=2.2.5'
+	@scripts/install-python-packages build/test-venv 'numpy>=2.2.5' 'scipy>=1.13' pillow
 	@$(configure) $(with_tests)
 	@cmake --build build
 	@ctest --test-dir build --verbose --no-tests=error --parallel "$$(nproc)"

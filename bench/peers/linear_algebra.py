@@ -6,6 +6,7 @@ Usage: cpu | cuda.
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from ctypes import byref, c_double, c_int32, c_uint64
 from functools import partial
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from contest import milliseconds, optional, report
+from contest import Work, milliseconds, optional, report
 
 sys.path.append(str(Path(__file__).parents[2] / "tests" / "python"))
 from skerry_abi import CPU, CUDA, Array, call, library, upload
@@ -92,6 +93,7 @@ CASES: list[tuple[list[str], str, Shape, Shape]] = [
     (BATCHED, "f8", (10_000, 8, 8), (5000, 8, 8)),
     (["solve", "eigh"], "c16", (10_000, 8, 8), (2000, 8, 8)),
     (BATCHED, "f8", (4000, 16, 16), (2000, 16, 16)),
+    (["eigh"], "f8", (2000, 24, 24), (1000, 24, 24)),
     (BATCHED, "f8", (1000, 32, 32), (500, 32, 32)),
     (BATCHED, "f8", (200, 64, 64), (100, 64, 64)),
 ]
@@ -107,6 +109,11 @@ class Contest:
         call("synchronize")
         if self.on_gpu:
             self.xp.cuda.Device().synchronize()
+
+    def timed(self, work: Work) -> float:
+        """Each side has an OpenBLAS of its own, whose threads spin for a while after a call."""
+        time.sleep(0 if self.on_gpu else 0.3)
+        return milliseconds(work, self.wait)
 
     def noise(self, shape: Shape, dtype: str) -> Any:
         parts = self.xp.random.default_rng(1).standard_normal((2, *shape))
@@ -139,14 +146,14 @@ class Contest:
         )
         plain = lambda la, _, a, b: getattr(la, name)(a)  # noqa: E731
         theirs = partial(THEIRS.get(name, plain), self.xp.linalg, self.extra, a, b)
-        report("linear algebra (ms)", title, "Skerry", milliseconds(ours, self.wait))
+        report("linear algebra (ms)", title, "Skerry", self.timed(ours))
         try:
             expected = theirs()
         except (AttributeError, NotImplementedError, ValueError):
             return  # the peer lacks it, or lacks it for batches
         self.check(title, ours(), expected)
         peer = "CuPy" if self.on_gpu else "NumPy"
-        report("linear algebra (ms)", title, peer, milliseconds(theirs, self.wait))
+        report("linear algebra (ms)", title, peer, self.timed(theirs))
 
     def cases(self) -> Iterator[tuple[str, str, str, Shape]]:
         for names, dtype, *shapes in CASES:

@@ -1,8 +1,8 @@
-"""NPP's nppiFilter on CuPy's arrays, through ctypes."""
+"""NPP's filters on CuPy's arrays, through ctypes."""
 
 import ctypes
 import os
-from ctypes import c_int, c_size_t, c_uint, c_void_p
+from ctypes import byref, c_int, c_size_t, c_uint, c_void_p
 from functools import cache
 from typing import Any
 
@@ -89,5 +89,36 @@ def filtering(cupy: Any, image: Any, mask: Any) -> Work:
             if status < 0:
                 raise RuntimeError(f"nppiFilter returned {status}")
         return out
+
+    return work
+
+
+def picture_filter(cupy: Any, name: str, picture: Any, side: int, sigma: float) -> Work:
+    """A median, a minimum or a Gaussian of a grey or colour picture. Its edges aren't right."""
+    rows, columns = picture.shape[:2]
+    image = upload(cupy, picture.reshape(rows, -1))
+    out = cupy.zeros_like(image)
+    kind = f"{'8u' if image.itemsize == 1 else '32f'}_C{image.shape[1] // columns}R_Ctx"
+    whole, window, anchor = Pair(columns, rows), Pair(side, side), Pair(side // 2, side // 2)
+    context, step = default_stream(cupy), image.strides[0]
+    rest: tuple[Any, ...] = (window, anchor)
+    held = None
+    if name == "median":
+        size = c_uint()
+        library()[f"nppiFilterMedianGetBufferSize_{kind}"](whole, window, byref(size), context)
+        held = cupy.empty(max(size.value, 1), "u1")
+        rest += (c_void_p(held.data.ptr),)
+    elif name == "Gaussian":
+        bell = cupy.exp(-((cupy.arange(side, dtype="f4") - side // 2) ** 2) / (2 * sigma**2))
+        held = bell / bell.sum()
+        rest = (side, c_void_p(held.data.ptr))
+    stem = {"median": "Median", "minimum": "Min", "Gaussian": "GaussAdvanced"}[name]
+    function = library()[f"nppiFilter{stem}_{kind}"]
+
+    def work() -> Any:
+        source, target = c_void_p(image.data.ptr), c_void_p(out.data.ptr)
+        if (status := function(source, step, target, step, whole, *rest, context)) < 0:
+            raise RuntimeError(f"nppiFilter{stem} returned {status}")
+        return out, held
 
     return work

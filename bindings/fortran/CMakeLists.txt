@@ -12,7 +12,7 @@ set(files c.fypp text.f90 outcomes.f90 choices.f90 types.f90 natives.f90 holders
     inquiries.fypp sections.fypp rearrangements.fypp padding.fypp reductions.fypp
     repetitions.fypp ranks.f90 tallies.f90 runtime.f90 allocation.f90 convolution.fypp streams.f90
     modules.f90 launches.fypp npy.f90 fourier.fypp matrices.f90 solvers.f90 factorizations.f90
-    skerry.f90)
+    filters.f90 morphology.fypp regions.fypp resampling.f90 skerry.f90)
 
 set(folder ${PROJECT_BINARY_DIR}/fortran)
 file(MAKE_DIRECTORY ${folder}/generated)

@@ -1,7 +1,8 @@
-/* Two-dimensional correlation and convolution, with the values and alignment of scipy.signal's.
+/* Correlation, convolution and linear filters, with the values and alignment of SciPy's.
  *
- * Each works on the last two axes of `image`; any leading axes are a batch. Without `into` the work
- * may be held back, as docs/arrays.md says. docs/convolution.md gives each method's error bound. */
+ * Each works on the last two axes of `image`, unless it takes `axes`; any others are a batch.
+ * Without `into` the work may be held back, as docs/arrays.md says. docs/convolution.md gives each
+ * method's error bound. */
 #ifndef SKERRY_CONVOLVE_H
 #define SKERRY_CONVOLVE_H
 
@@ -31,7 +32,7 @@ enum {
 /* Each gives every output the accuracy of a direct sum over its own window. */
 typedef int32_t skr_method;
 enum {
-  SKR_METHOD_AUTO = 0,   /* the faster one; always direct for integers and up to 7 x 7 */
+  SKR_METHOD_AUTO = 0,   /* the faster one; always direct up to 7 x 7 */
   SKR_METHOD_DIRECT = 1, /* a plain sum of products */
   SKR_METHOD_FFT = 2     /* floats only */
 };
@@ -64,6 +65,17 @@ SKR_API skr_status skr_correlate2d_separable(skr_array image, skr_array column, 
 SKR_API skr_status skr_convolve2d_separable(skr_array image, skr_array column, skr_array row,
                                             const skr_convolve_options* options, skr_array* result);
 
+/* The first two for a mask of rank 1, 2 or 3. `axes` has the image's axis for each of the mask's,
+ * or is NULL, with a count of 0, for the last ones. They align as scipy.signal.correlate and
+ * convolve do, so in SKR_MODE_SAME skr_correlate puts an even mask one place before
+ * skr_correlate2d's. */
+SKR_API skr_status skr_correlate(skr_array image, skr_array mask, int32_t axis_count,
+                                 const int64_t* axes, const skr_convolve_options* options,
+                                 skr_array* result);
+SKR_API skr_status skr_convolve(skr_array image, skr_array mask, int32_t axis_count,
+                                const int64_t* axes, const skr_convolve_options* options,
+                                skr_array* result);
+
 /* Filters, as scipy.ndimage's but padding only once, which keep the image's shape. A float image
  * keeps its type. Other images give f32 if they have at most 16 bits, and otherwise f64. */
 
@@ -80,6 +92,23 @@ SKR_API skr_status skr_box_filter(skr_array image, int64_t rows, int64_t columns
  */
 SKR_API skr_status skr_sobel_filter(skr_array image, int64_t axis, skr_boundary boundary,
                                     double fill, skr_array* result);
+
+/* For a filter's `dtype`: the type that the three above give. */
+enum { SKR_FILTERED_TYPE = -1 };
+
+/* The same three along one or more `axes`, with a sigma, a radius or a side for each. `radii` may
+ * be NULL. The result is the nearest value of `dtype`, with ties to even, so that nothing wraps. A
+ * Sobel filter smooths along all of `axes` but `axis`, which is one of them. */
+SKR_API skr_status skr_gaussian_filter_axes(skr_array image, int32_t axis_count,
+                                            const int64_t* axes, const double* sigmas,
+                                            const int64_t* radii, skr_boundary boundary,
+                                            double fill, skr_dtype dtype, skr_array* result);
+SKR_API skr_status skr_box_filter_axes(skr_array image, int32_t axis_count, const int64_t* axes,
+                                       const int64_t* sides, skr_boundary boundary, double fill,
+                                       skr_dtype dtype, skr_array* result);
+SKR_API skr_status skr_sobel_filter_axes(skr_array image, int32_t axis_count, const int64_t* axes,
+                                         int64_t axis, skr_boundary boundary, double fill,
+                                         skr_dtype dtype, skr_array* result);
 
 #ifdef __cplusplus
 }

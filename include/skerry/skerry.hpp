@@ -18,9 +18,12 @@
 #include "skerry/cpp/linalg.hpp"
 #include "skerry/cpp/memory.hpp"
 #include "skerry/cpp/module.hpp"
+#include "skerry/cpp/morphology.hpp"
 #include "skerry/cpp/ops.hpp"
 #include "skerry/cpp/promotion.hpp"
 #include "skerry/cpp/reduce.hpp"
+#include "skerry/cpp/regions.hpp"
+#include "skerry/cpp/resample.hpp"
 #include "skerry/cpp/select.hpp"
 #include "skerry/cpp/statistics.hpp"
 

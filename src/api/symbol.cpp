@@ -21,11 +21,6 @@ skr_status with_variable(skr_module module, const char* name, const Body& body) 
   return guarded([&] { body(*get_from_gpu<Modules>(module), to_text(name, "name")); });
 }
 
-Array zeros(const Place& place, DType type, const Dims& shape) {
-  const uint64_t zero = 0;
-  return full(place, type, shape, &zero);
-}
-
 void bind_new(Module& module, const std::string& name, const KernelArray& made, skr_array* array) {
   module.bind(name, made);
   if (array != nullptr) {

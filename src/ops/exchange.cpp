@@ -78,6 +78,11 @@ Array full(const Place& place, DType type, const Dims& shape, const void* value)
   return Array::of(make_constant(place.backend, type, shape, bits), place.by_hand);
 }
 
+Array zeros(const Place& place, DType type, const Dims& shape) {
+  check_shape(shape, type);
+  return Array::of(make_constant(place.backend, type, shape, {}), place.by_hand);
+}
+
 Array wrap(Backend& backend, DType type, const Dims& shape, const Dims& strides, std::byte* data,
            bool read_only) {
   const Layout view = check_strides(shape, strides, type);

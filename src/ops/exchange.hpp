@@ -7,6 +7,7 @@ namespace skr {
 
 Array upload(const Place& place, DType type, const Dims& shape, const void* data);
 Array full(const Place& place, DType type, const Dims& shape, const void* value);
+Array zeros(const Place& place, DType type, const Dims& shape);
 
 /// A number to use as an operand on any device.
 template <class T>

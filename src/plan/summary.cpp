@@ -140,12 +140,15 @@ std::string summary(const MatmulPlan& plan) {
 }
 
 std::string summary(const WindowPlan& plan) {
-  constexpr std::array methods{"direct", "fft", "separable"};
+  constexpr std::array methods{"direct", "fft", "separable", "fft"};
   const CorrelationPlan& core = plan.core;
   std::string text =
       fmt::format("correlation of {} [{}, {}] with [{}, {}] by the {} method, for a batch of {}\n",
                   name_of(core.type), core.image.rows, core.image.columns, core.mask.rows,
                   core.mask_columns(), methods[static_cast<size_t>(core.method)], core.batch);
+  if (core.channels > 1) {
+    text += fmt::format("  each row interleaves {} channels\n", core.channels);
+  }
   if (plan.has_producer()) {
     text += fmt::format("{}  correlate v{}\n", listing(plan.producer), plan.image_value);
   }

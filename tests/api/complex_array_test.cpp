@@ -73,7 +73,7 @@ TEST_P(ComplexArrays, AFormulaIsOnePassWithTheBitsOfItsSteps) {
 
 TEST_P(ComplexArrays, EachTripOfALoopHasItsOwnScalars) {
   const Array z = array_of({{1, 2}, {3, 4}});
-  for (double k = 0; k < 5; ++k) {
+  for (const double k : {0, 1, 2, 3, 4}) {
     EXPECT_EQ(values_of((z + Z(k, -k)) * Z(0, k)),
               (Zs{Z(1 + k, 2 - k) * Z(0, k), Z(3 + k, 4 - k) * Z(0, k)}));
   }

@@ -217,5 +217,17 @@ TEST(CppConvolution, FiltersReflectAtTheEdgesByDefault) {
   EXPECT_NEAR(doubles(gaussian_filter(image, 1, 1))[0], (2 + 6 * side) / (1 + 2 * side), 1e-12);
 }
 
+TEST(CppConvolution, MasksAndFiltersTakeAxes) {
+  const Array image = upload(Doubles{2, 4, 8}).reshape({3, 1});
+  const Array mask = upload(Doubles{1, 10});
+  EXPECT_EQ(doubles(correlate(image, mask, {.mode = Mode::valid}, {0})), (Doubles{42, 84}));
+  EXPECT_EQ(doubles(convolve(image, mask)), (Doubles{2, 20, 4, 40, 8, 80}));
+  EXPECT_EQ(doubles(box_filter_axes(image, {2}, {.axes = {0}})), (Doubles{2, 3, 6}));
+  EXPECT_EQ(doubles(sobel_filter_axes(image, 0, {.axes = {0}})), (Doubles{2, 6, 4}));
+  EXPECT_EQ(doubles(gaussian_filter_axes(image, {0.5, 0}, {.type = DType::u8}).astype(DType::f64)),
+            (Doubles{2, 4, 8}));
+  EXPECT_THROW(box_filter_axes(image, {2, 2, 2}, {}), Error);
+}
+
 }  // namespace
 }  // namespace skerry

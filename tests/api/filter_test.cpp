@@ -7,22 +7,6 @@
 namespace test {
 namespace {
 
-Grid line_of(const Numbers& weights, skr_dtype dtype = SKR_F64) {
-  return {dtype, {std::ssize(weights)}, weights};
-}
-
-Grid bell(Number sigma, int radius) {
-  Numbers weights;
-  Number total = 0;
-  for (int x = -radius; x <= radius; ++x) {
-    total += weights.emplace_back(std::exp(-x * x / (2 * sigma * sigma)));
-  }
-  for (Number& weight : weights) {
-    weight /= total;
-  }
-  return line_of(weights);
-}
-
 Sliding filtering(const Grid& image, const Grid& column, const Grid& row,
                   skr_boundary boundary = symmetric, double fill = 0) {
   return {image, {column, row}, SKR_METHOD_AUTO, SKR_MODE_SAME, boundary, fill};
@@ -161,7 +145,7 @@ TEST(Filters, NameWhatIsWrongWithARequest) {
   }
   EXPECT_TRUE(throws([&] { gaussian(image, 1, -2); }, SKR_ERROR_ARGUMENT, {"radius", "-2"}));
   EXPECT_TRUE(throws([&] { gaussian(image, 1, 1, 5); }, SKR_ERROR_ARGUMENT, {"boundary", "5"}));
-  EXPECT_TRUE(throws([&] { box(image, 3, 0); }, SKR_ERROR_ARGUMENT, {"sides", "3 and 0"}));
+  EXPECT_TRUE(throws([&] { box(image, 3, 0); }, SKR_ERROR_ARGUMENT, {"sides", "[3, 0]"}));
   EXPECT_TRUE(throws([&] { box(image, INT64_MAX, 3); }, SKR_ERROR_ARGUMENT, {"sides"}));
   EXPECT_TRUE(throws([&] { sobel(image, 0); }, SKR_ERROR_INDEX, {"last two", "axis 0"}));
   EXPECT_TRUE(throws([&] { sobel(image, 3); }, SKR_ERROR_INDEX, {"3"}));

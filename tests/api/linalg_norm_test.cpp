@@ -16,12 +16,12 @@ double value_of(const Array& number) { return number.astype(DType::f64).item<dou
 Stack column_norms(const Stack& a, long double p) {
   Stack norms(a.batch, a.columns, 1);
   for (int64_t column = 0; column < a.count() * a.columns; ++column) {
-    long double total = p == -INFINITY ? INFINITY : 0;
+    long double total = p == -HUGE_VALL ? HUGE_VALL : 0;
     for (int64_t i = 0; i < a.rows; ++i) {
       const long double size = std::abs(a.at(column / a.columns, i, column % a.columns));
-      total = p == INFINITY    ? std::max(total, size)
-              : p == -INFINITY ? std::min(total, size)
-                               : total + (p == 0 ? size != 0 : std::pow(size, p));
+      total = p == INFINITY     ? std::max(total, size)
+              : p == -HUGE_VALL ? std::min(total, size)
+                                : total + (p == 0 ? size != 0 : std::pow(size, p));
     }
     norms.values[static_cast<size_t>(column)] =
         static_cast<double>(p == 0 || std::isinf(p) ? total : std::pow(total, 1 / p));

@@ -74,6 +74,13 @@ TEST_F(Symbols, AreAllocatedInOneCallWithDataOrZeros) {
   EXPECT_EQ(read(program.get("span")), Ints(4, 1));
 }
 
+TEST_F(Symbols, StartAsZerosInTheWidestType) {
+  const Program program;
+  const int64_t extent = 1;
+  ok(skr_symbol_allocate(program.module, "pointer", SKR_CF64, 1, &extent, nullptr, nullptr));
+  EXPECT_EQ(program.via_pointer.output(4), Ints(4, 0));
+}
+
 TEST_F(Symbols, CanBeConstantAndInANamespace) {
   const Program program;
   program.bind("tables::fixed", ints({8, 9}), 0);

@@ -14,6 +14,7 @@ contains
     call run("a mask lies as it is indexed, in every mode", modes)
     call run("every boundary, and a batch", boundaries)
     call run("separable masks and filters follow the dimensions", filters)
+    call run("masks and filters take any dimensions", any_dimensions)
     call run("a bad convolution is named in Fortran's terms", bad_convolutions)
   end subroutine test_convolution
 
@@ -116,6 +117,26 @@ contains
     call same(gaussian_filter(a, 1.5, radius=2), &
               slid(x, outer(bell, bell), [9, 7], [2, 2], "symmetric", 0), tolerance=near)
   end subroutine filters
+
+  subroutine any_dimensions()
+    type(skr_array) :: a, colours
+    real(real64) :: x(9, 7), k(4, 3), before(9, 7), after(9, 7)
+    x = pattern(9, 7)
+    k = pattern(4, 3)
+    a = x
+    after = x(:, [2, 3, 4, 5, 6, 7, 1])
+    before = x(:, [7, 1, 2, 3, 4, 5, 6])
+    call same(skr_correlate(a, k, "same"), slid(x, k, [9, 7], [2, 1], "fill", 0))
+    call same(skr_correlate(a, transpose(k), dims=[2, 1]), slid(x, k, [12, 9], [3, 2], "fill", 0))
+    call same(skr_convolve(a, [1d0, 10d0], "valid"), x(2:, :) + 10*x(:8, :))
+    call same(skr_correlate(a, [0d0, 1d0, 2d0], "same", "wrap", dims=[2]), x + 2*after)
+    call same(sobel_filter(a, 2, "wrap", dims=[2]), after - before)
+    colours = spread(x, 1, 2)
+    call same(box_filter(colours, [2, 1], "wrap", dims=[3, 2]), spread(x + before, 1, 2)/2)
+    call same(gaussian_filter(a + 1000, [0, 2], type=skr_int8), 0*x + 127, skr_int8)
+    call refused(skr_correlate(a, k, dims=[1]), skr_error_argument, "1 dims for a mask of rank 2")
+    call refused(box_filter(a, 3, dims=[1, 3]), skr_error_index, "no dimension 3")
+  end subroutine any_dimensions
 
   subroutine bad_convolutions()
     type(skr_array) :: a

@@ -8,9 +8,12 @@ program tests
   use kernel_tests, only: test_kernels
   use lifetime_tests, only: test_lifetimes
   use linalg_tests, only: test_linalg
+  use morphology_tests, only: test_morphology
   use npy_tests, only: test_npy
   use program_tests, only: go_wrong, test_programs
   use reduction_tests, only: test_reductions
+  use region_tests, only: test_regions
+  use resampling_tests, only: test_resampling
   use shape_tests, only: test_shapes
   use statement_tests, only: test_statements
   use statistics_tests, only: test_statistics
@@ -30,9 +33,12 @@ program tests
   call test_shapes()
   call test_reductions()
   call test_statistics()
+  call test_regions()
   call test_convolution()
+  call test_morphology()
   call test_fourier()
   call test_linalg()
+  call test_resampling()
   call test_lifetimes()
   call test_statements()
   call test_streams()

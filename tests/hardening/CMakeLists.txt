@@ -60,7 +60,7 @@ set_tests_properties(
              FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
 
 # Other machines, in processes of their own.
-foreach(program user transforms inverses)
+foreach(program user transforms determinants)
   add_executable(${program} stand_in/${program}.c)
   target_link_libraries(${program} PRIVATE skerry)
 endforeach()
@@ -69,7 +69,7 @@ target_include_directories(card_checks PRIVATE ..)
 target_compile_definitions(card_checks PRIVATE SKERRY_STAND_IN="${CMAKE_CURRENT_BINARY_DIR}"
                                                SKERRY_TOOL="$<TARGET_FILE:skerry_tool>")
 target_link_libraries(card_checks PRIVATE skerry_test_main)
-add_dependencies(card_checks user transforms inverses skerry_tool stand_in_nvrtc stand_in_cublas
+add_dependencies(card_checks user transforms determinants skerry_tool stand_in_nvrtc stand_in_cublas
                  stand_in_cufft stand_in_cusolver)
 add_test(NAME card_checks COMMAND card_checks --gtest_brief=1)
 

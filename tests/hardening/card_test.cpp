@@ -181,10 +181,10 @@ TEST_F(Cards, WithoutCufftTheCpuTakesOnlyTheFftsThatDoNotFitOnChip) {
 TEST_F(Cards, WithoutCusolverTheCpuTakesAllButTinyMatrices) {
   install_toolkit("loader", 13, "0 90");
   install("loader", "libcusolver.so.12", "libcusolver.so.12");
-  const Words program{SKERRY_STAND_IN "/inverses", "8", "20"};
-  const auto tiny_on_the_gpu = HasSubstr("on cuda:0: solution of f64 [8, 8]");
+  const Words program{SKERRY_STAND_IN "/determinants", "8", "20"};
+  const auto tiny_on_the_gpu = HasSubstr("on cuda:0: determinant of f64 [8, 8]");
   EXPECT_THAT(on("90", {}, program),
-              AllOf(tiny_on_the_gpu, HasSubstr("on cpu: solution of f64 [20, 20]"),
+              AllOf(tiny_on_the_gpu, HasSubstr("on cpu: determinant of f64 [20, 20]"),
                     HasSubstr("cuSOLVER      " + path("loader/libcusolver.so.12"))));
   install("loader", "libcusolver.so.12", "libopenblas.so.0");  // which then lacks its routines too
   EXPECT_THAT(

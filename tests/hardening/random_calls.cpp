@@ -279,6 +279,16 @@ void RandomProgram::add_statistics_calls() {
     });
   });
   CALL(skr_search_sorted, array(), any_array(), constant(2), new_array());
+  CALL(skr_label, array(), constant(3), new_array(), or_null(room<int64_t>()));
+  CALL(skr_fill_holes, array(), constant(3), new_array());
+  CALL_BY(skr_distance_transform, [=, this] {
+    return skr_distance_transform(array(), length(one_of({0, 1, 2})), reals(), dtype(),
+                                  new_array());
+  });
+  CALL_BY(skr_measure_labels, [=, this] {
+    return skr_measure_labels(constant(SKR_MEASURE_BOX + 1), array(), number(-1, 9), weights(),
+                              new_array());
+  });
 }
 
 void RandomProgram::add_convolution_calls() {
@@ -303,6 +313,24 @@ void RandomProgram::add_convolution_calls() {
                                     new_array());
                       }});
   }
+  for (const auto& [name, function] :
+       {std::pair("skr_correlate", &skr_correlate), std::pair("skr_convolve", &skr_convolve)}) {
+    calls_.push_back({name, [this, options, call = function] {
+                        const bool names_axes = one_in(2);
+                        return call(array(), array(), names_axes ? constant(4) : 0,
+                                    names_axes ? numbers(-2, 2) : nullptr, options(), new_array());
+                      }});
+  }
+  CALL_BY(skr_gaussian_filter_axes, [&] {
+    const std::vector<double> sigmas(SKR_MAX_RANK, real());
+    return skr_gaussian_filter_axes(any_array(), constant(4), numbers(-2, 2), sigmas.data(),
+                                    numbers(-1, 9), constant(5), real(),
+                                    one_in(2) ? SKR_FILTERED_TYPE : dtype(), new_array());
+  });
+  CALL(skr_box_filter_axes, any_array(), constant(4), numbers(-2, 2), numbers(0, 9), constant(5),
+       real(), dtype(), new_array());
+  CALL(skr_sobel_filter_axes, any_array(), constant(4), numbers(-2, 2), axis(), constant(5), real(),
+       dtype(), new_array());
   CALL(skr_gaussian_filter, any_array(), real(), number(-1, 9), constant(5), real(), new_array());
   CALL(skr_box_filter, any_array(), number(0, 9), number(0, 9), constant(5), real(), new_array());
   CALL(skr_sobel_filter, any_array(), axis(), constant(5), real(), new_array());
@@ -317,6 +345,57 @@ void RandomProgram::add_fft_calls() {
   });
   CALL(skr_fft_frequencies, dtype(), number(0, 9), real(), constant(2), device(), new_array());
   CALL(skr_fft_shift, any_array(), length(1), numbers(-2, 1), constant(2), new_array());
+}
+
+const skr_footprint* RandomProgram::footprint() {
+  auto* made = sized<skr_footprint>();
+  const bool has_mask = one_in(4);
+  *made = {made->size,
+           length(one_of({1, 2, 2, 3})),
+           0,
+           one_in(2) ? numbers(-2, 1) : nullptr,
+           has_mask || one_in(4) ? nullptr : numbers(0, 9),
+           has_mask ? array() : 0};
+  return or_null(made);
+}
+
+void RandomProgram::add_morphology_calls() {
+  CALL(skr_percentile_filter, array(), real(), footprint(), constant(5), real(), dtype(),
+       new_array());
+  CALL(skr_median_filter, array(), footprint(), constant(5), real(), dtype(), new_array());
+  CALL(skr_minimum_filter, array(), footprint(), constant(5), real(), dtype(), new_array());
+  CALL(skr_maximum_filter, array(), footprint(), constant(5), real(), dtype(), new_array());
+  CALL(skr_morph, constant(4), array(), footprint(), number(0, 3), constant(5), real(), dtype(),
+       new_array());
+}
+
+void RandomProgram::add_resampling_calls() {
+  const auto rules = [this] {
+    auto* options = sized<skr_resample_options>();
+    *options = {
+        options->size, one_in(2) ? numbers(-2, 1) : nullptr, constant(3), constant(2), dtype(), 0};
+    return or_null(options);
+  };
+  const auto reals = [this] {
+    auto* values = room<double>();
+    std::generate_n(values, 9, [&] { return real(); });
+    return or_null(values);
+  };
+  CALL_BY(skr_resize, [=, this] {
+    return skr_resize(any_array(), constant(3), numbers(0, 9), constant(2), constant(5), real(),
+                      rules(), new_array());
+  });
+  CALL_BY(skr_rotate, [=, this] {
+    return skr_rotate(any_array(), 30 * real(), constant(2), constant(5), real(), rules(),
+                      new_array());
+  });
+  CALL_BY(skr_affine_transform, [=, this] {
+    return skr_affine_transform(any_array(), constant(3), reals(), reals(), numbers(0, 9),
+                                constant(5), real(), rules(), new_array());
+  });
+  CALL_BY(skr_map_coordinates, [=, this] {
+    return skr_map_coordinates(any_array(), any_array(), constant(5), real(), rules(), new_array());
+  });
 }
 
 void RandomProgram::add_module_calls() {

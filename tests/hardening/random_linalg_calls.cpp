@@ -21,8 +21,9 @@ void RandomProgram::add_linalg_calls() {
                call(a, std::function(matrix),
                     Extra([&] { return one_in(2) ? &extras.emplace_back() : nullptr; }));
            for (const skr_array made : extras) {
-             require(made == 0 || (status == SKR_OK && skr_array_release(made) == SKR_OK),
-                     "a call gives handles only if it succeeds");
+             if (made != 0 && (status != SKR_OK || skr_array_release(made) != SKR_OK)) {
+               throw std::logic_error("a call gives handles only if it succeeds");
+             }
            }
            test::ok(skr_array_release(identity));
            return status;
@@ -48,10 +49,9 @@ void RandomProgram::add_linalg_calls() {
              one_in(2) ? real() : 2};
     return or_null(made);
   };
-#define LINALG_CALL(function, ...)                                                 \
-  add(#function,                                                                   \
-      [=, this](skr_array a, [[maybe_unused]] const std::function<skr_array()>& b, \
-                [[maybe_unused]] const Extra& extra) { return function(a, __VA_ARGS__); })
+#define LINALG_CALL(name, ...)                                                            \
+  add(#name, [=, this](skr_array a, [[maybe_unused]] const std::function<skr_array()>& b, \
+                       [[maybe_unused]] const Extra& extra) { return name(a, __VA_ARGS__); })
   LINALG_CALL(skr_solve, b(), structure(), new_array());
   LINALG_CALL(skr_inv, structure(), new_array());
   LINALG_CALL(skr_solve_triangular, b(), triangular(), new_array());

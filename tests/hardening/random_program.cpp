@@ -26,6 +26,8 @@ RandomProgram::RandomProgram(uint64_t seed, const std::filesystem::path& folder)
   add_convolution_calls();
   add_fft_calls();
   add_linalg_calls();
+  add_morphology_calls();
+  add_resampling_calls();
   add_module_calls();
   add_symbol_calls();
   add_exchange_calls();

@@ -41,6 +41,8 @@ class RandomProgram : RandomArguments {
   void add_convolution_calls();
   void add_fft_calls();
   void add_linalg_calls();
+  void add_morphology_calls();
+  void add_resampling_calls();
   void add_module_calls();
   void add_symbol_calls();
   void add_exchange_calls();
@@ -59,6 +61,7 @@ class RandomProgram : RandomArguments {
     return !vast_.live.empty() && one_in(5) ? handle(vast_, events_) : array();
   }
   const skr_array* arrays(int32_t count, bool lazy);
+  const skr_footprint* footprint();
   skr_stream stream() { return one_in(3) ? 0 : handle(streams_, events_); }
   skr_event event() { return handle(events_, streams_); }
   skr_module module() { return handle(modules_, kernels_); }

@@ -281,7 +281,13 @@ void solvers(Caller& call) {
   const skr_array matrix = upload(call, {2, 2}, {4, 1, 2, 3});
   expect(call, call.array(skr_solve, matrix, upload(call, {2}, {6, 8}), nullptr), {1, 2});
   const skr_array identity = call.array(skr_array_eye, SKR_F64, 20, 20, 0, SKR_DEVICE_DEFAULT);
-  expect(call, call.array(skr_det, identity), {1});
+  try {
+    expect(call, call.array(skr_det, identity), {1});
+  } catch (const test::Failure& failure) {
+    if (std::string_view(failure.what()) != "LAPACK can't be used, since the process is exiting") {
+      throw;
+    }
+  }
 }
 
 void exchange(Caller& call) {

@@ -9,6 +9,7 @@
 #include "backends/cuda/map/map_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
 #include "backends/cuda/reduce/rows_launch.hpp"
+#include "backends/cuda/regions/region_launch.hpp"
 #include "backends/cuda/select/pack_launch.hpp"
 #include "backends/cuda/select/tally_launch.hpp"
 #include "backends/cuda/sort/rank_launch.hpp"
@@ -184,7 +185,7 @@ TEST_F(KernelFamilies, APowerOfF32UsesNoF64) {
                                             "--device-as-default-execution-space", "-w"}})
                                 .ptx;
     EXPECT_THAT(ptx, testing::HasSubstr("fma.rn"));
-    EXPECT_EQ(ptx.find(".f64") != std::string::npos, type == DType::F64);
+    EXPECT_EQ(ptx.find(".f64", ptx.find(".entry")) != std::string::npos, type == DType::F64);
   }
 }
 
@@ -297,6 +298,27 @@ TEST_F(KernelFamilies, TalliesCompile) {
                                 TallyPlan{DType::I64, at, 99, 4000, 2, 3, DType::I32, at, at},
                                 TallyPlan{DType::U64, at, 99, 4000, 2, 3, DType::F64, at, at}}) {
     expect_compiles(plan_launches(plan, 100, any_memory)[0]);
+  }
+}
+
+TEST_F(KernelFamilies, RegionsCompile) {
+  std::byte* const at = memory.data();
+  const Volume volume{5, 8192, 99'999};
+  const std::vector<Launch> labelling =
+      plan_launches(LabelPlan{{1, 99, 99}, at, 2, false, at, at}, any_memory);
+  expect_compiles(labelling.front());
+  expect_compiles(labelling.back());
+  for (const int architecture : architectures()) {
+    for (const DistancePlan& plan : {DistancePlan{{99, 9000, 1}}, DistancePlan{volume}}) {
+      for (const Launch& launch :
+           plan_launches(plan, shared_limit_of(architecture), 100, any_memory)) {
+        expect_compiles(launch, architecture);
+      }
+    }
+  }
+  for (const Measure measure : {Measure::Centroid, Measure::Box, Measure::Minimum}) {
+    expect_compiles(
+        plan_launches(MeasurePlan{measure, volume, 3, at, 9, DType::F32}, any_memory)[0]);
   }
 }
 

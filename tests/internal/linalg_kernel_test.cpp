@@ -53,7 +53,7 @@ TEST_F(KernelFamilies, StepsAroundCusolver) {
   expect_compiles(plan_arrangement(DType::CF64, {{}, {}, 1, 64, 64}));
   expect_compiles(plan_arrangement(DType::F32, {{}, {}, 1, 64, 2}), oldest);
   for (const char* step : {"ListAddresses", "JudgeInfo", "JudgeDiagonal", "JudgePivots",
-                           "MultiplyPivots", "PlaceRows", "FormQ"}) {
+                           "MultiplyPivots", "PlaceRows", "FormQ", "NormaliseColumns"}) {
     expect_compiles(plan_step(step, DType::CF32, {}), oldest);
   }
   expect_compiles(plan_step("UnpackPairs", DType::F64, {}), oldest);

@@ -12,6 +12,7 @@ class ManualTest < Minitest::Test
   BUILD = File.expand_path(ENV.fetch("SKERRY_BUILD"))
   REPORT = IO.popen(["#{BUILD}/bin/skerry", "info"], &:read)
   PRESENT = { nil => true, "the real Numo" => Gem.find_files("numo/narray.rb").any?,
+              "vips" => Gem.find_files("vips.rb").any?,
               "a GPU" => REPORT.match?(/^in use +cuda/) }.freeze
   SKIPS = [] # rubocop:disable Style/MutableConstant
   LINK = %W[-Iinclude -Lbuild/lib -lskerry -Xlinker -rpath=#{BUILD}/lib].freeze
@@ -33,6 +34,7 @@ class ManualTest < Minitest::Test
       Dir.mktmpdir do |folder|
         File.symlink(BUILD, "#{folder}/build")
         File.symlink("#{Example::ROOT}/include", "#{folder}/include")
+        File.symlink("#{Example::ROOT}/examples", "#{folder}/examples")
         Dir.chdir(folder) { check(example, *prepare(example)) }
       end
     end

@@ -1,4 +1,4 @@
-"""The Ruby examples of FFTs, against the same work in NumPy."""
+"""The Ruby examples, against the same work in NumPy and SciPy."""
 
 import os
 import shutil
@@ -8,6 +8,8 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
+from scipy import ndimage
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 GEM = Path(os.environ["SKERRY_LIBRARY"]).parents[1] / "ruby"
@@ -45,3 +47,24 @@ class Examples(unittest.TestCase):
         expected = np.fft.ifft2(np.fft.fft2(charge) / squares).real
         np.testing.assert_allclose(potential, expected, rtol=0, atol=1e-14 * expected.max())
         self.assertLess(float(printed.split()[-1]), 0.003)
+
+    def test_the_highlights_are_scipys(self) -> None:
+        if subprocess.run(
+            ["ruby", "-rvips", "-e", ""], capture_output=True, check=False
+        ).returncode:
+            self.skipTest("needs the gem ruby-vips")
+        photo = EXAMPLES / "data/coffee.png"
+        with tempfile.NamedTemporaryFile(suffix=".png") as saved:
+            command = ["ruby", "-I", GEM, EXAMPLES / "highlights.rb", photo, saved.name]
+            printed = subprocess.check_output(command, text=True)
+            overlay = np.asarray(Image.open(saved.name))
+        colour = np.array(Image.open(photo))
+        whiteness = ndimage.median_filter(colour.min(axis=2), 3)
+        square = np.ones((3, 3))
+        bright = ndimage.white_tophat(whiteness, 31) > 70
+        mask = ndimage.binary_fill_holes(ndimage.binary_opening(bright, square))
+        labels, count = ndimage.label(mask, square)
+        largest = np.bincount(labels.ravel())[1:].max()
+        self.assertIn(f"{count} highlights. The largest are:\n{largest} pixels", printed)
+        colour[ndimage.binary_dilation(mask, np.ones((5, 5))) & ~mask] = 0, 255, 0
+        np.testing.assert_array_equal(overlay, colour)

@@ -14,7 +14,7 @@ TYPES = [
 DEFAULT, CPU, CUDA = 0, 1, 2
 ERROR_TYPE, ERROR_FILE = 4, 15
 NO_HAND_OVER = -1
-OP_ADD = 1
+OP_COPY, OP_ADD = 0, 1
 
 library = ctypes.CDLL(os.environ["SKERRY_LIBRARY"])
 library.skr_last_error.restype = c_char_p

@@ -164,10 +164,13 @@ class CreationTest < SkerryTest
     blank = DFloat.allocate
     arguments = { correlate2d: [[[1]]], convolve2d: [[[1]]], "stream=": [Stream.default],
                   "[]=": [1], cast_to: [Int32], at: [[0]], store_binary: [""],
-                  save_npy: ["unwritten.npy"] }
+                  save_npy: ["unwritten.npy"], save_image: ["unwritten.png"], resize: [2],
+                  median_filter: [3], minimum_filter: [3], maximum_filter: [3],
+                  percentile_filter: [50, 3], correlate2d_separable: [[1], [1]],
+                  convolve2d_separable: [[1], [1]] }
     harmless = %i[inspect allocate marshal_load coerce_cast row_major? column_major? to_numo
                   byte_swapped? host_order? little_endian? vacs_order? network_order? to_host
-                  to_vacs bincount]
+                  to_vacs bincount regions]
     (NArray.public_instance_methods(false) - harmless + [:dup]).each do |name|
       given = arguments.fetch(name) { [1] * blank.method(name).parameters.count { _1[0] == :req } }
       assert_error(Skerry::Error, "uninitialized") { blank.public_send(name, *given) { 0 } }

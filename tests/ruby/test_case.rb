@@ -69,6 +69,12 @@ class SkerryTest < Minitest::Test
     skip "there is no GPU"
   end
 
+  def need_vips
+    require "vips"
+  rescue LoadError
+    skip "the ruby-vips gem isn't installed"
+  end
+
   # Runs a script in a new interpreter, and returns the words that it prints. A Ruby that has been
   # copied to another machine is not where RbConfig says.
   def run_script(script, environment = {})

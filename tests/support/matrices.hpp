@@ -90,9 +90,11 @@ class EachInexactType : public testing::TestWithParam<skerry::DType> {
 
 }  // namespace test
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_INEXACT_TYPE(Suite)                                                  \
   using Suite = test::EachInexactType;                                                \
   INSTANTIATE_TEST_SUITE_P(Linalg, Suite,                                             \
                            testing::Values(skerry::DType::f32, skerry::DType::f64,    \
                                            skerry::DType::cf32, skerry::DType::cf64), \
                            [](const auto& each) { return skerry::to_string(each.param); })
+// NOLINTEND(bugprone-macro-parentheses)

@@ -11,6 +11,9 @@ inline constexpr std::array<skr_boundary, 5> all_boundaries{
     SKR_BOUNDARY_FILL, SKR_BOUNDARY_WRAP, SKR_BOUNDARY_SYMMETRIC, SKR_BOUNDARY_NEAREST,
     SKR_BOUNDARY_MIRROR};
 
+/// Where position `index` of a line of `extent` elements comes from, or -1 for the fill.
+int64_t source_of(int64_t index, int64_t extent, skr_boundary boundary);
+
 /// The ways to compute a result: the three skr_methods in their order, then a separable mask.
 enum class Way { Auto, Direct, Fft, Separable };
 

@@ -7,20 +7,6 @@
 namespace test {
 namespace {
 
-/// Where position `index` of a line of `extent` elements comes from, or -1 for the fill.
-int64_t source_of(int64_t index, int64_t extent, skr_boundary boundary) {
-  while (index < 0 || index >= extent) {
-    switch (boundary) {
-      case SKR_BOUNDARY_FILL: return -1;
-      case SKR_BOUNDARY_WRAP: index += index < 0 ? extent : -extent; break;
-      case SKR_BOUNDARY_SYMMETRIC: index = (index < 0 ? -1 : 2 * extent - 1) - index; break;
-      case SKR_BOUNDARY_NEAREST: return index < 0 ? 0 : extent - 1;
-      default: index = extent == 1 ? 0 : (index < 0 ? 0 : 2 * extent - 2) - index;
-    }
-  }
-  return index;
-}
-
 /// The source of each position along one axis of the padded image.
 Shape padded_line(const Sliding& sliding, size_t axis) {
   const size_t image_axis = sliding.image.shape.size() - 2 + axis;
@@ -173,6 +159,19 @@ bool is_sampled(int64_t y, int64_t x, int64_t rows, int64_t columns) {
 }
 
 }  // namespace
+
+int64_t source_of(int64_t index, int64_t extent, skr_boundary boundary) {
+  while (index < 0 || index >= extent) {
+    switch (boundary) {
+      case SKR_BOUNDARY_FILL: return -1;
+      case SKR_BOUNDARY_WRAP: index += index < 0 ? extent : -extent; break;
+      case SKR_BOUNDARY_SYMMETRIC: index = (index < 0 ? -1 : 2 * extent - 1) - index; break;
+      case SKR_BOUNDARY_NEAREST: return index < 0 ? 0 : extent - 1;
+      default: index = extent == 1 ? 0 : (index < 0 ? 0 : 2 * extent - 2) - index;
+    }
+  }
+  return index;
+}
 
 testing::AssertionResult Sliding::gives(const Value& result) const {
   // A GPU has more kinds of tile and edge, and usually more cores beside it.

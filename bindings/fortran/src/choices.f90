@@ -5,6 +5,7 @@ module skerry_choices
   implicit none(type, external)
   private
   public :: choice, modes, boundaries, methods, sides, norms, structures, transpositions
+  public :: interpolations
 
   !> In the order of the C ABI's constants.
   character(*), parameter :: modes(*) = [character(9) :: "full", "same", "valid"]
@@ -16,6 +17,7 @@ module skerry_choices
   character(*), parameter :: structures(*) = [character(9) :: "general", "symmetric", "hermitian", &
                                               "positive"]
   character(*), parameter :: transpositions(*) = ["n", "t", "c"]
+  character(*), parameter :: interpolations(*) = [character(9) :: "cubic", "linear", "nearest"]
 
 contains
 

@@ -4,14 +4,15 @@ module skerry
   use skerry_allocation, only: skr_allocate, skr_deallocate, skr_wrap
   use skerry_arrays, only: skr_array, skr_assign
   use skerry_conversions, only: ceiling, cmplx, dble, floor, int, nint, real
-  use skerry_convolution, only: box_filter, convolve2d, convolve2d_separable, correlate2d, &
-                                correlate2d_separable, gaussian_filter, sobel_filter
+  use skerry_convolution, only: convolve2d, convolve2d_separable, correlate2d, &
+                                correlate2d_separable, skr_convolve, skr_correlate
   use skerry_elementals, only: abs, acos, acosh, aimag, aint, anint, asin, asinh, atan, atan2, &
                                atanh, conjg, cos, cosh, dim, erf, erfc, exp, hypot, iand, ieor, &
                                ior, log, log10, max, merge, min, mod, modulo, not, shifta, shiftl, &
                                sign, sin, sinh, sqrt, tan, tanh
   use skerry_factorizations, only: skr_eig, skr_eigh, skr_lstsq, skr_lu, skr_qr, skr_slogdet, &
                                    skr_svd
+  use skerry_filters, only: box_filter, gaussian_filter, sobel_filter
   use skerry_fourier, only: skr_fft, skr_fft2, skr_fftfreq, skr_fftn, skr_fftshift, skr_ifft, &
                             skr_ifft2, skr_ifftn, skr_ifftshift, skr_irfft, skr_irfft2, &
                             skr_irfftn, skr_rfft, skr_rfft2, skr_rfftfreq, skr_rfftn, skr_windows
@@ -19,6 +20,9 @@ module skerry
   use skerry_launches, only: skr_find_kernel, skr_kernel, skr_launch, skr_read_only, skr_release
   use skerry_modules, only: skr_bind, skr_compile, skr_load, skr_module, skr_read_variable, &
                             skr_release, skr_resize, skr_unbind, skr_write_variable
+  use skerry_morphology, only: skr_closing, skr_dilate, skr_erode, skr_maximum_filter, &
+                               skr_median_filter, skr_minimum_filter, skr_opening, &
+                               skr_percentile_filter
   use skerry_npy, only: skr_load_npy, skr_save_npy
   use skerry_operators, only: operator(+), operator(-), operator(*), operator(/), operator(**), &
                               operator(==), operator(/=), operator(<), operator(<=), operator(>), &
@@ -35,7 +39,12 @@ module skerry
   use skerry_rearrangements, only: cshift, eoshift, pack, reshape, roll, spread, transpose
   use skerry_reductions, only: all, any, count, dot_product, matmul, maxloc, maxval, minloc, &
                                minval, norm2, product, sum
+  use skerry_regions, only: skr_distance_transform, skr_fill_holes, skr_label, skr_label_area, &
+                            skr_label_bounds, skr_label_centroid, skr_label_maxval, &
+                            skr_label_mean, skr_label_minval, skr_label_sum
   use skerry_repetitions, only: skr_cummax, skr_cummin, skr_diff, skr_repeat, skr_tile
+  use skerry_resampling, only: skr_affine_transform, skr_map_coordinates, skr_resize_image, &
+                               skr_rotate
   use skerry_runtime, only: skr_finish_tuning, skr_get_stats, skr_set, skr_stats
   use skerry_sections, only: section, skr_assign_section
   use skerry_solvers, only: skr_cho_solve, skr_cholesky, skr_det, skr_inv, skr_matrix_rank, &

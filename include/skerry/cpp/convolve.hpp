@@ -1,8 +1,11 @@
-// Two-dimensional correlation, convolution and filters, over the last two axes of an image.
+// Correlation, convolution and linear filters, over an image's last axes or any that are named.
 #ifndef SKERRY_CPP_CONVOLVE_HPP
 #define SKERRY_CPP_CONVOLVE_HPP
 
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "skerry/convolve.h"
 #include "skerry/cpp/array.hpp"
@@ -33,6 +36,13 @@ struct ConvolveOptions {
   Array into{};  ///< If it names an array, the result is written there.
 };
 
+struct FilterOptions {
+  std::vector<std::int64_t> axes{-2, -1};
+  Boundary boundary = Boundary::symmetric;
+  double fill = 0;
+  std::optional<DType> type{};  ///< The result is rounded and clipped to it.
+};
+
 namespace detail {
 
 template <class Function, class... Arrays>
@@ -46,7 +56,51 @@ Array slide(Function function, const ConvolveOptions& options, const Arrays&... 
   return array_of(function, arrays.handle()..., &plain);
 }
 
+template <class Function>
+Array slide_along(Function function, const Array& image, const Array& mask,
+                  const std::vector<std::int64_t>& axes, const ConvolveOptions& options) {
+  const auto along = [&](skr_array pixels, skr_array weights, const skr_convolve_options* plain,
+                         skr_array* result) {
+    return function(pixels, weights, static_cast<std::int32_t>(axes.size()),
+                    axes.empty() ? nullptr : axes.data(), plain, result);
+  };
+  return slide(along, options, image, mask);
+}
+
+/// One value for each axis, from one for all.
+template <class T>
+std::vector<T> per_axis(const std::vector<T>& values, const FilterOptions& options) {
+  if (values.size() == 1) {
+    return std::vector<T>(options.axes.size(), values[0]);
+  }
+  if (values.size() != options.axes.size()) {
+    throw Error(SKR_ERROR_ARGUMENT, "a filter has " + std::to_string(values.size()) +
+                                        " sizes for " + std::to_string(options.axes.size()) +
+                                        " axes");
+  }
+  return values;
+}
+
+template <class Function, class... Sizes>
+Array filter(Function function, const Array& image, const FilterOptions& options, Sizes... sizes) {
+  return array_of(
+      function, image.handle(), static_cast<std::int32_t>(options.axes.size()), options.axes.data(),
+      sizes..., static_cast<skr_boundary>(options.boundary), options.fill,
+      options.type ? static_cast<skr_dtype>(*options.type) : skr_dtype{SKR_FILTERED_TYPE});
+}
+
 }  // namespace detail
+
+/// `axes` has one for each of the mask's, or is empty for the image's last.
+inline Array correlate(const Array& image, const Array& mask, const ConvolveOptions& options = {},
+                       const std::vector<std::int64_t>& axes = {}) {
+  return detail::slide_along(skr_correlate, image, mask, axes, options);
+}
+
+inline Array convolve(const Array& image, const Array& mask, const ConvolveOptions& options = {},
+                      const std::vector<std::int64_t>& axes = {}) {
+  return detail::slide_along(skr_convolve, image, mask, axes, options);
+}
 
 inline Array correlate2d(const Array& image, const Array& mask,
                          const ConvolveOptions& options = {}) {
@@ -85,6 +139,26 @@ inline Array sobel_filter(const Array& image, std::int64_t axis,
                           Boundary boundary = Boundary::symmetric, double fill = 0) {
   return detail::array_of(skr_sobel_filter, image.handle(), axis,
                           static_cast<skr_boundary>(boundary), fill);
+}
+
+/// Each list has one value for all the axes, or one for each.
+inline Array gaussian_filter_axes(const Array& image, const std::vector<double>& sigmas,
+                                  const FilterOptions& options,
+                                  const std::vector<std::int64_t>& radii = {-1}) {
+  return detail::filter(skr_gaussian_filter_axes, image, options,
+                        detail::per_axis(sigmas, options).data(),
+                        detail::per_axis(radii, options).data());
+}
+
+inline Array box_filter_axes(const Array& image, const std::vector<std::int64_t>& sides,
+                             const FilterOptions& options) {
+  return detail::filter(skr_box_filter_axes, image, options,
+                        detail::per_axis(sides, options).data());
+}
+
+inline Array sobel_filter_axes(const Array& image, std::int64_t axis,
+                               const FilterOptions& options) {
+  return detail::filter(skr_sobel_filter_axes, image, options, axis);
 }
 
 }  // namespace skerry

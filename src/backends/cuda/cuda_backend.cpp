@@ -9,14 +9,20 @@
 #include "backends/cuda/linalg/matrix_launch.hpp"
 #include "backends/cuda/map/custom_launch.hpp"
 #include "backends/cuda/map/map_launch.hpp"
+#include "backends/cuda/order/order_launch.hpp"
 #include "backends/cuda/reduce/accumulate_launch.hpp"
 #include "backends/cuda/reduce/rows_launch.hpp"
+#include "backends/cuda/regions/region_launch.hpp"
+#include "backends/cuda/resample/resample_launch.hpp"
 #include "backends/cuda/select/pack_launch.hpp"
 #include "backends/cuda/select/tally_launch.hpp"
+#include "backends/cuda/signal/signal_fft_launch.hpp"
+#include "backends/cuda/signal/signal_launch.hpp"
 #include "backends/cuda/sort/rank_launch.hpp"
 #include "backends/cuda/sort/sort_launch.hpp"
 #include "backends/cuda/stencil/stencil_launch.hpp"
 #include "backends/cuda/stencil/stencil_tile.hpp"
+#include "backends/cuda/volume/volume_launch.hpp"
 #include "backends/cuda/window/direct_launch.hpp"
 #include "backends/cuda/window/fft_launch.hpp"
 #include "backends/cuda/window/separable_launch.hpp"
@@ -34,6 +40,9 @@ Scratch scratch_on(DeviceMemory& memory, Stream& stream) {
 }
 
 Launch plan_sums(const WindowPlan& plan, int shared_limit) {
+  if (suits_signal(plan.core)) {
+    return plan_signal(plan);
+  }
   return suits_separable(plan.core) ? plan_separable(plan, shared_limit) : plan_direct(plan);
 }
 
@@ -120,7 +129,27 @@ void CudaBackend::run(const SearchPlan& plan, Stream& stream) {
   launcher_.launch(plan_launch(plan), stream);
 }
 
-void CudaBackend::run(const OrderPlan& /*plan*/, Stream& /*stream*/) { fail_for_lack_of_code(); }
+void CudaBackend::run(const OrderPlan& plan, Stream& stream) {
+  if (const std::optional<Launch> launch = plan_launch(plan)) {
+    return launcher_.launch(*launch, stream);
+  }
+  const Scratch scratch = scratch_on(memory(), stream);
+  const WalkTables tables(plan);
+  const auto on_device = [&]<class T>(const std::vector<T>& table) {
+    std::byte* copy = scratch(table.size() * sizeof(T));
+    memory().upload(copy, table.data(), table.size() * sizeof(T), stream);
+    return reinterpret_cast<const T*>(copy);
+  };
+  portable::order::Walk walk = tables.walk;
+  walk.runs = on_device(tables.runs);
+  walk.covers = on_device(tables.covers);
+  const int64_t most = tiles_at_once(walk);
+  for (int64_t first = 0; first < tables.tiles; first += most) {
+    const Scratch for_these = scratch_on(memory(), stream);
+    launcher_.launch(plan_walk(plan, walk, first, std::min(most, tables.tiles - first), for_these),
+                     stream);
+  }
+}
 
 void CudaBackend::run(const PackPlan& plan, Stream& stream) {
   launcher_.launch(plan_launch(plan), stream);
@@ -131,6 +160,22 @@ void CudaBackend::run(const TallyPlan& plan, Stream& stream) {
   launcher_.launch(plan_launches(plan, gpu_.properties().multiprocessors, scratch), stream);
 }
 
+void CudaBackend::run(const LabelPlan& plan, Stream& stream) {
+  const Scratch scratch = scratch_on(memory(), stream);
+  launcher_.launch(plan_launches(plan, scratch), stream);
+}
+
+void CudaBackend::run(const DistancePlan& plan, Stream& stream) {
+  const GpuProperties& gpu = gpu_.properties();
+  const Scratch scratch = scratch_on(memory(), stream);
+  launcher_.launch(plan_launches(plan, gpu.shared_bytes, gpu.multiprocessors, scratch), stream);
+}
+
+void CudaBackend::run(const MeasurePlan& plan, Stream& stream) {
+  const Scratch scratch = scratch_on(memory(), stream);
+  launcher_.launch(plan_launches(plan, scratch), stream);
+}
+
 bool CudaBackend::can_run(const LinalgPlan& plan) {
   return plan.is_tiny() || (cusolver_.is_installed() && library_can_run(plan, cusolver_) &&
                             !(host_is_faster(plan, cusolver_) && host().can_run(plan)));
@@ -139,8 +184,11 @@ bool CudaBackend::can_run(const LinalgPlan& plan) {
 void CudaBackend::run(const LinalgPlan& plan, Stream& stream) {
   const Scratch scratch = scratch_on(memory(), stream);
   std::byte* fault = scratch(sizeof *plan.fault);
-  enqueue_store(fault, {&portable::linalg::no_fault, 1}, stream);
-  const auto wait = [&] { memory().download(plan.fault, fault, sizeof *plan.fault, stream); };
+  enqueue_store(fault, std::array{~portable::linalg::no_fault}, stream);
+  const auto wait = [&] {
+    memory().download(plan.fault, fault, sizeof *plan.fault, stream);
+    *plan.fault = ~*plan.fault;
+  };
   if (plan.is_tiny()) {
     launcher_.launch(plan_tiny(plan, fault), stream);
     return wait();
@@ -151,7 +199,9 @@ void CudaBackend::run(const LinalgPlan& plan, Stream& stream) {
   });
 }
 
-void CudaBackend::run(const ResamplePlan& plan, Stream& stream) { Backend::run(plan, stream); }
+void CudaBackend::run(const ResamplePlan& plan, Stream& stream) {
+  launcher_.launch(plan_launch(plan), stream);
+}
 
 bool CudaBackend::has_blas() { return cublas_.is_installed(); }
 
@@ -165,9 +215,16 @@ void CudaBackend::run(const MatmulPlan& plan, Stream& stream) {
 bool CudaBackend::fft_is_faster(const CorrelationPlan& plan) const {
   // Where the two are close, the FFT has to sum a photograph's darkest parts again.
   constexpr double with_repairs = 1.25;
+  if (plan.method == CorrelationPlan::Method::LineFft) {
+    return with_repairs * signal_fft_cost(plan, gpu_.properties().shared_bytes) < signal_cost(plan);
+  }
   return !suits_separable(plan) &&
          with_repairs * choose_fft_tiling(plan, gpu_.properties().shared_bytes).cost <
              direct_cost(plan);
+}
+
+int64_t CudaBackend::longest_line_mask(DType type) const {
+  return longest_signal_mask(type, gpu_.properties().shared_bytes);
 }
 
 bool CudaBackend::takes_masks_from_host(const CorrelationPlan& plan) const {
@@ -177,7 +234,8 @@ bool CudaBackend::takes_masks_from_host(const CorrelationPlan& plan) const {
 
 /// An FFT's later kernels go back to the image, and mend the outputs where they lie.
 bool CudaBackend::takes_formulas(const CorrelationPlan& plan) const {
-  return plan.method != CorrelationPlan::Method::Fft;
+  return plan.method != CorrelationPlan::Method::Fft &&
+         plan.method != CorrelationPlan::Method::LineFft;
 }
 
 void CudaBackend::run(const WindowPlan& plan, Stream& stream) {
@@ -187,10 +245,19 @@ void CudaBackend::run(const WindowPlan& plan, Stream& stream) {
     launcher_.launch(plan_fft(plan.core, choose_fft_tiling(plan.core, gpu.shared_bytes),
                               gpu.multiprocessors, scratch),
                      stream);
+  } else if (plan.core.method == CorrelationPlan::Method::LineFft) {
+    const Scratch scratch = scratch_on(memory(), stream);
+    launcher_.launch(plan_signal_fft(plan.core, gpu.shared_bytes, scratch), stream);
   } else {
     const Launch tuned = plan_sums(plan, gpu.shared_bytes);
     launcher_.launch({&tuned, 1}, [&] { return stand_in_for(plan, gpu.shared_bytes); }, stream);
   }
+}
+
+bool CudaBackend::can_run(const VolumePlan& plan) { return suits_volume_kernel(plan); }
+
+void CudaBackend::run(const VolumePlan& plan, Stream& stream) {
+  launcher_.launch(plan_launch(plan, gpu_.properties().multiprocessors), stream);
 }
 
 bool CudaBackend::takes_formulas(const Fourier& transform) const {

@@ -46,11 +46,14 @@ class CudaBackend final : public GpuBackend {
   void run(const MatmulPlan& plan, Stream& stream) override;
   void run(const ResamplePlan& plan, Stream& stream) override;
   void run(const WindowPlan& plan, Stream& stream) override;
+  void run(const VolumePlan& plan, Stream& stream) override;
+  bool can_run(const VolumePlan& plan) override;
   void run(const FftPlan& plan, Stream& stream) override;
   double strain(const StencilPlan& plan) const override;
   int64_t capacity() const override;
   bool has_blas() override;
   bool fft_is_faster(const CorrelationPlan& plan) const override;
+  int64_t longest_line_mask(DType type) const override;
   bool takes_masks_from_host(const CorrelationPlan& plan) const override;
   bool takes_formulas(const CorrelationPlan& plan) const override;
   bool takes_formulas(const Fourier& transform) const override;

@@ -31,12 +31,6 @@ DType bin_type(int64_t bins) {
   return DType::I64;
 }
 
-Array zeros(const Place& place, DType type, const Dims& shape) {
-  constexpr ScalarBits zero{};
-  check_shape(shape, type);
-  return full(place, type, shape, zero.data());
-}
-
 Array tally(const Place& place, const Dims& shape, const Array& indices, const Array* values) {
   const DType type = values != nullptr ? values->type() : DType::I64;
   Array totals = copy_to(place, zeros(place, type, shape), type);

@@ -7,8 +7,6 @@ namespace skr {
 /// The narrowest type that holds the numbers of so many bins, and in which -1 is none of them.
 DType bin_type(int64_t bins);
 
-Array zeros(const Place& place, DType type, const Dims& shape);
-
 /// A new array with the sum of the values, or for null the count, at each row-major position that
 /// the indices name. The operands are dense, and may be empty.
 Array tally(const Place& place, const Dims& shape, const Array& indices, const Array* values);

@@ -1,19 +1,24 @@
 #pragma once
 
-#include "schedule/placement.hpp"
+#include <optional>
+
+#include "ops/window/separable.hpp"
 
 /// Image filters, as skerry/convolve.h defines them.
 namespace skr {
 
-struct Edges {
-  Boundary boundary;
-  double fill;
+struct FilterOptions {
+  Dims axes;
+  Edges edges;
+  std::optional<DType> type{};
 };
 
-Array gaussian_filter(Backends& backends, const Array& image, double sigma, int64_t radius,
-                      Edges edges);
-Array box_filter(Backends& backends, const Array& image, int64_t rows, int64_t columns,
-                 Edges edges);
-Array sobel_filter(Backends& backends, const Array& image, int64_t axis, Edges edges);
+/// `sigmas`, `radii` and `sides` have a value for each axis.
+Array gaussian_filter(Backends& backends, const Array& image, std::span<const double> sigmas,
+                      const Dims& radii, const FilterOptions& options);
+Array box_filter(Backends& backends, const Array& image, const Dims& sides,
+                 const FilterOptions& options);
+Array sobel_filter(Backends& backends, const Array& image, int64_t axis,
+                   const FilterOptions& options);
 
 }  // namespace skr

@@ -18,6 +18,7 @@ inline To saturate(From x) {
   } else if constexpr (sizeof(To) < sizeof(From)) {
     const From least = From(smallest<To>());
     const From most = From(largest<To>());
+    // NOLINTNEXTLINE(misc-redundant-expression)
     const From inside = x > least ? (x < most ? x : most) : (x == x ? least : From(0));
     return To(Choose<sizeof(To) < 4, i32, i64>(rint(inside)));
   } else {

@@ -26,7 +26,10 @@
 #include "operations/fourier.h"
 #include "operations/joining.h"
 #include "operations/linear_algebra.h"
+#include "operations/morphology.h"
 #include "operations/reduction.h"
+#include "operations/regions.h"
+#include "operations/resampling.h"
 #include "operations/sequences.h"
 #include "operations/statistics.h"
 #include "process/forking.h"
@@ -57,9 +60,12 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_mutation(narray, native);
   define_reduction(native);
   define_statistics(native);
+  define_morphology(native);
+  define_regions(native);
   define_naming(native);
   define_padding(native);
-  define_convolution(narray);
+  define_convolution(narray, native);
+  define_resampling(native);
   define_fourier(native);
   define_linear_algebra(native);
   define_explanation(skerry, narray);

@@ -11,8 +11,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace skr::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 /// Compilers vectorise loads and stores of the parts, but not of the struct.
 template <class T>
 HWY_INLINE Complex<T> number_at(const void* numbers, int64_t i) {
@@ -36,6 +34,7 @@ void interleaved_loop(void* out, const void* a, const void* b, const void* /*c*/
   b = op == Op::multiply ? b : a;
   int64_t i = 0;
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+  namespace hn = hwy::HWY_NAMESPACE;
   const hn::ScalableTag<T> d;
   const auto real_signs = hn::OddEven(hn::Zero(d), hn::SignBit(d));
   for (constexpr int64_t step = hn::MaxLanes(d) / 2; i + step <= count; i += step) {

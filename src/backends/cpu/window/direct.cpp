@@ -19,7 +19,7 @@ bool is_separable(const CorrelationPlan& plan) {
 
 /// Vectors lie along rows, so an output too narrow to fill them is computed on its side.
 bool is_better_turned(const CorrelationPlan& plan) {
-  return plan.output.columns < 8 && plan.output.rows >= 32;
+  return plan.output.columns < 8 && plan.output.rows >= 32 && plan.channels == 1;
 }
 
 CorrelationPlan turned(CorrelationPlan plan) {
@@ -185,7 +185,7 @@ class Sweep {
 
   void sum_down(Strip<T> strip) {
     strip.sums = column_sums_.data();
-    strip.columns += plan_.row_mask.columns - 1;
+    strip.columns += plan_.mask_columns() - 1;
     strip.upcoming = {};
     sum_products(strip);
   }
@@ -199,6 +199,7 @@ class Sweep {
     strip.lines = lines.data();
     strip.mask = panels_.row_mask.data();
     strip.mask_rows = 1;
+    strip.spacing = plan_.channels;
     strip.mask_columns = plan_.row_mask.columns - unused;
     sum_products(strip);
   }
@@ -207,7 +208,7 @@ class Sweep {
   void sum_steps(const Strip<T>& strip, T* const* steps, int64_t first_new) {
     if constexpr (std::is_floating_point_v<T>) {
       const LineLoops<T> loops = line_loops<T>();
-      const int64_t read = strip.columns + plan_.row_mask.columns - 1;
+      const int64_t read = strip.columns + plan_.mask_columns() - 1;
       for (int64_t i = std::max<int64_t>(first_new, 1); i < strip.rows + strip.mask_rows - 1; ++i) {
         loops.subtract(strip.lines[i], strip.lines[i - 1], steps[i - 1], read);
       }
@@ -218,11 +219,12 @@ class Sweep {
       for (int64_t i = 0; i < strip.rows; ++i) {
         T* line = column_sums_.data() + i * stride_;
         loops.add(strip.lines[i + strip.mask_rows / 2], line, read);
-        loops.subtract(line + 1, line, spare_.data() + i * stride_, read - 1);
+        loops.subtract(line + plan_.channels, line, spare_.data() + i * stride_,
+                       read - plan_.channels);
       }
       sum_across(strip, spare_.data(), 1);
       for (int64_t i = 0; i < strip.rows; ++i) {
-        loops.add(column_sums_.data() + i * stride_ + plan_.row_mask.columns / 2,
+        loops.add(column_sums_.data() + i * stride_ + plan_.mask_columns() / 2,
                   strip.sums + i * stride_, strip.columns);
       }
     }

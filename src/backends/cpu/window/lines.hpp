@@ -61,7 +61,8 @@ class LineReader {
     outside_.clear();
     for (int64_t i = 0; i < count - inside_; ++i) {
       const int64_t at = i < before_ ? i : i + inside_;
-      outside_.push_back({at, portable::fold(first + at, plan_.image.columns, plan_.boundary)});
+      outside_.push_back({at, portable::fold_interleaved(first + at, plan_.image.columns,
+                                                         plan_.boundary, plan_.channels)});
     }
   }
 

@@ -37,8 +37,8 @@ struct StripLoops {
   /// Adds the products of `depth` rows of the mask.
   template <int depth>
   static HWY_INLINE void add_rows(Sums& sums, const T* const* lines, int64_t x, const T* mask,
-                                  int64_t mask_columns) {
-    for (const T* end = mask + mask_columns; mask != end; ++mask, ++x) {
+                                  int64_t mask_columns, int64_t spacing) {
+    for (const T* end = mask + mask_columns; mask != end; ++mask, x += spacing) {
       std::array<V, depth> weights;
 #pragma GCC unroll 8
       for (int i = 0; i < depth; ++i) {
@@ -87,10 +87,10 @@ struct StripLoops {
       Sums sums = zeros();
       for (int64_t i = 0; i < grouped; i += most_weights) {
         add_rows<most_weights>(sums, strip.lines + i, x, strip.mask + i * mask_columns,
-                               mask_columns);
+                               mask_columns, 1);
       }
       add_rows<last>(sums, strip.lines + grouped, x, strip.mask + grouped * mask_columns,
-                     mask_columns);
+                     mask_columns, last == 1 ? strip.spacing : 1);
       store(sums, strip.sums + x, strip.stride);
     }
   }
@@ -104,7 +104,7 @@ struct StripLoops {
         for (int64_t j = 0; j < strip.mask_columns; ++j) {
           for (int64_t i = group; i < end; ++i) {
             const V weight = hn::Set(D(), strip.mask[i * strip.mask_columns + j]);
-            const T* values = strip.lines[y + i] + x + j;
+            const T* values = strip.lines[y + i] + x + j * strip.spacing;
 #pragma GCC unroll 16
             for (int v = 0; v < strip_rows; ++v) {
               sums[v] = multiply_add(hn::LoadU(D(), values + v * lanes), weight, sums[v]);

@@ -10,7 +10,7 @@ constexpr int strip_rows = 8;
 /// How far past the end of a line, and of a row of sums, `sum_products` may read and write.
 constexpr int64_t strip_overrun_bytes = strip_rows * 64;
 
-/// sums[y * stride + x] = the sum over i and j of lines[y + i][x + j] * mask[i, j].
+/// sums[y * stride + x] = the sum over i and j of lines[y + i][x + j * spacing] * mask[i, j].
 /// There must be lines and room for `strip_rows` rows, even if fewer are wanted.
 template <class T>
 struct Strip {
@@ -22,6 +22,7 @@ struct Strip {
   int64_t stride;  ///< whole cache lines
   int64_t rows;    ///< at most strip_rows
   int64_t columns;
+  int64_t spacing = 1;  ///< more only for a mask of one row
   /// Lines to fetch into the cache meanwhile, or nulls.
   std::array<const std::byte*, strip_rows> upcoming{};
 };

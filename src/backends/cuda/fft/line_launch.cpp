@@ -105,7 +105,7 @@ class StandInSteps {
   void add_step(Step64::Task task, int64_t items, int radix = 1, int done = 1) {
     constexpr double work_of_a_point = 4;
     const DType real = pass_.transform.real;
-    Launch& launch = made.launches.emplace_back('l');
+    Launch& launch = made.launches.emplace_back(Family::LineStep);
     launch.key.add(real);
     launch.source = [real] {
       const std::span radices = LineTiling::all_radices;
@@ -152,7 +152,7 @@ Launch plan_launch(const LinePass& pass, int shared_limit) {
     out.loops = true;
     out.batch = divide_up(out.batch, 2);  // an item is two outputs
   }
-  Launch launch('t');
+  Launch launch(Family::Lines);
   launch.key.add(tiling.real, tiling.points, packing, pass.transform.across, pass.input_value);
   in.code.add_to_key(launch.key);
   out.code.add_to_key(launch.key);

@@ -82,6 +82,7 @@ struct GeneralWindow {
   i64 patch_rows;
   i64 column_taps;
   i64 run;
+  i64 channels;
 };
 
 struct GeneralFrame {

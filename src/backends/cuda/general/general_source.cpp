@@ -112,7 +112,7 @@ uint8_t accumulator_number(Reduction reduction, DType type) {
 
 Launch general_launch(const portable::GeneralFrame& frame,
                       const portable::AccumulatePhase<void, void>& phase) {
-  Launch launch('g');
+  Launch launch(Family::General);
   const bool with_complex = frame.has_complex != 0;
   launch.key.add(with_complex);
   launch.source = [with_complex] { return general_source(with_complex); };

@@ -20,7 +20,7 @@ struct GeneralCorrelation {
     const Correlation<u64>& work = frame.correlation.work;
     const Planes<u64>& image = work.image;
     y = fold(y - work.top, image.rows, work.boundary);
-    x = fold(x - work.left, image.columns, work.boundary);
+    x = fold_interleaved(x - work.left, image.columns, work.boundary, frame.correlation.channels);
     if ((y | x) < 0) {
       return work.fill;
     }
@@ -132,6 +132,19 @@ struct GeneralCorrelation {
     return first == 0 ? sum : sum + after;
   }
 
+  /// One channel of a row in shared memory.
+  template <class Sum>
+  struct Channel {
+    Sum operator[](int i) const { return first[i * step]; }
+
+    const Sum* first;
+    int step;
+  };
+
+  static int halo_of(const GeneralWindow& window) {
+    return int((window.row_mask.columns - 1) * window.channels);
+  }
+
   /// A block has part of one row. Only threads with an output get a value that means anything.
   template <class T, class Sum>
   static T separable_sum(const GeneralFrame& frame, Corner at, bool has_output, u64* memory) {
@@ -139,7 +152,7 @@ struct GeneralCorrelation {
     const Planes<u64>& mask = window.work.mask;
     Sum* row = reinterpret_cast<Sum*>(memory) + threadIdx.x;
     const Column<T> column(frame, at, max(window.column_taps, i64(1)));
-    if (at.x < window.work.output.columns + window.row_mask.columns - 1) {
+    if (at.x < window.work.output.columns + halo_of(window)) {
       *row = window.column_taps == 0
                  ? Sum(column[0])
                  : slide<Sum>(window.form, weights_of<T>(frame, mask, 0), mask.row_stride,
@@ -149,10 +162,13 @@ struct GeneralCorrelation {
     if (!has_output) {
       return 0;
     }
+    const int channels = int(window.channels);
+    const int own = int(at.x % window.run);
+    const int count = (int(window.run) - own % channels + channels - 1) / channels;
     const Sum sum =
         slide<Sum>(window.form, weights_of<T>(frame, window.row_mask, window.column_taps),
-                   window.row_mask.column_stride, int(window.row_mask.columns),
-                   int(at.x % window.run), int(window.run), row);
+                   window.row_mask.column_stride, int(window.row_mask.columns), own / channels,
+                   count, Channel<Sum>{row, channels});
     return T(window.form >= GeneralWindow::mean ? sum / Sum(window.divisor) : sum);
   }
 
@@ -161,7 +177,7 @@ struct GeneralCorrelation {
     const GeneralWindow& window = frame.correlation;
     const Planes<u64>& output = window.work.output;
     const bool is_direct = window.form == GeneralWindow::direct;
-    const int columns = is_direct ? int(blockDim.x) : int(blockDim.x - window.row_mask.columns + 1);
+    const int columns = is_direct ? int(blockDim.x) : int(blockDim.x) - halo_of(window);
     Corner at = window.work.corner(blockIdx.x, 1, columns);
     at.x += threadIdx.x;
     const bool has_output = threadIdx.x < columns && at.x < output.columns;

@@ -207,6 +207,7 @@ int64_t describe_sums(Assembler& code, const CorrelationPlan& plan, int shared_l
   window.row_mask = argument_for(row_mask);
   window.wide = format_of(plan.type).wide();
   window.divisor = plan.form.divisor;
+  window.channels = plan.channels;
   if (suits_separable(plan)) {
     window.form =
         static_cast<GeneralWindow::Form>(int64_t{GeneralWindow::products} + plan.form.kind);

@@ -1,6 +1,7 @@
 #include "backends/cuda/jit/fixed_kernel.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "embedded/arguments.inc"
 #include "embedded/complex.inc"
@@ -11,8 +12,9 @@
 
 namespace skr::cuda {
 
-Launch fixed_kernel(std::string_view file, const std::string& program, int threads, int resident) {
-  Launch launch('o');
+Launch fixed_kernel(const KernelFiles& files, const std::string& program, int threads,
+                    int resident) {
+  Launch launch(Family::Fixed);
   launch.key.add_text(program);
   launch.threads = threads;
   launch.source = [=] {
@@ -23,7 +25,8 @@ Launch fixed_kernel(std::string_view file, const std::string& program, int threa
         "  Program::run(arguments);\n"
         "}}\n",
         embedded::numbers, embedded::complex, embedded::arguments, embedded::warp,
-        embedded::streaming, embedded::sort_key, file, program_start, program, threads, resident);
+        embedded::streaming, embedded::sort_key, fmt::join(files, ""), program_start, program,
+        threads, resident);
   };
   return launch;
 }

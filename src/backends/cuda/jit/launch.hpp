@@ -36,12 +36,37 @@ class Arguments {
   SmallVector<uint64_t, 64> words_;
 };
 
+/// One for each place that generates kernels, so that no two places' keys can be equal.
+enum class Family : uint8_t {
+  Map,
+  Search,
+  TransposedMap,
+  Custom,
+  Accumulation,
+  Rows,
+  Stencil,
+  Correlation,
+  ThinCorrelation,
+  SeparableCorrelation,
+  FftCorrelation,
+  FftJudging,
+  FftAudit,
+  FftColumnSums,
+  Signal,
+  SignalFft,
+  Volume,
+  Lines,
+  LineStep,
+  General,
+  Fixed
+};
+
 /// Everything that decides a kernel's source, in a few bytes that are quick to look up.
 class KernelKey {
  public:
-  explicit KernelKey(char family) {
+  explicit KernelKey(Family family) {
     bytes_.reserve(192);
-    bytes_.push_back(family);
+    bytes_.push_back(static_cast<char>(family));
   }
 
   template <class... T>
@@ -64,7 +89,7 @@ class KernelKey {
 /// One launch of a generated kernel, whose entry point is always `skerry_kernel`. Planning one
 /// needs no GPU.
 struct Launch {
-  explicit Launch(char family) : key(family) {}
+  explicit Launch(Family family) : key(family) {}
 
   /// The source, with a check that the kernel's parameter is as large as `arguments`.
   std::string text() const;

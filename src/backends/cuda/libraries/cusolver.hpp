@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <mutex>
 #include <optional>
@@ -31,9 +32,10 @@ class SolverSession {
   /// As Cusolver::has.
   bool has(const std::string& name) const;
 
-  /// What the 64-bit routines take, and the settings for Jacobi's method.
+  /// What the 64-bit routines take, and the settings for Jacobi's methods.
   void* parameters() { return made(parameters_, "cusolverDnCreateParams"); }
-  void* jacobi_settings() { return made(jacobi_, "cusolverDnCreateGesvdjInfo"); }
+  void* svd_settings() { return made(svd_settings_, "cusolverDnCreateGesvdjInfo"); }
+  void* eigh_settings() { return made(eigh_settings_, "cusolverDnCreateSyevjInfo"); }
   /// It outlasts a call whose wait is interrupted.
   std::byte* host_memory(size_t bytes);
   void fill_words(std::byte* first, uint32_t value, int64_t count);
@@ -60,7 +62,8 @@ class SolverSession {
   void* solver_ = nullptr;
   void* blas_ = nullptr;
   void* parameters_ = nullptr;
-  void* jacobi_ = nullptr;
+  void* svd_settings_ = nullptr;
+  void* eigh_settings_ = nullptr;
   std::vector<std::byte> host_memory_;
 };
 

@@ -10,7 +10,7 @@ namespace skr::cuda {
 
 Launch plan_launch(const MatmulPlan& plan) {
   using Product = portable::ProductArguments<void>;
-  Launch launch = fixed_kernel(embedded::integer_product,
+  Launch launch = fixed_kernel({embedded::integer_product},
                                fmt::format("IntegerProduct<u{}>", 8 * size_of(plan.type)), 256, 2);
   const Planes& left = plan.left;
   const Planes& right = plan.right;

@@ -8,6 +8,8 @@ namespace {
 
 int data_type_of(DType type) { return (is_complex(type) ? 4 : 0) + (real_of(type) == DType::F64); }
 
+constexpr int64_t longest_batch = 16384;
+
 class Decomposer : public Workbench {
  public:
   using Workbench::Workbench;
@@ -93,6 +95,13 @@ class Decomposer : public Workbench {
     store_singular(u, s, vh);
   }
 
+  /// The rotations of cuSOLVER's Jacobi routines let their vectors' lengths drift.
+  void normalise(const Stack& vectors, int side) const {
+    if (wants(plan_.routine == Routine::Svd ? 0 : 1)) {
+      step("NormaliseColumns", plan_.batch * side, vectors);
+    }
+  }
+
   void svd_by_jacobi() {
     const Stack a = load_scaled();
     const Stack s = stack(real_of(type_), n_);
@@ -100,16 +109,17 @@ class Decomposer : public Workbench {
     Stack v = stack(type_, n_, n_);
     const std::string name = typed("gesvdjBatched");
     const int job = wants(0) ? 1 : 0;
-    constexpr int64_t most = 16384;
     int length = 0;
     session_.solver(name + "_bufferSize", job, m_, n_, a.data, m_, s.data, u.data, m_, v.data, n_,
-                    &length, session_.jacobi_settings(),
-                    static_cast<int>(std::min(most, plan_.batch)));
+                    &length, session_.svd_settings(),
+                    static_cast<int>(std::min(longest_batch, plan_.batch)));
     std::byte* work = means_.scratch(static_cast<size_t>(std::max(length, 1) * size_of(type_)));
-    in_runs(most, [&](int64_t first, int count) {
+    in_runs(longest_batch, [&](int64_t first, int count) {
       session_.solver(name, job, m_, n_, a[first], m_, s[first], u[first], m_, v[first], n_, work,
-                      length, info_[first], session_.jacobi_settings(), count);
+                      length, info_[first], session_.svd_settings(), count);
     });
+    normalise(u, m_);
+    normalise(v, n_);
     std::swap(v.row_stride, v.column_stride);
     v.conjugates = true;
     store_singular(u, s, v);
@@ -130,7 +140,10 @@ class Decomposer : public Workbench {
       use(wants(1) ? 1 : 0, fill_lower, plan_.rows, code, a[item], plan_.rows,
           data_type_of(values.type), values[item], code);
     };
-    if (is_batched_) {
+    // Up to these sides Jacobi's method is the quicker.
+    if (is_batched_ && n_ <= (is_complex(type_) ? 16 : 32)) {
+      eigh_by_jacobi(a, values);
+    } else if (is_batched_) {
       eigh_in_runs(given);
     } else {
       call_each("Xsyevd", given);
@@ -140,11 +153,26 @@ class Decomposer : public Workbench {
     store(1, a, Cause::NoConvergence);
   }
 
+  void eigh_by_jacobi(const Stack& a, const Stack& values) const {
+    const std::string name = typed(is_complex(type_) ? "heevjBatched" : "syevjBatched");
+    const int job = wants(1) ? 1 : 0;
+    int length = 0;
+    session_.solver(name + "_bufferSize", job, fill_lower, n_, a.data, n_, values.data, &length,
+                    session_.eigh_settings(),
+                    static_cast<int>(std::min(longest_batch, plan_.batch)));
+    std::byte* work = means_.scratch(static_cast<size_t>(std::max(length, 1) * size_of(type_)));
+    in_runs(longest_batch, [&](int64_t first, int count) {
+      session_.solver(name, job, fill_lower, n_, a[first], n_, values[first], work, length,
+                      info_[first], session_.eigh_settings(), count);
+    });
+    normalise(a, n_);
+  }
+
   /// Its work array can be a MiB for each matrix, however small, so a run is as long as there is
   /// room for.
   template <class Given>
   void eigh_in_runs(const Given& given) const {
-    int64_t most = std::min({plan_.batch, int64_t{16384}, (int64_t{1} << 28) / n_ / n_});
+    int64_t most = std::min({plan_.batch, longest_batch, (int64_t{1} << 28) / n_ / n_});
     size_t bytes = 0;
     size_t host_bytes = 0;
     std::byte* work = nullptr;

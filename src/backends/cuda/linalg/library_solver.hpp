@@ -17,7 +17,7 @@ struct SolverMeans {
   Launcher& launcher;
   const Scratch& scratch;
   Stream& stream;
-  std::byte* fault;  ///< the word that the work lowers
+  std::byte* fault;  ///< the word for note_fault
   int64_t capacity;  ///< the bytes that the device has
 };
 

@@ -48,9 +48,10 @@ struct StepArguments {
 };
 
 #ifdef __CUDACC__
+/// The word holds the complement of the least fault, so it is 0 while there is none.
 inline void note_fault(u64* fault, i64 item, Cause cause) {
-  if (cause != Cause::None && fault_of(item, cause) < *static_cast<volatile u64*>(fault)) {
-    atomicMin(reinterpret_cast<unsigned long long*>(fault), fault_of(item, cause));
+  if (cause != Cause::None && ~fault_of(item, cause) > *static_cast<volatile u64*>(fault)) {
+    atomicMax(reinterpret_cast<unsigned long long*>(fault), ~fault_of(item, cause));
   }
 }
 #endif

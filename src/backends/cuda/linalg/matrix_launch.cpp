@@ -62,23 +62,22 @@ const char* body_of(Routine routine) {
   }
 }
 
-std::string_view tiny_source(bool is_unrolled) {
-  const auto made = [](const char* pragma) {
-    return new std::string(
-        fmt::format("#define SKR_UNROLLED _Pragma(\"{}\")\n#define SKR_ROLLED _Pragma(\"unroll "
-                    "1\")\n{}{}{}{}{}",
-                    pragma, embedded::matrices, embedded::tiny_solvers, embedded::tiny_rotations,
-                    embedded::matrix_arguments, embedded::tiny_batch));
-  };
-  static const std::array sources{made("unroll 1"), made("unroll")};
-  return *sources[is_unrolled ? 1 : 0];
+KernelFiles tiny_source(bool is_unrolled) {
+  return {
+      is_unrolled
+          ? "#define SKR_UNROLLED _Pragma(\"unroll\")\n#define SKR_ROLLED _Pragma(\"unroll 1\")\n"
+          : "#define SKR_ROLLED _Pragma(\"unroll 1\")\n#define SKR_UNROLLED SKR_ROLLED\n",
+      embedded::matrices,
+      embedded::tiny_solvers,
+      embedded::tiny_rotations,
+      embedded::matrix_arguments,
+      embedded::tiny_batch};
 }
 
 Launch step_kernel(const std::string& program, int64_t blocks) {
-  static const auto* const source =
-      new std::string(fmt::format("{}{}{}{}", embedded::matrices, embedded::matrix_arguments,
-                                  embedded::matrix_steps, embedded::block_factors));
-  Launch launch = fixed_kernel(*source, program, 256, 1);
+  Launch launch = fixed_kernel({embedded::matrices, embedded::matrix_arguments,
+                                embedded::matrix_steps, embedded::block_factors},
+                               program, 256, 1);
   launch.blocks = blocks;
   return launch;
 }

@@ -9,7 +9,7 @@ namespace skr::cuda {
 using portable::linalg::ArrangeArguments;
 using portable::linalg::StepArguments;
 
-/// The launch of tiny_batch.cuh that runs a tiny plan, and lowers the word at `fault`.
+/// The launch of tiny_batch.cuh that runs a tiny plan, and notes a fault at `fault`.
 Launch plan_tiny(const LinalgPlan& plan, std::byte* fault);
 
 /// Launches of matrix_steps.cuh. The first sets the divisors, and `step` names a class.

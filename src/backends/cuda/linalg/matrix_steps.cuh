@@ -123,6 +123,23 @@ struct JudgeDiagonal {
   }
 };
 
+/// Of square matrices, with a thread for each column.
+struct NormaliseColumns {
+  template <class T>
+  static void each(const StepArguments& arguments, i64 thread) {
+    const i64 side = arguments.count / arguments.problem.batch;
+    T* column = &arguments.factors.at<T>(thread / side, 0, thread % side);
+    f64 squares = 0;
+    for (i64 i = 0; i < side; ++i) {
+      squares += squared_size(column[i]);
+    }
+    const f64 scale = squares > 0 ? rsqrt(squares) : 1;
+    for (i64 i = 0; i < side; ++i) {
+      column[i] = number<T>(re(column[i]) * scale, im(column[i]) * scale);
+    }
+  }
+};
+
 /// Eight lanes share each pivot. The count is a multiple of 32.
 struct JudgePivots {
   template <class T>

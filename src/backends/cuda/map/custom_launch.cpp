@@ -42,7 +42,7 @@ Launch plan_launch(const CustomPlan& plan) {
   const int copies = std::min(most_copies(plan.expression), 4);
   const ExpressionCode code(plan.expression, copies, true);
   const int unroll = unroll_for(code, copies);
-  Launch launch('u');
+  Launch launch(Family::Custom);
   code.add_to_key(launch.key);
   launch.key.add(plan.expression.operands.back().type, plan.values.size());
   for (size_t i = 0; i < plan.values.size(); ++i) {

@@ -72,7 +72,7 @@ std::string map_source(const ExpressionCode& code, int unroll, const MapParts& p
       parts.tiling.empty() ? "map" : "map_transposed");
 }
 
-Launch start_launch(char family, const MapPlan& plan, const ExpressionCode& code) {
+Launch start_launch(Family family, const MapPlan& plan, const ExpressionCode& code) {
   Launch launch(family);
   code.add_to_key(launch.key);
   launch.key.add(plan.surround.has_value());

@@ -28,7 +28,7 @@ int unroll_for(const ExpressionCode& code, int positions);
 int64_t runs_for(const Expression& expression);
 
 /// A launch with its key.
-Launch start_launch(char family, const MapPlan& plan, const ExpressionCode& code);
+Launch start_launch(Family family, const MapPlan& plan, const ExpressionCode& code);
 /// Gives a launch that isn't transposed its arguments and blocks.
 void cover(Launch& launch, const ExpressionCode& code, int unroll, int64_t runs,
            const std::optional<Surround>& surround);

@@ -19,7 +19,7 @@ Launch plan_launch(const MapPlan& plan) {
   ExpressionCode code(plan.expression, copies, true);
   code.skip_holes();
   const int unroll = unroll_for(code, copies);
-  Launch launch = start_launch('m', plan, code);
+  Launch launch = start_launch(Family::Map, plan, code);
   launch.source = [&plan, code, unroll] { return map_source(code, unroll, parts_of(plan)); };
   cover(launch, code, unroll, runs_for(plan.expression), plan.surround);
   return launch;
@@ -31,7 +31,7 @@ Launch plan_launch(const ScatterPlan& plan) {
   expression->scalars.push_back(address_of(plan.target));
   const ExpressionCode code(*expression, 1, false);
   const int unroll = std::min(most_copies(*expression), 4);
-  Launch launch('x');
+  Launch launch(Family::Search);
   code.add_to_key(launch.key);
   launch.key.add(plan.value, plan.offset, plan.wanted);
   launch.source = [&plan, expression, code, unroll] {

@@ -77,7 +77,7 @@ struct Transposition {
 Launch plan_transposed(const MapPlan& plan, size_t axis) {
   const ExpressionCode code(plan.expression, 1, false);
   const Transposition tile(plan.expression, axis);
-  Launch launch = start_launch('t', plan, code);
+  Launch launch = start_launch(Family::TransposedMap, plan, code);
   launch.key.add(tile);
   launch.source = [&plan, code, tile] {
     MapParts parts = parts_of(plan);

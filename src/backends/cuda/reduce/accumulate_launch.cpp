@@ -116,7 +116,7 @@ struct Kernel {
   bool groups_are_columns() const { return group > 1 && plan.inner > 1; }
 
   Launch launch(const Split& split, const Phase& phase) const {
-    Launch launch('r');
+    Launch launch(Family::Accumulation);
     code.add_to_key(launch.key);
     launch.key.add(form, plan.reduction, plan.value, group, unroll, groups_are_columns());
     launch.source = [*this] { return source(); };
@@ -159,7 +159,7 @@ RowTeam row_team(int64_t length, int64_t source_bytes) {
 }
 
 Launch cover_rows(int64_t rows, int64_t length, int64_t source_bytes) {
-  Launch launch('r');
+  Launch launch(Family::Accumulation);
   divide(launch, split_for(rows, length, 1, source_bytes, 1), {}, 1);
   return launch;
 }

@@ -256,7 +256,7 @@ class RowsCode {
 
 Launch plan_launch(const RowsPlan& plan, int shared_limit, int multiprocessors) {
   const auto code = std::make_shared<const RowsCode>(plan, shared_limit);
-  Launch launch('w');
+  Launch launch(Family::Rows);
   code->add_to_key(launch.key);
   launch.source = [code] { return code->source(); };
   const int64_t rows = element_count(plan.expression.shape) / plan.expression.shape.back();

@@ -10,7 +10,7 @@ namespace skr::cuda {
 
 Launch plan_launch(const PackPlan& plan) {
   Launch launch = fixed_kernel(
-      embedded::pack, fmt::format("Packing<u{}, {}>", 8 * plan.element_bytes, PackPlan::tile),
+      {embedded::pack}, fmt::format("Packing<u{}, {}>", 8 * plan.element_bytes, PackPlan::tile),
       PackPlan::tile / 16, 4);
   launch.blocks = divide_up(plan.count, PackPlan::tile);
   launch.arguments.add(

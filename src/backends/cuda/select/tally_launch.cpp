@@ -101,7 +101,7 @@ class TallyPlanner {
 
   void add(const std::string& program, Tally::Task task, int64_t threads, int in_block = 256) {
     work_.task = task;
-    Launch& launch = launches.emplace_back(fixed_kernel(embedded::tally, program, in_block, 2));
+    Launch& launch = launches.emplace_back(fixed_kernel({embedded::tally}, program, in_block, 2));
     launch.blocks = divide_up(threads, in_block);
     launch.arguments.add(work_);
   }

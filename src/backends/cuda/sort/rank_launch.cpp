@@ -16,7 +16,7 @@ std::vector<Launch> plan_launches(const RankPlan& plan, int multiprocessors,
   using Selection = portable::RankArguments<void>;
   constexpr int digits = 256;
   const bool is_short = plan.length <= 32768;
-  const Launch first = fixed_kernel(embedded::rank,
+  const Launch first = fixed_kernel({embedded::rank},
                                     fmt::format("RadixSelection<{}, {}>", name_of(plan.type),
                                                 is_short ? 1 : RankPlan::most_ranks),
                                     digits, 4);
@@ -59,7 +59,7 @@ std::vector<Launch> plan_launches(const RankPlan& plan, int multiprocessors,
 Launch plan_launch(const SearchPlan& plan) {
   constexpr int each = 2;
   Launch launch = fixed_kernel(
-      embedded::search, fmt::format("BinarySearch<{}, {}>", name_of(plan.type), each), 256, 4);
+      {embedded::search}, fmt::format("BinarySearch<{}, {}>", name_of(plan.type), each), 256, 4);
   launch.blocks = divide_up(plan.count, launch.threads * each);
   launch.arguments.add(portable::SearchArguments<void>{
       plan.sorted, plan.length, plan.values, plan.count, int64_t{plan.counts_equals}, plan.output});

@@ -17,7 +17,7 @@ constexpr int64_t longest_short_row = 2048;
 Launch plan_short(const SortPlan& plan) {
   constexpr int threads = 512;
   Launch launch = fixed_kernel(
-      embedded::sort_short,
+      {embedded::sort_short},
       fmt::format("ShortSort<{}, {}, {}>", name_of(plan.type), threads, longest_short_row), threads,
       2);
   const int bits = static_cast<int>(std::bit_width(static_cast<uint64_t>(plan.length - 1)));
@@ -37,7 +37,7 @@ std::vector<Launch> plan_radix(const SortPlan& plan, const Scratch& scratch) {
   const bool is_light = sweeps <= 4 && !plan.gives_indices;
   const int each = is_light ? 24 : 16;
   const int resident = plan.gives_indices && sweeps + place_bytes > 8 ? 2 : 3;
-  const Launch first = fixed_kernel(embedded::sort_radix,
+  const Launch first = fixed_kernel({embedded::sort_radix},
                                     fmt::format("RadixSort<{}, u{}, {}, {}>", name_of(plan.type),
                                                 8 * place_bytes, plan.gives_indices, each),
                                     digits, resident);

@@ -226,7 +226,7 @@ int64_t planes_for(const StencilTile& tile, int64_t planes, int64_t columns, int
 Launch plan_launch(const StencilPlan& plan, int multiprocessors) {
   const auto code = std::make_shared<const StencilCode>(plan);
   const StencilTile& tile = code->tile();
-  Launch launch('n');
+  Launch launch(Family::Stencil);
   code->add_to_key(launch.key);
   launch.source = [code] { return code->source(); };
 

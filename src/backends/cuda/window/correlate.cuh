@@ -45,9 +45,9 @@ struct alignas(16) RowTable {
   }
 };
 
-template <class T>
+template <int channels = 1, class T>
 inline const T* padded_column(const Correlation<T>& work, i64 item, i64 x) {
-  const i64 column = fold(x, work.image.columns, work.boundary);
+  const i64 column = fold_interleaved(x, work.image.columns, work.boundary, channels);
   const T* first = work.image.data + item * work.image.batch_stride;
   return column < 0 ? nullptr : first + column * work.image.column_stride;
 }

@@ -14,16 +14,17 @@ namespace skr::portable {
 /// As skr::SumForm, where a wide mean is one whose Sum isn't T.
 enum class Form { products, steps, mean };
 
-/// Tiling has: T, Sum, form, column_taps (0 for no first pass), row_taps, threads, run (the columns
-/// of output for each warp), masks_in_parameter, may_fill, and the formulas Before and After.
+/// Tiling has: T, Sum, form, column_taps (0 for no first pass), row_taps, channels, threads, run
+/// (the columns of output for each warp), masks_in_parameter, may_fill, and the formulas Before and
+/// After.
 template <class Tiling>
 struct SeparableCorrelation : Tiling {
   using T = typename Tiling::T;
   using Sum = typename Tiling::Sum;
   using Before = typename Tiling::Before;
   using After = typename Tiling::After;
-  using Tiling::column_taps, Tiling::form, Tiling::masks_in_parameter, Tiling::may_fill,
-      Tiling::row_taps, Tiling::run, Tiling::threads;
+  using Tiling::channels, Tiling::column_taps, Tiling::form, Tiling::masks_in_parameter,
+      Tiling::may_fill, Tiling::row_taps, Tiling::run, Tiling::threads;
 
   static constexpr int rows = 32;
   static constexpr int columns = threads / 32 * run;
@@ -107,11 +108,26 @@ struct SeparableCorrelation : Tiling {
     }
   }
 
+  /// The second pass, along a run of a row. Each of the channels in it has its own sums.
+  template <int first = 0>
+  static void sum_across(Sum (&across)[run], const T* weights, const Sum* row) {
+    constexpr int count = (run - first + channels - 1) / channels;
+    Sum sums[count] = {};
+    slide<row_taps>(sums, weights, [&](int i) { return row[first + i * channels]; });
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      across[first + i * channels] = sums[i];
+    }
+    if constexpr (first + 1 < channels) {
+      sum_across<first + 1>(across, weights, row);
+    }
+  }
+
   static void load_down(Sum (&down)[rows], const T* weights, const Correlation<T>& work,
                         Corner origin) {
     __shared__ RowTable<rows_read> table;
     table.build(work, origin.y);
-    const T* column = padded_column(work, origin.item, origin.x);
+    const T* column = padded_column<channels>(work, origin.item, origin.x);
     sum_down(down, weights,
              [&](int y) { return table.template read<may_fill>(column, y, work.fill); });
   }
@@ -139,7 +155,8 @@ struct SeparableCorrelation : Tiling {
       return formula.template produce<may_fill>(ys, xs, fill);
     };
     const Formula<Before> formula(arguments.before, origin.item);
-    const auto column = Index(fold(origin.x, work.image.columns, work.boundary));
+    const auto column =
+        Index(fold_interleaved(origin.x, work.image.columns, work.boundary, channels));
     Several<T, batch> values;
     sum_down(down, weights, [&](int y) {
       if (y % batch == 0) {
@@ -177,8 +194,8 @@ struct SeparableCorrelation : Tiling {
     __syncthreads();
 
     Sum* own = tile + x % 32 * pitch + x / 32 * run;
-    Sum across[run] = {};
-    slide<row_taps>(across, weights + column_taps, [&](int i) { return own[i]; });
+    Sum across[run];
+    sum_across(across, weights + column_taps, own);
     __syncthreads();
 #pragma unroll
     for (int i = 0; i < run; ++i) {

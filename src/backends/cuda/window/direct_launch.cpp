@@ -115,7 +115,7 @@ bool is_too_thin(const WindowPlan& window, const Tiling& tiling) {
 }
 
 Launch plan_thin(const CorrelationPlan& plan) {
-  Launch launch('h');
+  Launch launch(Family::ThinCorrelation);
   launch.key.add(plan.type, plan.mask.rows, plan.mask.columns, plan.mask_on_host);
   launch.source = [plan] {
     return fmt::format("{}{}{}using Program = ThinCorrelation<{}, {}, {}, {}>;\n{}",
@@ -150,7 +150,7 @@ Launch plan_direct(const WindowPlan& window) {
   if (is_too_thin(window, tiling)) {
     return plan_thin(plan);
   }
-  Launch launch('c');
+  Launch launch(Family::Correlation);
   launch.key.add(plan.type, tiling);
   const FormulaCode formulas(window);
   formulas.add_to_key(launch.key);

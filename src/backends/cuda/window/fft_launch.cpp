@@ -35,51 +35,22 @@ std::string prelude() {
                      embedded::verdict);
 }
 
-/// The table that Stages describes. The last stage needs none, but C++ has no empty arrays.
-std::string twiddles(const char* name, const FftTiling::Radices& radices, bool twisted) {
-  std::string text = fmt::format("__device__ const Complex<T> {}[] = {{", name);
-  int span = FftTiling::length(radices);
-  for (size_t stage = 0; stage == 0 || span > radices[stage]; span /= radices[stage++]) {
-    const int stride = span / radices[stage];
-    for (int i = 0; i < span; ++i) {
-      const int quarters = i % stride * (4 * (i / stride) + (twisted && stage == 0 ? 1 : 0));
-      const long double angle = std::numbers::pi_v<long double> * quarters / (2 * span);
-      text += fmt::format("{{{:a}, {:a}}},\n", static_cast<double>(std::cos(angle)),
-                          static_cast<double>(std::sin(angle)));
-    }
-  }
-  return text + "};\n";
-}
-
-std::string axis(const char* name, const FftTiling::Radices& radices, bool twisted,
-                 const char* table) {
-  std::string list;
-  for (const int radix : radices) {
-    list += radix > 1 ? fmt::format(", {}", radix) : "";
-  }
-  return fmt::format(
-      "  struct {} : Stages<{}{}> {{\n"
-      "    static const Complex<T>* twiddles() {{ return {}; }}\n"
-      "  }};\n",
-      name, twisted, list, table);
-}
-
 std::string source(DType type, const FftTiling& tiling, Kernel kernel, bool is_retake) {
   constexpr std::array functions{"whole", "first_of_three", "second_of_three", "third_of_three"};
   const FftTiling::Blocks blocks = kernel == Kernel::Second ? tiling.rows : tiling.columns;
   return fmt::format(
-      "{}{}{}{}{}namespace skr::portable {{\nusing T = {};\n{}{}}}"
+      "{}{}namespace skr::portable {{\nusing T = {};\n{}{}}}"
       "{}struct Tiling {{\n"
       "  using T = {};\n{}{}"
       "  static constexpr int lines = {}, threads = {};\n"
       "  static constexpr bool is_retake = {};\n"
       "}};\n"
       "using Program = FftCorrelation<Tiling>;\n{}",
-      prelude(), embedded::fft_census, embedded::butterflies, embedded::fft,
-      embedded::correlate_fft, name_of(type), twiddles("twiddles_down", tiling.down, true),
-      twiddles("twiddles_across", tiling.across, false), program_start, name_of(type),
-      axis("Down", tiling.down, true, "twiddles_down"),
-      axis("Across", tiling.across, false, "twiddles_across"), blocks.lines, blocks.threads,
+      fft_prelude(), embedded::correlate_fft, name_of(type),
+      twiddle_table("twiddles_down", tiling.down, true),
+      twiddle_table("twiddles_across", tiling.across, false), program_start, name_of(type),
+      stages_of("Down", tiling.down, true, "twiddles_down"),
+      stages_of("Across", tiling.across, false, "twiddles_across"), blocks.lines, blocks.threads,
       is_retake,
       entry_point(functions[static_cast<size_t>(kernel)],
                   fmt::format("{}, {}", blocks.threads, blocks.resident)));
@@ -165,7 +136,7 @@ class Planner {
 
   Launch transform(Kernel kernel, const CorrelationPlan& plan, const Tiles& tiles) const {
     const auto [turn, first, count] = tiles;
-    Launch launch('f');
+    Launch launch(Family::FftCorrelation);
     const bool is_retake = turn == Turn::Retake && kernel != Kernel::Second;
     launch.key.add(plan.type, tiling_, kernel, is_retake);
     launch.source = [type = plan.type, tiling = tiling_, kernel, is_retake] {
@@ -195,7 +166,7 @@ class Planner {
   int64_t cells_across() const { return divide_up(columns_used(), 32); }
 
   /// One of the kernels after the transforms.
-  Launch follower(char family, const char* program, std::array<std::string_view, 3> files,
+  Launch follower(Family family, const char* program, std::array<std::string_view, 3> files,
                   int resident) const {
     Launch launch(family);
     launch.threads = 128;
@@ -209,7 +180,7 @@ class Planner {
   }
 
   Launch judging(Turn turn) const {
-    Launch launch = follower('v', "Judging", {embedded::fft_judge}, 8);
+    Launch launch = follower(Family::FftJudging, "Judging", {embedded::fft_judge}, 8);
     const int64_t height = 2 * tiling_.height();
     const int64_t width = tiling_.width();
     constexpr int64_t pixels_per_warp = 8192;
@@ -229,8 +200,9 @@ class Planner {
 
   Launch audit(int multiprocessors) const {
     constexpr int resident = sizeof(T) == 4 ? 6 : 4;
-    Launch launch = follower(
-        'j', "Audit", {embedded::fft_columns, embedded::fft_cell, embedded::fft_audit}, resident);
+    Launch launch =
+        follower(Family::FftAudit, "Audit",
+                 {embedded::fft_columns, embedded::fft_cell, embedded::fft_audit}, resident);
     launch.blocks = persistent_blocks(multiprocessors, resident);
     launch.arguments.add(portable::AuditArguments<uint64_t>{
         start(plan_), int64_t{2} * tiling_.height(), tiling_.width(), divisor_of(cells_across()),
@@ -240,7 +212,8 @@ class Planner {
 
   Launch column_sums(int multiprocessors) const {
     constexpr int resident = sizeof(T) == 4 ? 6 : 4;
-    Launch launch = follower('l', "ColumnSums", {embedded::fft_columns}, resident);
+    Launch launch =
+        follower(Family::FftColumnSums, "ColumnSums", {embedded::fft_columns}, resident);
     launch.blocks = persistent_blocks(multiprocessors, resident);
     launch.arguments.add(
         portable::ColumnArguments<uint64_t>{start(plan_), list_, counts_ + sizeof(uint64_t)});
@@ -265,6 +238,40 @@ class Planner {
 };
 
 }  // namespace
+
+std::string fft_prelude() {
+  return fmt::format("{}{}{}{}", prelude(), embedded::fft_census, embedded::butterflies,
+                     embedded::fft);
+}
+
+// The last stage needs none, but C++ has no empty arrays.
+std::string twiddle_table(const char* name, const FftTiling::Radices& radices, bool twisted) {
+  std::string text = fmt::format("__device__ const Complex<T> {}[] = {{", name);
+  int span = FftTiling::length(radices);
+  for (size_t stage = 0; stage == 0 || span > radices[stage]; span /= radices[stage++]) {
+    const int stride = span / radices[stage];
+    for (int i = 0; i < span; ++i) {
+      const int quarters = i % stride * (4 * (i / stride) + (twisted && stage == 0 ? 1 : 0));
+      const long double angle = std::numbers::pi_v<long double> * quarters / (2 * span);
+      text += fmt::format("{{{:a}, {:a}}},\n", static_cast<double>(std::cos(angle)),
+                          static_cast<double>(std::sin(angle)));
+    }
+  }
+  return text + "};\n";
+}
+
+std::string stages_of(const char* name, const FftTiling::Radices& radices, bool twisted,
+                      const char* table) {
+  std::string list;
+  for (const int radix : radices) {
+    list += radix > 1 ? fmt::format(", {}", radix) : "";
+  }
+  return fmt::format(
+      "  struct {} : Stages<{}{}> {{\n"
+      "    static const Complex<T>* twiddles() {{ return {}; }}\n"
+      "  }};\n",
+      name, twisted, list, table);
+}
 
 std::vector<Launch> plan_fft(const CorrelationPlan& plan, const FftChoice& choice,
                              int multiprocessors, const Scratch& scratch) {

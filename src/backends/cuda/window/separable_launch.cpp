@@ -23,24 +23,31 @@ struct SeparableTiling {
   int form;
   int blocks = 2;  ///< for each multiprocessor, which limits the registers
   int sum_bytes = 4;
+  int channels = 1;
 
   int shared_bytes() const { return tile_rows * (threads + 1) * sum_bytes; }
-  int run() const { return (threads - row_taps + 1) / (threads / 32); }
+  int halo() const { return (row_taps - 1) * channels; }
+  int run() const { return (threads - halo()) / (threads / 32); }
   int columns() const { return threads / 32 * run(); }
 };
 
 SeparableTiling choose_separable_tiling(const CorrelationPlan& plan, int shared_limit) {
   const bool has_column = plan.method == CorrelationPlan::Method::Separable;
   SeparableTiling tiling{has_column ? static_cast<int>(plan.mask.rows) : 0,
-                         static_cast<int>(plan.mask_columns()),
+                         static_cast<int>((has_column ? plan.row_mask : plan.mask).columns),
                          256,
                          plan.mask_on_host ? 1 : 0,
                          plan.boundary == Boundary::Fill ? 1 : 0,
                          plan.form.kind};
   tiling.sum_bytes = plan.form.kind == SumForm::WideMean ? 8 : static_cast<int>(size_of(plan.type));
   tiling.blocks = tiling.sum_bytes == 8 ? 2 : 4;
-  for (SeparableTiling narrower = tiling; (narrower.threads -= 32) >= tiling.row_taps + 31;) {
-    if (narrower.columns() >= plan.output.columns || tiling.shared_bytes() + 2048 > shared_limit) {
+  tiling.channels = static_cast<int>(plan.channels);
+  // A mean's order of sums depends on the run, which is therefore narrowed only to fit.
+  const int64_t across =
+      plan.form.kind < SumForm::Mean ? divide_up(plan.output.columns, tiling.columns()) : 1;
+  for (SeparableTiling narrower = tiling; (narrower.threads -= 32) >= tiling.halo() + 32;) {
+    if ((across * narrower.columns() >= plan.output.columns && narrower.run() >= tiling.channels) ||
+        tiling.shared_bytes() + 2048 > shared_limit) {
       tiling = narrower;
     }
   }
@@ -56,13 +63,14 @@ std::string source(DType type, const SeparableTiling& tiling, const FormulaCode&
       "  using T = {};\n"
       "  using Sum = {};\n"
       "  static constexpr Form form = Form::{};\n"
-      "  static constexpr int column_taps = {}, row_taps = {}, threads = {}, run = {};\n"
+      "  static constexpr int column_taps = {}, row_taps = {}, channels = {};\n"
+      "  static constexpr int threads = {}, run = {};\n"
       "  static constexpr bool masks_in_parameter = {}, may_fill = {};\n"
       "}};\n"
       "using Program = SeparableCorrelation<Tiling>;\n{}",
       formulas.source_around(embedded::correlate_separable), working_type(type),
       tiling.form == SumForm::WideMean ? "f64" : "T", forms[static_cast<size_t>(tiling.form)],
-      tiling.column_taps, tiling.row_taps, tiling.threads, tiling.run(),
+      tiling.column_taps, tiling.row_taps, tiling.channels, tiling.threads, tiling.run(),
       tiling.masks_in_parameter != 0, tiling.may_fill != 0,
       entry_point("compute", fmt::format("{}, {}", tiling.threads, tiling.blocks)));
 }
@@ -86,7 +94,7 @@ Launch plan_separable(const WindowPlan& window, int shared_limit) {
   const Planes& row_mask = has_column ? plan.row_mask : plan.mask;
   const int64_t bytes = size_of(plan.type);
   const SeparableTiling tiling = choose_separable_tiling(plan, shared_limit);
-  Launch launch('p');
+  Launch launch(Family::SeparableCorrelation);
   launch.key.add(plan.type, tiling);
   const FormulaCode formulas(window);
   formulas.add_to_key(launch.key);

@@ -81,6 +81,14 @@ struct TransformArguments : FftArguments<T> {
 };
 
 template <class T>
+struct SignalFftArguments {
+  Correlation<T> work;
+  Pointer<Complex<T>> spectrum;
+  Pointer<T> weights;  ///< dense, and then zeros
+  Pointer<MaskSurvey<T>> mask;
+};
+
+template <class T>
 struct JudgingArguments : FftArguments<T> {
   i64 tile_height;
   i64 tile_width;

@@ -8,6 +8,8 @@
 typedef struct Convolution {
   bool flip;
   int mask_count; /* 2 for a column and a row */
+  bool takes_axes;
+  Shape axes; /* none for the last ones */
   skr_array image;
   skr_array masks[2];
   skr_convolve_options options;
@@ -15,6 +17,11 @@ typedef struct Convolution {
 
 static skr_status make_convolution(const void* context, skr_array* result) {
   const Convolution* work = context;
+  if (work->takes_axes) {
+    return (work->flip ? skr_convolve : skr_correlate)(
+        work->image, work->masks[0], work->axes.rank,
+        work->axes.rank > 0 ? work->axes.extents : NULL, &work->options, result);
+  }
   if (work->mask_count == 1) {
     return (work->flip ? skr_convolve2d : skr_correlate2d)(work->image, work->masks[0],
                                                            &work->options, result);
@@ -56,17 +63,9 @@ static VALUE mask_from_ruby(VALUE mask, const DType* image_type) {
   return rb_funcall(rb_class_superclass(image_type->ruby_class), rb_intern("cast"), 1, mask);
 }
 
-static VALUE convolve(Convolution work, int argc, const VALUE* argv, VALUE self) {
+static VALUE run_convolution(Convolution work, VALUE self, VALUE* masks, VALUE keywords) {
   const DType* dtype = narray_of(self)->dtype;
   const bool separable = work.mask_count == 2;
-  VALUE masks[2] = {Qnil, Qnil};
-  VALUE keywords = Qnil;
-  if (separable) {
-    rb_scan_args(argc, argv, "2:", &masks[0], &masks[1], &keywords);
-  } else {
-    rb_scan_args(argc, argv, "1:", &masks[0], &keywords);
-  }
-
   bool integers = !is_inexact_type(dtype);
   Cost cost = {0};
   double taps = 0;
@@ -90,6 +89,30 @@ static VALUE convolve(Convolution work, int argc, const VALUE* argv, VALUE self)
   return result;
 }
 
+static VALUE convolve(Convolution work, int argc, const VALUE* argv, VALUE self) {
+  VALUE masks[2] = {Qnil, Qnil};
+  VALUE keywords = Qnil;
+  if (work.mask_count == 2) {
+    rb_scan_args(argc, argv, "2:", &masks[0], &masks[1], &keywords);
+  } else {
+    rb_scan_args(argc, argv, "1:", &masks[0], &keywords);
+  }
+  return run_convolution(work, self, masks, keywords);
+}
+
+/* `axes` is nil for the last ones, and `keywords` is a Hash. */
+static VALUE native_correlate(VALUE native, VALUE image, VALUE mask, VALUE axes, VALUE flip,
+                              VALUE keywords) {
+  (void)native;
+  Convolution work = {.flip = RTEST(flip), .mask_count = 1, .takes_axes = true};
+  if (!NIL_P(axes)) {
+    axes_from_ruby(axes, &work.axes);
+  }
+  Check_Type(keywords, T_HASH);
+  VALUE masks[2] = {mask, Qnil};
+  return run_convolution(work, image, masks, keywords);
+}
+
 static VALUE narray_correlate2d(int argc, VALUE* argv, VALUE self) {
   return convolve((Convolution){.mask_count = 1}, argc, argv, self);
 }
@@ -106,10 +129,11 @@ static VALUE narray_convolve2d_separable(int argc, VALUE* argv, VALUE self) {
   return convolve((Convolution){.flip = true, .mask_count = 2}, argc, argv, self);
 }
 
-void define_convolution(VALUE narray) {
+void define_convolution(VALUE narray, VALUE native) {
   rb_define_method(narray, "correlate2d", narray_correlate2d, -1);
   rb_define_method(narray, "convolve2d", narray_convolve2d, -1);
   rb_define_method(narray, "correlate2d_separable", narray_correlate2d_separable, -1);
   rb_define_method(narray, "convolve2d_separable", narray_convolve2d_separable, -1);
-  define_filters(narray);
+  rb_define_module_function(native, "correlate", native_correlate, 5);
+  define_filters(native);
 }

@@ -5,103 +5,98 @@
 /* Each maker uses the fields that it needs. */
 typedef struct Filter {
   skr_array image;
+  Shape axes;
   skr_boundary boundary;
   double fill;
-  double sigma;
-  int64_t radius;
-  int64_t rows;
-  int64_t columns;
+  skr_dtype dtype;
+  double sigmas[SKR_MAX_RANK];
+  Shape reaches; /* the radii or the sides */
   int64_t axis;
 } Filter;
 
-/* Reads `boundary:` and `fill:`, and `radius:` too if there is somewhere to put it. */
-static Filter filter_from_ruby(VALUE keywords, VALUE* radius) {
-  const ID names[] = {rb_intern("boundary"), rb_intern("fill"), rb_intern("radius")};
+/* `keywords` is a Hash that may have `boundary:`, `fill:` and `type:`. */
+static Filter filter_from_ruby(VALUE axes, VALUE keywords) {
+  const ID names[] = {rb_intern("boundary"), rb_intern("fill"), rb_intern("type")};
   VALUE values[] = {Qundef, Qundef, Qundef};
-  rb_get_kwargs(keywords, names, 0, radius == NULL ? 2 : 3, values);
-  if (radius != NULL && values[2] != Qundef) {
-    *radius = values[2];
-  }
-  return (Filter){.boundary = boundary_from_ruby(values[0], SKR_BOUNDARY_SYMMETRIC),
-                  .fill = fill_from_ruby(values[1])};
+  Check_Type(keywords, T_HASH);
+  rb_get_kwargs(keywords, names, 0, 3, values);
+  const bool has_type = values[2] != Qundef && !NIL_P(values[2]);
+  Filter filter = {.boundary = boundary_from_ruby(values[0], SKR_BOUNDARY_SYMMETRIC),
+                   .fill = fill_from_ruby(values[1]),
+                   .dtype = has_type ? dtype_of_class(values[2])->code : SKR_FILTERED_TYPE};
+  axes_from_ruby(axes, &filter.axes);
+  return filter;
 }
 
-/* Ruby's own conversion would take 2.5 for 2. */
-static int64_t whole(const char* what, VALUE value) {
-  if (!RB_INTEGER_TYPE_P(value)) {
-    rb_raise(rb_eTypeError, "%s must be an Integer, not %+" PRIsVALUE, what, value);
-  }
-  return NUM2LL(value);
-}
-
-static VALUE run_filter(VALUE self, Maker maker, Filter filter, double taps) {
-  NArray* image = narray_contents(&self);
+static VALUE run_filter(VALUE value, Maker maker, Filter filter, double taps) {
+  NArray* image = narray_contents(&value);
   filter.image = image->handle;
   const VALUE result = narray_make(Qnil, maker, &filter, sliding_cost(image, taps));
-  RB_GC_GUARD(self);
+  RB_GC_GUARD(value);
   return result;
 }
 
 static skr_status make_gaussian(const void* context, skr_array* result) {
   const Filter* filter = context;
-  return skr_gaussian_filter(filter->image, filter->sigma, filter->radius, filter->boundary,
-                             filter->fill, result);
+  return skr_gaussian_filter_axes(filter->image, filter->axes.rank, filter->axes.extents,
+                                  filter->sigmas, filter->reaches.extents, filter->boundary,
+                                  filter->fill, filter->dtype, result);
 }
 
-static VALUE narray_gaussian_filter(int argc, VALUE* argv, VALUE self) {
-  (void)narray_of(self);
-  VALUE sigma = Qnil;
-  VALUE radius = Qnil;
-  VALUE keywords = Qnil;
-  rb_scan_args(argc, argv, "1:", &sigma, &keywords);
-  Filter filter = filter_from_ruby(keywords, &radius);
-  if (!is_number(sigma)) {
-    rb_raise(rb_eTypeError, "sigma must be a real number, not %+" PRIsVALUE, sigma);
+/* There is a sigma and a radius for each axis. A radius of -1 is the usual one. */
+static VALUE native_gaussian_filter(VALUE native, VALUE image, VALUE axes, VALUE sigmas,
+                                    VALUE radii, VALUE keywords) {
+  (void)native;
+  Filter filter = filter_from_ruby(axes, keywords);
+  axes_from_ruby(radii, &filter.reaches);
+  Check_Type(sigmas, T_ARRAY);
+  double taps = 0;
+  for (int32_t i = 0; i < filter.axes.rank; ++i) {
+    const VALUE sigma = rb_ary_entry(sigmas, i);
+    if (!is_number(sigma)) {
+      rb_raise(rb_eTypeError, "sigma must be a real number, not %+" PRIsVALUE, sigma);
+    }
+    filter.sigmas[i] = NUM2DBL(sigma);
+    const int64_t radius = filter.reaches.extents[i];
+    taps += 1 + 2 * (radius < 0 ? 4 * filter.sigmas[i] : (double)radius);
   }
-  filter.sigma = NUM2DBL(sigma);
-  filter.radius = NIL_P(radius) ? -1 : whole("the radius", radius);
-  if (!NIL_P(radius) && filter.radius < 0) {
-    rb_raise(rb_eArgError, "the radius must be at least 0, not %" PRIsVALUE, radius);
-  }
-  const double reach = NIL_P(radius) ? 4 * filter.sigma : (double)filter.radius;
-  return run_filter(self, make_gaussian, filter, 4 * reach + 2);
+  return run_filter(image, make_gaussian, filter, taps);
 }
 
 static skr_status make_box(const void* context, skr_array* result) {
   const Filter* filter = context;
-  return skr_box_filter(filter->image, filter->rows, filter->columns, filter->boundary,
-                        filter->fill, result);
+  return skr_box_filter_axes(filter->image, filter->axes.rank, filter->axes.extents,
+                             filter->reaches.extents, filter->boundary, filter->fill, filter->dtype,
+                             result);
 }
 
-static VALUE narray_box_filter(int argc, VALUE* argv, VALUE self) {
-  (void)narray_of(self);
-  VALUE rows = Qnil;
-  VALUE columns = Qnil;
-  VALUE keywords = Qnil;
-  rb_scan_args(argc, argv, "11:", &rows, &columns, &keywords);
-  Filter filter = filter_from_ruby(keywords, NULL);
-  filter.rows = whole("a box's side", rows);
-  filter.columns = NIL_P(columns) ? filter.rows : whole("a box's side", columns);
-  return run_filter(self, make_box, filter, (double)filter.rows + (double)filter.columns);
+static VALUE native_box_filter(VALUE native, VALUE image, VALUE axes, VALUE sides, VALUE keywords) {
+  (void)native;
+  Filter filter = filter_from_ruby(axes, keywords);
+  axes_from_ruby(sides, &filter.reaches);
+  double taps = 0;
+  for (int32_t i = 0; i < filter.reaches.rank; ++i) {
+    taps += (double)filter.reaches.extents[i];
+  }
+  return run_filter(image, make_box, filter, taps);
 }
 
 static skr_status make_sobel(const void* context, skr_array* result) {
   const Filter* filter = context;
-  return skr_sobel_filter(filter->image, filter->axis, filter->boundary, filter->fill, result);
+  return skr_sobel_filter_axes(filter->image, filter->axes.rank, filter->axes.extents, filter->axis,
+                               filter->boundary, filter->fill, filter->dtype, result);
 }
 
-static VALUE narray_sobel_filter(int argc, VALUE* argv, VALUE self) {
-  (void)narray_of(self);
-  VALUE axis = Qnil;
-  VALUE keywords = Qnil;
-  rb_scan_args(argc, argv, "01:", &axis, &keywords);
-  Filter filter = filter_from_ruby(keywords, NULL);
-  filter.axis = NIL_P(axis) ? -1 : whole("the axis", axis);
-  return run_filter(self, make_sobel, filter, 6);
+static VALUE native_sobel_filter(VALUE native, VALUE image, VALUE axes, VALUE axis,
+                                 VALUE keywords) {
+  (void)native;
+  Filter filter = filter_from_ruby(axes, keywords);
+  filter.axis = NUM2LL(axis);
+  return run_filter(image, make_sobel, filter, 3.0 * filter.axes.rank);
 }
 
-void define_filters(VALUE narray) {
-  rb_define_method(narray, "gaussian_filter", narray_gaussian_filter, -1);
-  rb_define_method(narray, "box_filter", narray_box_filter, -1);
-  rb_define_method(narray, "sobel_filter", narray_sobel_filter, -1);
+void define_filters(VALUE native) {
+  rb_define_module_function(native, "gaussian_filter", native_gaussian_filter, 5);
+  rb_define_module_function(native, "box_filter", native_box_filter, 4);
+  rb_define_module_function(native, "sobel_filter", native_sobel_filter, 4);
 }

@@ -1,6 +1,6 @@
-/* NArray#gaussian_filter, #box_filter and #sobel_filter. */
+/* Native.gaussian_filter, box_filter and sobel_filter. */
 #pragma once
 
 #include <ruby.h>
 
-void define_filters(VALUE narray);
+void define_filters(VALUE native);
