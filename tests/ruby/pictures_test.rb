@@ -102,8 +102,9 @@ class PicturesTest < SkerryTest
   end
 
   def test_a_notebook_gets_a_png_that_spans_the_values
-    type, bytes = SFloat[[-1, 0, 4]].to_picture.to_iruby
-    assert_equal ["image/png", "\x89PNG".b], [type, bytes[0, 4]]
+    formats, = SFloat[[-1, 0, 4]].to_picture.to_iruby_mimebundle(include: [])
+    bytes = formats.fetch("image/png").unpack1("m0")
+    assert_equal "\x89PNG".b, bytes[0, 4]
     assert_array UInt8, [[0, 51, 255]], loaded(bytes)
     assert_array UInt8, [[3, 9]], loaded(UInt8[[3, 9]].to_picture.png)
   end

@@ -12,7 +12,8 @@ module Skerry
       @png = png.freeze
     end
 
-    def to_iruby = ["image/png", png]
+    # The formats and their metadata, which IRuby sends on as JSON.
+    def to_iruby_mimebundle(**) = [{ "image/png" => [png].pack("m0") }, {}]
     def inspect = "#<Skerry::Picture: a PNG of #{png.bytesize} bytes>"
   end
 
