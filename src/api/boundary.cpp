@@ -76,4 +76,10 @@ void check_unknown_fields(const void* options, size_t known, int64_t given) {
   }
 }
 
+void check_reserved(int64_t reserved, const char* whose) {
+  if (reserved != 0) {
+    fail(SKR_ERROR_ARGUMENT, "{} `reserved` must be 0, not {}", whose, reserved);
+  }
+}
+
 }  // namespace skr::api

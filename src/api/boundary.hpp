@@ -72,6 +72,9 @@ void fill(Struct* target, Struct value, const char* name, size_t least = sizeof(
 
 void check_unknown_fields(const void* options, size_t known, int64_t given);
 
+/// Throws unless a struct's `reserved` field is 0. `whose` names the struct, as a possessive.
+void check_reserved(int64_t reserved, const char* whose);
+
 /// A caller's options, or the defaults for NULL. Fields from a newer header must be zero.
 template <class Struct>
 Struct read_options(const Struct* options) {

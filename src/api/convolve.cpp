@@ -16,9 +16,7 @@ skr_status with_options(bool flip, const skr_convolve_options* options, skr_arra
                         const Make& make) {
   return guarded([&] {
     const skr_convolve_options given = read_options(options);
-    if (given.reserved != 0) {
-      fail(SKR_ERROR_ARGUMENT, "the options' `reserved` must be 0, not {}", given.reserved);
-    }
+    check_reserved(given.reserved, "the options'");
     ConvolveOptions chosen{flip, to_enum(given.mode, ConvolveOptions::Mode::Valid, "mode"),
                            to_boundary(given.boundary), given.fill,
                            to_enum(given.method, ConvolveOptions::Method::Fft, "method")};

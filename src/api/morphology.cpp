@@ -12,9 +12,7 @@ namespace {
 RankFiltering read_filtering(skr_array image, const skr_footprint* footprint, skr_boundary boundary,
                              double fill, skr_dtype type) {
   const skr_footprint given = read_options(&required(footprint, "footprint"));
-  if (given.reserved != 0) {
-    fail(SKR_ERROR_ARGUMENT, "the footprint's `reserved` must be 0, not {}", given.reserved);
-  }
+  check_reserved(given.reserved, "the footprint's");
   if (given.axis_count < 1 || given.axis_count > 3) {
     fail(SKR_ERROR_ARGUMENT, "a footprint needs from 1 to 3 axes, not {}", given.axis_count);
   }

@@ -11,9 +11,7 @@ namespace {
 ResampleOptions resampling_of(int64_t count, skr_boundary boundary, double fill,
                               const skr_resample_options* options) {
   const skr_resample_options given = read_options(options);
-  if (given.reserved != 0) {
-    fail(SKR_ERROR_ARGUMENT, "the options' `reserved` must be 0, not {}", given.reserved);
-  }
+  check_reserved(given.reserved, "the options'");
   if (count < 1 || count > 3) {
     fail(SKR_ERROR_ARGUMENT, "resampling works on 1, 2 or 3 axes, not {}", count);
   }

@@ -89,6 +89,14 @@ Array transpose(const Array& array, const Dims& axes) {
           {permuted(array.shape(), order), permuted(array.view.strides, order), array.view.offset}};
 }
 
+Array transpose_back(const Array& array, const Dims& order) {
+  Dims back = order;
+  for (size_t axis = 0; axis < order.size(); ++axis) {
+    back[static_cast<size_t>(order[axis])] = static_cast<int64_t>(axis);
+  }
+  return transpose(array, back);
+}
+
 Array diagonal(const Array& array, int64_t first, int64_t second, int64_t offset) {
   const Layout& from = array.view;
   const size_t down = check_axis(first, from.shape);

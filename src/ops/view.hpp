@@ -10,6 +10,8 @@ namespace skr {
 
 Array slice(const Array& array, std::span<const skr_slice> slices);
 Array transpose(const Array& array, const Dims& axes);
+/// Undoes a `transpose` by `order`, whose axes count from the first.
+Array transpose_back(const Array& array, const Dims& order);
 Array diagonal(const Array& array, int64_t first, int64_t second, int64_t offset);
 Array windows(const Array& array, int64_t length, int64_t step, int64_t axis);
 Array broadcast(const Array& array, const Dims& shape);

@@ -51,11 +51,7 @@ Array Sides::with_batch(const Array& x) const {
   if (order_.empty()) {
     return reshape(x, shape);
   }
-  Dims back = order_;
-  for (size_t axis = 0; axis < order_.size(); ++axis) {
-    back[static_cast<size_t>(order_[axis])] = static_cast<int64_t>(axis);
-  }
-  return copy_as(backends_, transpose(reshape(x, permuted(shape, order_)), back), x.type());
+  return copy_as(backends_, transpose_back(reshape(x, permuted(shape, order_)), order_), x.type());
 }
 
 Array Sides::restore(const Array& x) const {

@@ -115,16 +115,12 @@ Array affine_transform(Backends& backends, const Array& image, std::span<const d
       plan.work.matrix[i][k] = matrix[row * rank + static_cast<size_t>(axes.rows[k])];
     }
   }
-  Dims back = axes.order;
-  for (size_t i = 0; i < back.size(); ++i) {
-    back[static_cast<size_t>(axes.order[i])] = static_cast<int64_t>(i);
-  }
   return resample(
       backends, {&image, 1}, shape, options, [&](const Resampler& job, const Array& part) {
         const Array arranged = warped(job, part, axes, plan, permuted(shape, axes.order), nullptr);
-        return std::ranges::is_sorted(back)
+        return std::ranges::is_sorted(axes.order)
                    ? arranged
-                   : copy_to(job.place, transpose(arranged, back), job.result);
+                   : copy_to(job.place, transpose_back(arranged, axes.order), job.result);
       });
 }
 

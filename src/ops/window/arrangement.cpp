@@ -43,11 +43,7 @@ Array along_last_axes(Backends& backends, const Array& array, const Dims& axes,
   for (const int64_t axis : axes) {
     order.push_back(axis);
   }
-  Dims back = order;
-  for (size_t nth = 0; nth < order.size(); ++nth) {
-    back[static_cast<size_t>(order[nth])] = static_cast<int64_t>(nth);
-  }
-  const Array result = transpose(work(transpose(array, order)), back);
+  const Array result = transpose_back(work(transpose(array, order)), order);
   return result.view.is_dense() ? result : copy_as(backends, result, result.type());
 }
 

@@ -37,6 +37,13 @@ module Skerry
                                 "which has rank #{array.ndim}"
     end
 
+    # +value+ as a Float. +what+ names it in errors.
+    def real(what, value)
+      return value.to_f if value.is_a?(Numeric) && value.real?
+
+      raise TypeError, "#{what} must be a real number, not #{value.inspect}"
+    end
+
     # How many axes a size or a sigma is for, if it says.
     def count(value) = (value.size if value.is_a?(Array))
 

@@ -55,10 +55,7 @@ module Skerry
     end
 
     def percentile_filter(percent, size = nil, **options)
-      unless percent.is_a?(Numeric) && percent.real?
-        raise TypeError, "the percentile must be a real number, not #{percent.inspect}"
-      end
-
+      percent = Filtering.real("the percentile", percent)
       Morphology.new(:percentile_filter, self, size, options).filter(:percentile, percent)
     end
 

@@ -21,15 +21,9 @@ module Skerry
       [axes, interpolation, boundary, fill, type]
     end
 
-    def real(what, value)
-      return value.to_f if value.is_a?(Numeric) && value.real?
-
-      raise TypeError, "#{what} must be a real number, not #{value.inspect}"
-    end
-
     def scaled(array, scale, axes)
       Filtering.per_axis("scale", scale, axes).zip(axes).map do |given, axis|
-        factor = real("scale", given)
+        factor = Filtering.real("scale", given)
         raise ArgumentError, "scale must be finite and above 0, not #{given}" unless
           factor.positive? && factor.finite?
 
@@ -68,7 +62,7 @@ module Skerry
 
     def offsets(offset, axes)
       offset = offset.to_a if offset.is_a?(NArray)
-      Filtering.per_axis("offset", offset, axes).map { real("an offset", _1) }
+      Filtering.per_axis("offset", offset, axes).map { Filtering.real("an offset", _1) }
     end
   end
   private_constant :Resampling
@@ -89,7 +83,7 @@ module Skerry
 
     def rotate(degrees, axes: nil, reshape: true, **options)
       axes = Resampling.axes(:rotate, self, axes, 2)
-      Native.rotate(self, Resampling.real("an angle", degrees), reshape,
+      Native.rotate(self, Filtering.real("an angle", degrees), reshape,
                     Resampling.rules(axes, type: self.class, **options))
     end
 

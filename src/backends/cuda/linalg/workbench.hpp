@@ -15,8 +15,8 @@ constexpr int not_transposed = 0;
 constexpr int on_the_left = 0;
 
 /// The steps around a library's routine. The whole batch is copied to columns, with zeros for what
-/// isn't finite, so that no routine meets a NaN and nothing waits until the end. Each step lowers
-/// the fault word for what it finds.
+/// isn't finite, so that no routine meets a NaN and nothing waits until the end. Each step notes
+/// what it finds in the fault word.
 class Workbench {
  public:
   /// `is_batched` says to work the batch in one call, rather than in a call for each matrix.
