@@ -19,6 +19,12 @@ class SkerryTest < Minitest::Test
   MIB = 1 << 20
   SKIPS = [] # rubocop:disable Style/MutableConstant
 
+  # Skerry may evaluate an earlier test's garbage to free memory, which passes_run would count.
+  def before_setup
+    super
+    GC.start
+  end
+
   def teardown
     SKIPS << failure.message if skipped?
   end
