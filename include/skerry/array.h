@@ -119,6 +119,13 @@ typedef uint64_t skr_borrow;
  * on the stream that is current at the release, or be finished by then. */
 SKR_API skr_status skr_array_borrow(skr_array array, int32_t writable, void** data,
                                     skr_borrow* borrow);
+
+/* The same, with an address on the host, where the values are ready on return. An array that Skerry
+ * placed on a GPU is the CPU's until the release. One that is placed there by hand, or is borrowed
+ * there, is SKR_ERROR_NOT_SUPPORTED. */
+SKR_API skr_status skr_array_borrow_host(skr_array array, int32_t writable, void** data,
+                                         skr_borrow* borrow);
+
 SKR_API skr_status skr_borrow_release(skr_borrow borrow);
 
 #ifdef __cplusplus

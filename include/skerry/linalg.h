@@ -107,6 +107,11 @@ SKR_API skr_status skr_svd(skr_array a, int32_t complete, skr_array* u, skr_arra
 SKR_API skr_status skr_eigh(skr_array a, skr_array b, skr_triangle triangle, skr_array* values,
                             skr_array* vectors);
 
+/* The same for `count` of the eigenvalues, from index `first`. On the CPU, finding a few is about
+ * three times as quick as finding all. */
+SKR_API skr_status skr_eigh_part(skr_array a, skr_array b, skr_triangle triangle, int64_t first,
+                                 int64_t count, skr_array* values, skr_array* vectors);
+
 /* The eigenvalues of any square matrix, in no set order, and eigenvectors as columns of length 1:
  * left^H a = diag(values) left^H, and a right = right diag(values). All three are complex. */
 SKR_API skr_status skr_eig(skr_array a, skr_array* values, skr_array* left, skr_array* right);

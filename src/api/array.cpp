@@ -2,6 +2,7 @@
 #include "ops/element.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/exchange.hpp"
+#include "ops/host_borrow.hpp"
 #include "runtime/runtime.hpp"
 #include "schedule/walk.hpp"
 #include "schedule/write.hpp"
@@ -193,6 +194,18 @@ skr_status skr_array_borrow(skr_array array, int32_t writable, void** data, skr_
     const auto loan = std::make_shared<Borrow>(Arrays::get(array), writable != 0);
     *borrow = Borrows::add(loan);
     *data = loan->data();
+  });
+}
+
+skr_status skr_array_borrow_host(skr_array array, int32_t writable, void** data,
+                                 skr_borrow* borrow) {
+  return guarded([&] {
+    required(data, "data");
+    required(borrow, "borrow");
+    send_held();
+    const auto visit = std::make_shared<HostBorrow>(Arrays::get(array), writable != 0);
+    *borrow = Borrows::add({visit, &visit->loan()});
+    *data = visit->loan().data();
   });
 }
 

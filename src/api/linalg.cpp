@@ -111,6 +111,15 @@ skr_status skr_eigh(skr_array a, skr_array b, skr_triangle triangle, skr_array* 
   });
 }
 
+skr_status skr_eigh_part(skr_array a, skr_array b, skr_triangle triangle, int64_t first,
+                         int64_t count, skr_array* values, skr_array* vectors) {
+  return returning_results({values, vectors}, [&] {
+    return linalg::eigh(runtime(), Arrays::get(a),
+                        b != 0 ? std::optional(Arrays::get(b)) : std::nullopt,
+                        to_triangle(triangle), vectors != nullptr, linalg::Run{first, count});
+  });
+}
+
 skr_status skr_eig(skr_array a, skr_array* values, skr_array* left, skr_array* right) {
   return returning_results({values, left, right}, [&] {
     return linalg::eig(runtime(), Arrays::get(a), left != nullptr, right != nullptr);

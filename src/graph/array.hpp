@@ -27,7 +27,7 @@ class Storage {
     }
   }
 
-  Backend& backend() const { return *backend_; }
+  Backend& backend() const { return *backend_.load(std::memory_order_relaxed); }
   DType type() const { return type_; }
   /// The user chose the device.
   bool by_hand() const { return by_hand_; }
@@ -50,9 +50,9 @@ class Storage {
     node_->named.store(true, std::memory_order_relaxed);
   }
 
-  /// Only in the child of a fork, before it has other threads.
+  /// As set_node, for a version on another device.
   void move_to(NodePtr node) {
-    backend_ = &node->backend;
+    backend_.store(&node->backend, std::memory_order_relaxed);
     set_node(std::move(node));
   }
 
@@ -67,9 +67,11 @@ class Storage {
   int large_writes = 0;
   /// A loop over its strips last ended too soon to repay moving it. Under the GraphLock.
   bool walked_in_vain = false;
+  /// The GPU that it goes back to when the host no longer borrows it. Under write_mutex().
+  Backend* visiting_from = nullptr;
 
  private:
-  Backend* backend_;
+  std::atomic<Backend*> backend_;
   const DType type_;
   const bool by_hand_;
   const bool read_only_;

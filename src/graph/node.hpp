@@ -90,6 +90,9 @@ struct Node : std::enable_shared_from_this<Node> {
   /// How often the host has used a tiny part of a GPU's node since the GPU last used more than
   /// that.
   int64_t tiny_uses = 0;
+  /// How many small gathers have read it since it had this `revision`.
+  int64_t small_gathers = 0;
+  uint64_t gathered_revision = 0;
   /// How many round trips cost about as much as moving it all would.
   int64_t price_of_moving() const {
     constexpr size_t bytes_worth_a_round_trip = 256 * KiB;

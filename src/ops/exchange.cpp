@@ -7,6 +7,7 @@
 #include "device/drain.hpp"
 #include "graph/pass.hpp"
 #include "memory/registry.hpp"
+#include "ops/small_pick.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/walk.hpp"
 #include "schedule/write.hpp"
@@ -108,7 +109,7 @@ void download(const Source& source, void* data) {
   Node& node = *source.node;
   node.backend.device().require_usable();
   const auto bytes = static_cast<size_t>(source.view.count() * size_of(node.type));
-  if (bytes == 0) {
+  if (bytes == 0 || try_to_copy_out(source, data)) {
     return;
   }
   if (const Source part = narrowed(source); part.node != source.node) {
@@ -173,6 +174,7 @@ Borrow::Borrow(const Array& array, bool writable, std::shared_ptr<Stream> stream
         if (settled) {
           node_->kind = Node::Kind::Data;
           node_->away.reset();
+          node_->tiny_uses = 0;
           node_->revision += 2;
         }
       }

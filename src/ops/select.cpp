@@ -7,6 +7,7 @@
 #include "ops/formula.hpp"
 #include "ops/join.hpp"
 #include "ops/reduce.hpp"
+#include "ops/small_pick.hpp"
 #include "ops/sort.hpp"
 #include "ops/statistics/tally.hpp"
 #include "ops/view.hpp"
@@ -259,7 +260,12 @@ std::optional<uint64_t> greatest_index(Backends& backends, const Array& indices)
 Array gather(Backends& backends, const Array& array, const Array& indices,
              std::optional<int64_t> axis) {
   Selection selection(array, indices, axis);
-  const Place place = place_op(backends, array_of(array, indices), selection.view.count());
+  const Place place = place_gather(backends, array, indices, selection.view);
+  if (std::optional<Array> picked =
+          try_to_pick(place, array, indices, axis ? std::optional(selection.along) : std::nullopt,
+                      selection.view.shape)) {
+    return std::move(*picked);
+  }
   selection.check(backends, place, array, indices, !axis);
   return gather_at(backends, place, array, selection);
 }

@@ -23,6 +23,7 @@ std::array<LinalgPlan::Result, 3> LinalgPlan::result_kinds() const {
       return {{{type, m, width}, {type, results[2].exists() ? m : width, n}, {type, k, 1, 1}}};
     case Routine::Svd: return {{{type, m, width}, {real, n, 1, 1}, {type, n, n}}};
     case Routine::Eigh: return {{{real, n, 1, 1}, {type, n, n}}};
+    case Routine::EighPart: return {{{real, width, 1, 1}, {type, n, width}}};
     case Routine::Eig: return {{{complex, n, 1, 1}, {complex, n, n}, {complex, n, n}}};
     case Routine::LeastSquares: return {{{type, n, width}, {DType::I64, 1, 1, 0}, {real, k, 1, 1}}};
   }
@@ -81,9 +82,17 @@ BlasTriangle::BlasTriangle(const Matrices& matrices, int64_t n) {
 }
 
 std::string summary(const LinalgPlan& plan) {
-  constexpr std::array names{
-      "solution", "triangular solution",    "Cholesky factor", "determinant",  "LU", "QR",
-      "SVD",      "Hermitian eigenproblem", "eigenproblem",    "least squares"};
+  constexpr std::array names{"solution",
+                             "triangular solution",
+                             "Cholesky factor",
+                             "determinant",
+                             "LU",
+                             "QR",
+                             "SVD",
+                             "Hermitian eigenproblem",
+                             "part of a Hermitian eigenproblem",
+                             "eigenproblem",
+                             "least squares"};
   return fmt::format("{} of {} [{}, {}], for a batch of {}\n",
                      names[static_cast<size_t>(plan.routine)], name_of(plan.type), plan.rows,
                      plan.columns, plan.batch);

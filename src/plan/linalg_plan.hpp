@@ -23,6 +23,7 @@ enum class Routine : uint8_t {
   Qr,           ///< (Q, m by w); R, w by n; (tau, and then R is m by n with the reflectors)
   Svd,          ///< for m >= n: (U, m by w); real s; (V^H, which comes with U)
   Eigh,         ///< real values; (vectors)
+  EighPart,     ///< the same for w of them from `first`, only on the host
   Eig,          ///< all complex: values; (left vectors); (right vectors)
   LeastSquares  ///< x, n by w, for b of m by w; the rank as i64; real s
 };
@@ -37,6 +38,7 @@ struct LinalgPlan : portable::linalg::Problem {
   DType type = DType::F64;
   /// For LeastSquares, between 0 and 1.
   double rcond = 0;
+  int64_t first = 0;
   /// Host memory that gets the least fault, or no_fault. After a fault the results mean nothing.
   uint64_t* fault = nullptr;
 
@@ -46,8 +48,8 @@ struct LinalgPlan : portable::linalg::Problem {
            routine == Routine::Lu;
   }
   bool is_tiny() const {
-    return rows <= largest_tiny && columns <= largest_tiny && routine != Routine::Eig &&
-           routine != Routine::LeastSquares;
+    return rows <= largest_tiny && columns <= largest_tiny && routine != Routine::EighPart &&
+           routine != Routine::Eig && routine != Routine::LeastSquares;
   }
 
   struct Result {

@@ -52,6 +52,7 @@ void inherit(Storage& storage) {
   const GraphLock lock;
   const Node& node = storage.current();
   Backend& host = node.backend.host();
+  storage.visiting_from = nullptr;
   if (&host == &storage.backend() || storage.by_hand() || node.borrows > 0) {
     return;
   }

@@ -1,8 +1,10 @@
 #include "schedule/placement.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
+#include "base/lists.hpp"
 #include "base/settings.hpp"
 #include "schedule/evaluate.hpp"
 #include "schedule/walk.hpp"
@@ -12,6 +14,17 @@ namespace {
 
 /// About where a pass on the CPU takes as long as a launch and a wait.
 constexpr int64_t least_work_for_gpu = int64_t{1} << 16;
+
+/// Returns whether the node now prefers the host. The gathers that run on the GPU until then would
+/// start a count of tiny uses afresh, so they have their own.
+bool note_small_gather(Node& node) {
+  const GraphLock lock;
+  if (std::exchange(node.gathered_revision, node.revision) != node.revision) {
+    node.small_gathers = 0;
+  }
+  node.tiny_uses = std::max(node.tiny_uses, ++node.small_gathers);
+  return node.prefers_host();
+}
 
 }  // namespace
 
@@ -89,6 +102,24 @@ Place place_op(Backends& backends, std::span<const Array> operands, int64_t work
     }
   }
   return place;
+}
+
+Place place_gather(Backends& backends, const Array& array, const Array& indices,
+                   const Layout& result) {
+  const bool are_near =
+      indices.backend().device().is_host() || (is_movable(indices) && is_tiny(indices.view));
+  if (is_movable(array) && !is_tiny(array.view) && result.count() < least_work_for_gpu &&
+      are_near) {
+    array.backend().device().require_usable();
+    const NodePtr node = array.storage->node();
+    if (note_small_gather(*node)) {
+      if (try_to_evaluate(node, "the host is picking small parts of it")) {
+        host_copy_of(*node);
+      }
+      return {backends.host(), indices.storage->by_hand()};
+    }
+  }
+  return place_op(backends, array_of(array, indices), result.count());
 }
 
 }  // namespace skr

@@ -38,4 +38,9 @@ bool note_tiny_use(const Array& array);
 /// has taken it to the host.
 Place place_op(Backends& backends, std::span<const Array> operands, int64_t work);
 
+/// The same for a gather. One whose result is too small for a GPU is a tiny use of the array,
+/// however large that is, and runs on the host once the array has a copy there.
+Place place_gather(Backends& backends, const Array& array, const Array& indices,
+                   const Layout& result);
+
 }  // namespace skr

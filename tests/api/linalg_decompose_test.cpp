@@ -144,6 +144,30 @@ TEST_P(Decompositions, EighHasOrthonormalVectorsEvenForRepeatedValues) {
   }
 }
 
+TEST_P(Decompositions, EighGivesAnyRunOfTheEigenvalues) {
+  for (const auto& [batch, n, count] :
+       {Extents{{}, 2, 1}, {{3}, 4, 2}, {{2}, 20, 20}, {{}, 40, 3}, {{2}, 40, 10}, {{}, 40, 30}}) {
+    SCOPED_TRACE((Extents{batch, n, count}));
+    for (const Stack& a :
+         {random_hermitian(type, batch, n), identities(batch, n), Stack(batch, n, n)}) {
+      const int64_t first = (n - count + 1) / 2;
+      const Eigensystem found = eigh_part(a.lower().as(type), first, count);
+      const Stack w = stack_of(found.values, 1);
+      const Stack v = stack_of(found.vectors);
+      const Stack all = stack_of(eigvalsh(a.as(type)), 1);
+      ASSERT_EQ(w.rows, count);
+      for (int64_t i = 0; i < count; ++i) {
+        EXPECT_LE(std::abs(w.at(0, i, 0) - all.at(0, first + i, 0)), bound_for(type, a));
+      }
+      EXPECT_TRUE(has_orthonormal_columns(v, type));
+      EXPECT_TRUE(agree(a * v, v * diagonals(w, count, count), bound_for(type, a)));
+    }
+  }
+  const Array small = identities({}, 3).as(type);
+  EXPECT_EQ(eigh_part(small, 3, 0).vectors.shape(), (Shape{3, 0}));
+  EXPECT_TRUE(raises([&] { eigh_part(small, 2, 2); }, SKR_ERROR_INDEX));
+}
+
 TEST_P(Decompositions, EighTakesASecondMatrix) {
   for (const int64_t n : {3, 20}) {
     const Stack a = random_hermitian(type, {2}, n);

@@ -182,6 +182,7 @@ void RandomProgram::add_access_calls() {
   CALL(skr_array_get_stream, any_array(), result(streams_));
   CALL(skr_array_set_stream, any_array(), stream());
   CALL(skr_array_borrow, any_array(), constant(2), or_null(room<void*>()), result(borrows_));
+  CALL(skr_array_borrow_host, any_array(), constant(2), or_null(room<void*>()), result(borrows_));
   CALL_BY(skr_borrow_release, [&] { return release_any(borrows_); });
 }
 

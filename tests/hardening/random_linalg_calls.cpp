@@ -63,6 +63,8 @@ void RandomProgram::add_linalg_calls() {
   LINALG_CALL(skr_qr, constant(3), extra(), new_array());
   LINALG_CALL(skr_svd, constant(2), extra(), new_array(), extra());
   LINALG_CALL(skr_eigh, one_in(2) ? b() : 0, constant(2), new_array(), extra());
+  LINALG_CALL(skr_eigh_part, one_in(2) ? b() : 0, constant(2), constant(3), constant(3),
+              new_array(), extra());
   LINALG_CALL(skr_eig, new_array(), extra(), extra());
   LINALG_CALL(skr_lstsq, b(), real(), new_array(), extra(), extra(), extra());
   LINALG_CALL(skr_pinv, real(), new_array());

@@ -265,14 +265,19 @@ inline Array Array::reshape(const Shape& extents) const {
 template <class T>
 class Borrow {
  public:
-  explicit Borrow(const Array& array) {
-    detail::require_dtype<T>(array);
-    check(skr_array_borrow(array.handle(), std::is_const_v<T> ? 0 : 1, &data_, owner_.out()));
-  }
+  explicit Borrow(const Array& array) : Borrow(array, skr_array_borrow) {}
+
+  /// With an address on the host, wherever Skerry placed the array.
+  static Borrow on_host(const Array& array) { return Borrow(array, skr_array_borrow_host); }
 
   T* data() const noexcept { return owner_.get() != 0 ? static_cast<T*>(data_) : nullptr; }
 
  private:
+  Borrow(const Array& array, decltype(skr_array_borrow)& lend) {
+    detail::require_dtype<T>(array);
+    check(lend(array.handle(), std::is_const_v<T> ? 0 : 1, &data_, owner_.out()));
+  }
+
   void* data_ = nullptr;
   detail::Owner<skr_borrow, skr_borrow_release> owner_;
 };

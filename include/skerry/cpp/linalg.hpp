@@ -157,6 +157,15 @@ inline Eigensystem eigh(const Array& a, Triangle triangle = Triangle::lower, con
   return {found.next(), found.next()};
 }
 
+/// `count` of the eigenvalues from index `first`, and their vectors.
+inline Eigensystem eigh_part(const Array& a, std::int64_t first, std::int64_t count,
+                             Triangle triangle = Triangle::lower, const Array& b = {}) {
+  detail::Outputs<2> found;
+  check(skr_eigh_part(a.handle(), b.handle(), static_cast<skr_triangle>(triangle), first, count,
+                      found[0], found[1]));
+  return {found.next(), found.next()};
+}
+
 inline Array eigvalsh(const Array& a, Triangle triangle = Triangle::lower, const Array& b = {}) {
   detail::Outputs<1> found;
   check(skr_eigh(a.handle(), b.handle(), static_cast<skr_triangle>(triangle), found[0], nullptr));

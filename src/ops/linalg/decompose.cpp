@@ -5,6 +5,7 @@
 #include "ops/formula.hpp"
 #include "ops/linalg/matmul.hpp"
 #include "ops/linalg/solve.hpp"
+#include "ops/view.hpp"
 
 namespace skr::linalg {
 namespace {
@@ -50,10 +51,43 @@ Array filled_in(Backends& backends, const Array& a, Triangle triangle, DType typ
                {integers(Op::less, depth, 0), adjoint(backends, a), own});
 }
 
-Results eigh_of(Backends& backends, const Array& a, Triangle triangle, bool wants_vectors) {
+/// LAPACK finds a few vectors by inverse iteration. That is quicker than finding them all, unless
+/// they are many or the matrices are a batch of tiny ones.
+std::optional<Results> try_part_alone(Backends& backends, Task task, Run part) {
+  const int64_t n = row_count(task.a.array);
+  task.routine = Routine::EighPart;
+  task.first = part.first;
+  task.width = part.count;
+  if (part.count == 0 || part.count > std::max<int64_t>(n / 4, 16) ||
+      (n <= LinalgPlan::largest_tiny && task.a.array.view.rank() > 2) ||
+      !runs_on_host(backends, task)) {
+    return std::nullopt;
+  }
+  try {
+    return run(backends, task);
+  } catch (const Error& error) {
+    if (error.status() != SKR_ERROR_LINALG) {
+      throw;
+    }
+    return std::nullopt;  // the other method may converge, or else says what is wrong
+  }
+}
+
+Results eigh_of(Backends& backends, const Array& a, Triangle triangle, bool wants_vectors,
+                std::optional<Run> part) {
   Task task("eigh", Routine::Eigh, mirrored(a, triangle, Form::Hermitian));
   task.wants[1] = want_if(wants_vectors);
-  return run(backends, task);
+  if (std::optional<Results> found = part ? try_part_alone(backends, task, *part) : std::nullopt) {
+    return *found;
+  }
+  Results results = run(backends, task);
+  for (Array& all : results) {
+    if (part && all.storage) {
+      all = copy_to({all.backend(), all.storage->by_hand()},
+                    narrow(all, all.view.rank() - 1, part->first, part->count), all.type());
+    }
+  }
+  return results;
 }
 
 }  // namespace
@@ -92,10 +126,14 @@ Results svd(Backends& backends, const char* name, const Array& a, DType type,
 }
 
 Results eigh(Backends& backends, const Array& a, const std::optional<Array>& b, Triangle triangle,
-             bool wants_vectors) {
+             bool wants_vectors, std::optional<Run> part) {
   require_square("eigh", a);
+  if (part && (part->first < 0 || part->count < 0 || part->count > row_count(a) - part->first)) {
+    fail(SKR_ERROR_INDEX, "eigh can't give {} eigenvalues from index {}: the matrix has {}",
+         part->count, part->first, row_count(a));
+  }
   if (!b) {
-    return eigh_of(backends, a, triangle, wants_vectors);
+    return eigh_of(backends, a, triangle, wants_vectors, part);
   }
   // With b = L L^H, the values are those of L^-1 a L^-H.
   const DType type = working_type(a.type(), b->type());
@@ -111,7 +149,7 @@ Results eigh(Backends& backends, const Array& a, const std::optional<Array>& b, 
   };
   const Array half = divided(filled_in(backends, a, triangle, type));
   Results results =
-      eigh_of(backends, divided(adjoint(backends, half)), Triangle::Lower, wants_vectors);
+      eigh_of(backends, divided(adjoint(backends, half)), Triangle::Lower, wants_vectors, part);
   if (wants_vectors) {
     results[1] = divided(results[1], Transposition::Conjugate);
   }

@@ -20,6 +20,7 @@ LinalgPlan outline(const Task& task) {
   plan.routine = task.routine;
   plan.type = task.type;
   plan.rcond = task.rcond;
+  plan.first = task.first;
   plan.batch = element_count(batch_shape(task.a.array));
   plan.rows = row_count(task.a.array);
   plan.columns = column_count(task.a.array);

@@ -37,6 +37,7 @@ struct Task {
   int64_t width = 0;
   std::array<Want, 3> wants{Want::Plain};
   double rcond = 0;
+  int64_t first = 0;
   /// What messages call one of a's matrices.
   const char* noun = "matrix";
 };

@@ -96,6 +96,7 @@ class Maker {
       case Routine::Qr: return qr();
       case Routine::Svd: return svd();
       case Routine::Eigh: return eigh();
+      case Routine::EighPart: return eigh_part();
       case Routine::Eig: return eig();
       case Routine::LeastSquares: return least_squares();
     }
@@ -292,6 +293,39 @@ class Maker {
         return Cause::NoConvergence;
       }
       return unless_it_overflows(d.store(0, item, values, d.n) && d.store(1, item, d.a, d.n));
+    };
+  }
+
+  /// By the upper triangle, as in numo-linalg, so that the vectors have the signs that it gives.
+  LapackSolver eigh_part() const {
+    const Desk<T> d = desk();
+    const char job = d.wants(1) ? 'V' : 'N';
+    const int first = static_cast<int>(plan_.first) + 1;
+    R* values = take<R>(d.n);
+    T* vectors = take(d.wants(1) ? d.n : 0, d.w);
+    R* reals = take<R>(is_real ? 0 : 24, d.n);
+    int* integers = take<int>(10, d.n);
+    int* supports = take<int>(2, d.n);
+    int* found = take<int>(1);
+    const auto factor = with_work(1, [=, syevr = find("syevr", "heevr")](T* work, int length) {
+      const auto with_room = [&](auto... room) {
+        return syevr(job, 'I', 'U', d.n, d.a, d.n, R{0}, R{0}, first, first + d.w - 1, R{0}, found,
+                     values, vectors, d.n, supports, work, length, room..., integers, 10 * d.n);
+      };
+      if constexpr (is_real) {
+        return with_room();
+      } else {
+        return with_room(reals, 24 * d.n);
+      }
+    });
+    return [=](int64_t item) {
+      if (!d.load(item)) {
+        return Cause::NotFinite;
+      }
+      if (factor() != 0 || *found != d.w) {
+        return Cause::NoConvergence;
+      }
+      return unless_it_overflows(d.store(0, item, values, d.w) && d.store(1, item, vectors, d.n));
     };
   }
 

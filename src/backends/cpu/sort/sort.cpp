@@ -169,8 +169,12 @@ class RowSorter {
     };
     Packing finer = packing;
     finer.dropped_bits = std::max(packing.dropped_bits - (64 - packing.position_bits), 0);
-    for (auto end = words.begin(); end != words.end();) {
-      check_interrupt();
+    constexpr ptrdiff_t between_checks = 1 << 14;
+    for (auto end = words.begin(), checked = end; end != words.end();) {
+      if (end - checked > between_checks) {
+        check_interrupt();
+        checked = end;
+      }
       const auto first = std::adjacent_find(end, words.end(), are_tied);
       end = std::find_if_not(first, words.end(), [&](uint64_t x) { return are_tied(x, *first); });
       const std::span<uint64_t> tied(first, end);
