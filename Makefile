@@ -63,8 +63,8 @@ install:
 # These three write to build/packages.
 gem:
 	@scripts/install-packages library gem packages
-	@$(configure) -DSKERRY_RUBY=ON
-	@cmake --build build --target skerry_ruby
+	@rubies=$$(scripts/install-rubies) && $(configure) -DSKERRY_RUBY=ON -DSKERRY_OTHER_RUBIES="$$rubies"
+	@cmake --build build --target skerry_rubies
 	@scripts/make-gem precompiled
 
 source-gem:

@@ -15,6 +15,6 @@ Gem::Specification.new do |spec|
                 bindings/ruby/{ext,lib,sig}/**/*.{c,h,rb,rbs}]
   spec.files = Dir.glob(patterns, base: __dir__).select { |file| File.file?("#{__dir__}/#{file}") }
   spec.require_paths = ["bindings/ruby/lib"]
-  spec.extensions = ["bindings/ruby/ext/skerry/extconf.rb"]
+  spec.extensions = %w[skerry numo_api].map { |name| "bindings/ruby/ext/#{name}/extconf.rb" }
   spec.metadata["rubygems_mfa_required"] = "true"
 end

@@ -54,6 +54,7 @@ add_dependencies(package_checks cramped)
 target_include_directories(package_checks PRIVATE ${PROJECT_SOURCE_DIR}/src
                            ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(package_checks PRIVATE -O0)
+list(JOIN SKERRY_OTHER_RUBIES : other_rubies)
 target_compile_definitions(
   package_checks
   PRIVATE SKERRY_SOURCE="${PROJECT_SOURCE_DIR}" SKERRY_BUILD="${PROJECT_BINARY_DIR}"
@@ -61,6 +62,7 @@ target_compile_definitions(
           SKERRY_CMAKE="${CMAKE_COMMAND}" SKERRY_CPACK="${CMAKE_CPACK_COMMAND}"
           SKERRY_CC="${CMAKE_C_COMPILER}" SKERRY_RUBY="${SKERRY_RUBY_EXECUTABLE}"
           SKERRY_GFORTRAN="${SKERRY_GFORTRAN}" SKERRY_FLANG="${SKERRY_FLANG}"
+          SKERRY_OTHER_RUBIES="${other_rubies}"
           SKERRY_CRAMPED="$<TARGET_FILE:cramped>")
 target_link_libraries(package_checks PRIVATE skerry_test_main)
 set_target_properties(cramped package_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "process.hpp"
 
@@ -131,7 +132,8 @@ TEST_F(MovedTree, TheSourceGemBuildsAgainstItAndCanConfigureItsOwn) {
              file_ending(root_.path(), ".gem"), "--", "--with-cflags=-O0 -fPIC",
              "--with-skerry-include=" + (prefix_ / "include").string(),
              "--with-skerry-lib=" + lib_.string()});
-  EXPECT_THAT(output_of({home, SKERRY_RUBY, user_file("job.rb")}), StartsWith(answer));
+  EXPECT_THAT(output_of({home, SKERRY_RUBY, "-rskerry/numo", user_file("job.rb")}),
+              StartsWith(answer));
   // This fails if the gem lacks a file that the library's build names.
   output_of({SKERRY_CMAKE, "-GNinja", "-S", root_ / "gems/gems/skerry-" SKERRY_VERSION, "-B",
              root_ / "library", "-DSKERRY_RUBY=OFF", "-DSKERRY_FORTRAN=OFF"});
@@ -169,6 +171,12 @@ INSTANTIATE_TEST_SUITE_P(With, MovedTreeInFortran,
                                          FortranCompiler{"flang", SKERRY_FLANG}),
                          [](const auto& test) { return std::string(test.param.name); });
 
+void install_gem(const std::string& ruby, const std::string& home, const fs::path& folder) {
+  output_of({home, "PATH=/nowhere", ruby, "-rrubygems/gem_runner", "-e",
+             "Gem::GemRunner.new.run(ARGV)", "install", "--local", "--no-document", "--norc",
+             file_ending(folder, "-x86_64-linux-gnu.gem")});
+}
+
 TEST(PrecompiledGem, InstallsWithNoCompilerAndRunsOnItsOwnLicensedLibraries) {
   if (!has_gem_tree() || !has_programs({"patchelf", "dpkg-query"})) {
     GTEST_SKIP() << "needs Ruby, patchelf and dpkg";
@@ -176,14 +184,18 @@ TEST(PrecompiledGem, InstallsWithNoCompilerAndRunsOnItsOwnLicensedLibraries) {
   const ScratchFolder root;
   output_of({SKERRY_SOURCE "/scripts/make-gem", "precompiled", SKERRY_BUILD, root.path()});
   const std::string home = "GEM_HOME=" + (root / "gems").string();
-  output_of({home, "PATH=/nowhere", SKERRY_RUBY, "-rrubygems/gem_runner", "-e",
-             "Gem::GemRunner.new.run(ARGV)", "install", "--local", "--no-document",
-             file_ending(root.path(), "-x86_64-linux-gnu.gem")});
+  install_gem(SKERRY_RUBY, home, root.path());
 
   const fs::path gem = file_ending(root / "gems/gems", "");
   const std::string output = output_of({home, SKERRY_RUBY, user_file("job.rb")});
   EXPECT_THAT(output, StartsWith(answer));
   EXPECT_THAT(output, HasSubstr(gem / "lib/skerry/libskerry.so"));
+  std::istringstream others(SKERRY_OTHER_RUBIES);
+  for (std::string other; std::getline(others, other, ':');) {
+    const std::string own = "GEM_HOME=" + (root / "others").string() + other;
+    install_gem(other, own, root.path());
+    EXPECT_THAT(output_of({own, other, "-rskerry/numo", user_file("job.rb")}), StartsWith(answer));
+  }
   std::string licences;
   for (const auto& folder : fs::directory_iterator(gem / "licenses")) {
     EXPECT_THAT(read_file(folder.path() / "copyright"), HasSubstr("License:")) << folder;
@@ -194,7 +206,13 @@ TEST(PrecompiledGem, InstallsWithNoCompilerAndRunsOnItsOwnLicensedLibraries) {
     EXPECT_THAT(licences, HasSubstr(library));
   }
   EXPECT_THAT(read_file(gem / "licenses/libhwy1/Apache-2.0"), HasSubstr("Apache License"));
-  EXPECT_THAT(read_file(gem / "lib/skerry/libskerry.so.0"), Not(HasSubstr("GLIBC_2.35")));
+  // Ubuntu 22.04 has glibc 2.35 and GLIBCXX_3.4.30.
+  for (const auto& file : fs::recursive_directory_iterator(gem / "lib")) {
+    const std::string bytes = file.is_regular_file() ? read_file(file) : "";
+    for (const char* later : {"GLIBC_2.36", "GLIBC_2.38", "GLIBCXX_3.4.31", "GLIBCXX_3.4.32"}) {
+      EXPECT_EQ(bytes.find(later), std::string::npos) << file << " needs " << later;
+    }
+  }
   EXPECT_EQ(read_file(gem / "LICENSE"), read_file(SKERRY_SOURCE "/LICENSE"));
   EXPECT_TRUE(fs::exists(gem / "sig/skerry.rbs"));
 }

@@ -12,7 +12,8 @@ class ManualTest < Minitest::Test
   BUILD = File.expand_path(ENV.fetch("SKERRY_BUILD"))
   REPORT = IO.popen(["#{BUILD}/bin/skerry", "info"], &:read)
   PRESENT = { nil => true, "the real Numo" => Gem.find_files("numo/narray.rb").any?,
-              "vips" => Gem.find_files("vips.rb").any?,
+              "vips" => Gem.find_files("vips.rb").any?, "ffi" => Gem.find_files("ffi.rb").any?,
+              "rubyzip" => Gem.find_files("zip.rb").any?,
               "a GPU" => REPORT.match?(/^in use +cuda/) }.freeze
   SKIPS = [] # rubocop:disable Style/MutableConstant
   LINK = %W[-Iinclude -Lbuild/lib -lskerry -Xlinker -rpath=#{BUILD}/lib].freeze

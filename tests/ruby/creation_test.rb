@@ -173,7 +173,8 @@ class CreationTest < SkerryTest
                   to_vacs bincount regions]
     (NArray.public_instance_methods(false) - harmless + [:dup]).each do |name|
       given = arguments.fetch(name) { [1] * blank.method(name).parameters.count { _1[0] == :req } }
-      assert_error(Skerry::Error, "uninitialized") { blank.public_send(name, *given) { 0 } }
+      block = proc { 0 } if name.match?(/\A(each|map\z|map_with|borrow)/)
+      assert_error(Skerry::Error, "uninitialized") { blank.public_send(name, *given, &block) }
     end
     assert_error(Skerry::Error, "uninitialized") { DFloat[1] + blank }
     assert_error(Skerry::Error, "uninitialized") { DFloat[blank] }

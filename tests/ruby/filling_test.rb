@@ -28,6 +28,8 @@ class FillingTest < SkerryTest
 
   def test_eye_fills_a_diagonal_of_the_last_two_axes
     assert_array Int32, [[1, 0], [0, 1]], Int32.eye(2)
+    assert_array DFloat, [[1, 0, 0], [0, 1, 0]], DFloat.eye(2, 3)
+    assert_array Int8, [[[1, 0]]] * 2, Int8.eye(2, 1, 2)
     assert_array DFloat, [[[0, 5, 0], [0, 0, 5]]] * 2, DFloat.ones(2, 2, 3).eye(5, 1)
   end
 

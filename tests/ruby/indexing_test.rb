@@ -28,6 +28,7 @@ class IndexingTest < SkerryTest
 
   def test_stepped_ranges_go_either_way
     { (0..5).step(2) => [0, 2, 4], (1..) % 3 => [1, 4], (5..0) % -2 => [5, 3, 1],
+      (0..5).step(2.0) => [0, 2, 4],
       (-1...0) % -1 => [5, 4, 3, 2, 1], (3..) % -1 => [3, 2, 1, 0], 4.step(0, -4) => [4, 0],
       (0..5) % -1 => [], (2..5) % (2**61) => [2] }.each do |range, expected|
       assert_equal expected, @list[range].to_a, range.inspect

@@ -101,6 +101,11 @@ class RearrangingTest < SkerryTest
     assert_equal [0, 1], [passes, passes_run { results.last.eval }]
   end
 
+  def test_an_array_without_axes_has_none_when_flattened
+    assert_empty DFloat.cast(5).flatten.shape
+    assert_array DFloat, [5, 6], DFloat.cast(5).append(6)
+  end
+
   def test_a_flattened_view_with_gaps_follows_and_writes_its_array
     flat = @a.transpose.flatten
     before = flat + 0

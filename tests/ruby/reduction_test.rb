@@ -108,6 +108,14 @@ class ReductionTest < SkerryTest
     assert_array DFloat, [3, 7.5], Int32.cast(left).dot(0.5)
   end
 
+  def test_argsort_counts_along_one_axis
+    matrix = DFloat[[3, 1, 2], [0, 5, 0]]
+    assert_array Int32, [[1, 2, 0], [0, 2, 1]], matrix.argsort
+    assert_array Int32, [[1, 0, 1], [0, 1, 0]], matrix.argsort(0)
+    assert_array Int32, [3, 5, 1, 2, 0, 4], matrix.argsort(axis: nil)
+    assert_raises(NArray::DimensionError) { matrix.argsort(axis: 2) }
+  end
+
   private
 
   # The row-major positions that each element of a result over these axes is made from.

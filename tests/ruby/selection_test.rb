@@ -156,4 +156,30 @@ class SelectionTest < SkerryTest
     rows = @matrix[[2, 0], true]
     assert_equal(0, passes_run { 3.times { rows.eval } })
   end
+
+  def test_any_part_of_a_selection_reads_and_writes_the_elements_that_a_copys_part_names
+    random = Random.new(5)
+    index_for = lambda do |extent|
+      list = Array.new(random.rand(1..4)) { random.rand(-extent...extent) }
+      [true, :reverse, list[0], random.rand(extent).., list, Int32.cast(list), Int8.cast(list),
+       Bit.cast([1, *Array.new(extent - 1) { random.rand(2) }])].sample(random:)
+    end
+    300.times do
+      shape = Array.new(random.rand(1..3)) { random.rand(1..5) }
+      base = counting(Int32, *shape)
+      part = base
+      3.times do
+        indices = part.shape.map(&index_for)
+        indices.insert(random.rand(0..indices.size), :new) if random.rand(4).zero?
+        expected = part.dup[*indices]
+        assert_equal expected, part = part[*indices]
+        break unless part.is_a?(NArray)
+      end
+      next unless part.is_a?(NArray)
+
+      named = part.to_a.flatten.uniq.sort
+      part.fill(-1)
+      assert_equal [named, -1], [base.flatten.eq(-1).where.to_a, part.max]
+    end
+  end
 end

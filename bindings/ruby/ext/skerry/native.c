@@ -9,12 +9,16 @@
 #include "arrays/properties.h"
 #include "arrays/views.h"
 #include "base/errors.h"
+#include "calls/collector.h"
 #include "calls/interrupts.h"
 #include "conversion/creation.h"
-#include "conversion/npy.h"
+#include "conversion/foreign.h"
 #include "conversion/padding.h"
 #include "conversion/promotion.h"
 #include "conversion/reading.h"
+#include "exchange/dlpack.h"
+#include "exchange/loan.h"
+#include "exchange/npy.h"
 #include "indexing/gathering.h"
 #include "indexing/indexing.h"
 #include "kernels/custom.h"
@@ -39,10 +43,13 @@
 #include "streams/stream.h"
 
 RUBY_FUNC_EXPORTED void Init_native(void) {
+  rb_ext_ractor_safe(true);
+  prepare_collector();
   const VALUE skerry = rb_define_module("Skerry");
   const VALUE narray = define_narray(skerry);
   const VALUE native = rb_define_module_under(skerry, "Native");
   rb_funcall(skerry, rb_intern("private_constant"), 1, ID2SYM(rb_intern("Native")));
+  prepare_foreign(narray);
   define_errors(skerry, narray);
   define_runtime(skerry);
   define_properties(narray, native);
@@ -51,6 +58,8 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
   define_sequences(native);
   define_reading(narray);
   define_npy(narray);
+  define_loan(native);
+  define_dlpack(skerry, native);
   define_views(native);
   define_indexing(skerry, narray);
   define_gathering(native);

@@ -3,9 +3,8 @@
 module Skerry
   # What SComplex and DComplex do otherwise than the real types.
   module ComplexArray
-    ORDERED = %i[min max minmax ptp argmin argmax min_index max_index cummin cummax sort sort_index
-                 median percentile unique searchsorted histogram clip].freeze
-    REAL_ONLY = %i[divmod modf bincount].freeze
+    ORDERED = %i[max minmax ptp argmin argmax min_index max_index cummin cummax sort sort_index
+                 argsort median percentile unique searchsorted histogram clip].freeze
 
     # The classes' own methods.
     module Makers
@@ -31,16 +30,15 @@ module Skerry
     # Real arithmetic gives such powers more exactly.
     def self.real_powers?(base, *exponents) = [base, *exponents].none?(Complex) && base.positive?
 
-    ORDERED.each do |name|
-      define_method(name) do |*|
-        raise TypeError, "`#{name}` isn't defined for #{self.class}, which has no order; " \
-                         "use real, imag or abs"
-      end
+    def min(*)
+      raise TypeError, "`#{__callee__}` isn't defined for #{self.class}, which has no order; " \
+                       "use real, imag or abs"
     end
+    ORDERED.each { |name| alias_method name, :min }
 
-    REAL_ONLY.each do |name|
-      define_method(name) { |*| raise TypeError, "`#{name}` isn't defined for #{self.class}" }
-    end
+    def divmod(*) = raise(TypeError, "`#{__callee__}` isn't defined for #{self.class}")
+    alias modf divmod
+    alias bincount divmod
 
     def real = Native.apply(:real, self.class, self)
     def imag = Native.apply(:imag, self.class, self)

@@ -19,8 +19,9 @@ module Skerry
 
       private
 
-      # The extension calls these two, for a value and for an index that it doesn't know.
+      # The extension calls these three, for a value, an operand and an index that it doesn't know.
       def import(value) = Exchange.import(value)
+      def adopt(value) = Exchange.numo?(value) ? Exchange.from_numo(value) : value
 
       # Only +inspect+ tells what <tt>(0..-1).each</tt> enumerates.
       def range_behind(index)
@@ -34,7 +35,7 @@ module Skerry
       def class_for(value)
         return value.class if value.is_a?(NArray)
 
-        arrays, items = [value].flatten.partition { |item| item.is_a?(NArray) }
+        arrays, items = [value].flatten.map { adopt(_1) }.partition { |item| item.is_a?(NArray) }
         arrays << class_for_items(items).zeros if arrays.empty? || !items.empty?
         Native.promote(arrays)
       end
@@ -77,10 +78,9 @@ module Skerry
 
     # Whether the shapes and all the elements are equal. +eq+ compares element by element.
     def ==(other)
-      other = as_operand(other) if other in Array | Numeric
-      other.is_a?(NArray) && shape == other.shape &&
-        (empty? || Native.apply(:equal, Native.promote([self, other]), self, other).all?)
-    rescue TypeError, ShapeError, CastError, RangeError
+      other = (other in Array | Numeric) ? as_operand(other) : NArray.send(:adopt, other)
+      other.is_a?(NArray) && shape == other.shape && (empty? || unmarked.eq(other.view).all?)
+    rescue TypeError, ShapeError, CastError, RangeError, NotSupportedError
       false
     end
 

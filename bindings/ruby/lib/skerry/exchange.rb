@@ -8,9 +8,13 @@ module Skerry
 
     module_function
 
-    # What +cast+ makes of a value that is none of its own kinds. The extension calls this.
+    def numo_class = (::Numo::NArray if Object.const_defined?(:Numo) && defined?(::Numo::NArray))
+    def numo?(value) = !value.is_a?(NArray) && numo_class&.then { value.is_a?(_1) }
+
+    # What +cast+ makes of a value that is none of its own kinds.
     def import(value)
-      return from_numo(value) if defined?(::Numo::NArray) && value.is_a?(::Numo::NArray)
+      return from_numo(value) if numo?(value)
+      return value.extract if value.is_a?(NArray) && value.ndim.zero?
 
       value.respond_to?(:to_a) && !value.nil? && !value.is_a?(Hash) ? value.to_a : value
     end
@@ -25,11 +29,39 @@ module Skerry
     end
 
     def to_numo(array)
-      raise Error, 'to_numo needs Numo: require "numo/narray" first' unless defined?(::Numo::NArray)
+      raise Error, 'to_numo needs Numo: require "numo/narray" first' unless numo_class
 
       type = ::Numo.const_get(TYPES.find { |name| array.is_a?(Skerry.const_get(name)) })
       array.empty? ? type.new(array.shape) : type.from_binary(array.to_binary, array.shape)
     end
+
+    # Numo's Ruby file reopens NArray once its extension has defined the types.
+    def await_numo
+      @arrival = TracePoint.new(:class) do |event|
+        meet_numo if ::Module.instance_method(:name).bind_call(event.self) == "Numo::NArray"
+      end
+      @arrival.enable
+    end
+
+    def stop_waiting = @arrival&.disable
+
+    # Numo's operators cast an operand whose class they find in their type's UPCAST.
+    def meet_numo
+      types = TYPES.filter_map { |name| ::Numo.const_get(name) if ::Numo.const_defined?(name) }
+      return unless types.size == TYPES.size
+
+      stop_waiting
+      types.each do |type|
+        results = types.map { |other| type.upcast(other) }
+        add_upcasts(type, TYPES.map { |name| Skerry.const_get(name) }.zip(results).to_h)
+      end
+    end
+
+    def add_upcasts(type, more)
+      type.const_set(:UPCAST, type.send(:remove_const, :UPCAST).merge(more).freeze)
+    end
+
+    numo_class ? meet_numo : await_numo
   end
   private_constant :Exchange
 

@@ -5,7 +5,11 @@ module Skerry
   class NArray
     class << self
       def linspace(first, last, count = 100) = Native.linspace(self, first, last, count)
-      def eye(size) = Native.eye(self, size, size, 0)
+
+      # One extent makes a square.
+      def eye(first, *more)
+        more.size > 1 ? new(first, *more).eye : Native.eye(self, first, more.fetch(0, first), 0)
+      end
 
       def logspace(first, last, count = 100, base = 10)
         cast(base**DFloat.linspace(first, last, count))
@@ -20,7 +24,7 @@ module Skerry
 
     # An array always has elements, but zeros take no memory until they are read.
     def allocate = self
-    def free = Native.view?(self) ? self : fill(0)
+    def free = view? ? self : fill(0)
 
     def fill(value)
       case value

@@ -5,7 +5,7 @@ module Skerry
   class NArray
     def append(other, axis: nil)
       other = self.class.cast(other)
-      return flatten.concatenate(other.flatten) unless axis
+      return in_a_row.concatenate(other.flatten) unless axis
       return concatenate(other, axis:) if other.ndim == ndim
 
       raise DimensionError, "can't append shape #{other.shape} to #{shape} along an axis"
@@ -26,7 +26,7 @@ module Skerry
     def insert(indices, values, axis: nil)
       along(axis) do |array, index|
         values = self.class.cast(values)
-        values = values.flatten unless axis
+        values = values.send(:in_a_row) unless axis
         array.with_inserted(index, indices, values)
       end
     end

@@ -9,26 +9,17 @@ module Skerry
     self.rows = 20
     self.columns = 80
 
-    def self.text_of(element, pattern = nil)
-      return Kernel.format(pattern, element) if pattern
-
-      case element
-      when Float then format("%g", element).downcase
-      when Complex then format("%<re>g%<im>+gi", re: element.real, im: element.imag).downcase
-      else element.to_s
-      end
-    end
-
     def self.limit(value)
       return value if value.nil? || (value.is_a?(Integer) && value.positive?)
 
       raise ArgumentError, "a limit for inspect is a positive Integer or nil, not #{value.inspect}"
     end
 
-    def initialize(array)
+    # The block gives an element's text.
+    def initialize(array, &)
       *@outer, @width = array.shape
       @rows = @width ? first_rows(array) : [[array.extract]]
-      @rows.each { |row| row.map! { |element| Inspection.text_of(element) } }
+      @rows.each { |row| row.map!(&) }
     end
 
     def to_s
@@ -89,7 +80,7 @@ module Skerry
     def format_to_a(pattern = nil)
       return to_a if empty?
 
-      texts = elements.map { |element| Inspection.text_of(element, pattern) }
+      texts = elements.map { |element| text_of(element, pattern) }
       shape.drop(1).reverse.inject(texts) { |items, extent| items.each_slice(extent).to_a }
     end
     alias format format_to_a
@@ -98,13 +89,25 @@ module Skerry
     # its elements.
     def inspect
       return "#{self.class}(uninitialized)" unless Native.initialized?(self)
-
-      heading = "#{self.class}#{"(view)" if Native.view?(self)}#shape=[#{shape.join(",")}]"
       return "#{heading}(empty)" if empty?
 
-      "#{heading}\n#{Inspection.new(self)}"
+      "#{heading}\n#{Inspection.new(self) { |element| text_of(element, nil) }}"
     rescue OutOfMemoryError, DeviceError => e
       "#{heading}(#{e.message})"
+    end
+
+    private
+
+    def heading = "#{self.class}#{"(view)" if view?}#shape=[#{shape.join(",")}]"
+
+    def text_of(element, pattern)
+      return Kernel.format(pattern, element) if pattern
+
+      case element
+      when Float then Kernel.format("%g", element).downcase
+      when Complex then Kernel.format("%<re>g%<im>+gi", re: element.real, im: element.imag).downcase
+      else element.to_s
+      end
     end
   end
 end

@@ -8,7 +8,7 @@ module Skerry
       def concatenate(arrays, axis: 0)
         parts = parts_of(arrays, 1)
         axis = Axes.one(parts[0], axis)
-        Native.concatenate(type_for(*parts), parts, axis)
+        type_for(*parts).send(:join, parts, axis)
       end
 
       def vstack(arrays) = concatenate(parts_of(arrays, 2))
@@ -29,6 +29,8 @@ module Skerry
       end
 
       private
+
+      def join(parts, axis) = Native.concatenate(self, parts, axis)
 
       def as_arrays(arrays)
         raise TypeError, "expected an Array of arrays, not #{arrays.class}" unless arrays in Array

@@ -56,11 +56,9 @@ module Skerry
     # [values, vectors] of a Hermitian matrix, ascending. +vals_range+ picks some by their indices.
     # rubocop:disable Lint/UnusedMethodArgument, Metrics/ParameterLists
     def eigh(a, b = nil, vals_only: false, vals_range: nil, uplo: "U", turbo: false)
-      raise TypeError, "vals_range is a Range, not #{vals_range.inspect}" unless
-        vals_range in nil | Range
-
-      results = Native.eigh(NArray.cast(a), b && NArray.cast(b), Options.lower?(uplo), !vals_only)
-      vals_range ? results.map { |all| all && all[false, vals_range].dup } : results
+      a = NArray.cast(a)
+      Native.eigh(a, b && NArray.cast(b), Options.lower?(uplo), !vals_only,
+                  *Options.run_of(vals_range, a.shape.last || 0))
     end
     # rubocop:enable Lint/UnusedMethodArgument, Metrics/ParameterLists
 

@@ -67,10 +67,11 @@ module Skerry
       Morphology.new(:maximum_filter, self, size, options).filter(:maximum)
     end
 
-    %i[erode dilate opening closing].each do |name|
-      define_method(name) do |size = nil, iterations: 1, **options|
-        Morphology.new(name, self, size, options).morph(iterations)
-      end
+    def erode(size = nil, iterations: 1, **options)
+      Morphology.new(__callee__, self, size, options).morph(iterations)
     end
+    alias dilate erode
+    alias opening erode
+    alias closing erode
   end
 end

@@ -8,15 +8,15 @@ if defined?(Numo::NArray)
 end
 
 require_relative "../skerry"
-require_relative "numo/omissions"
-require_relative "numo/padding"
 
 # Each constant is the class of the same name in Skerry.
 module Numo
   native = Skerry.const_get(:Native)
+  exchange = Skerry.const_get(:Exchange)
+  exchange.stop_waiting
 
   # Marshal and +inspect+ write a class's own name, so an alias wouldn't be enough.
-  [*Skerry.const_get(:Exchange)::TYPES, :NArray, :NMath].each do |name|
+  [*exchange::TYPES, :NArray, :NMath].each do |name|
     native.rename(const_set(name, Skerry.const_get(name)), self, name.to_s)
   end
   %w[CastError DimensionError OperationError ShapeError ValueError].each do |name|
@@ -28,23 +28,29 @@ module Numo
   Complex32 = SComplex
   Complex64 = DComplex
 
-  # The release whose API this follows.
-  NArray::VERSION = "0.9.2.1"
+  # The release of numo-narray-alt whose API this follows.
+  NArray::VERSION = "0.11.2"
+  NArray::ALTERNATIVE = true
+  def NArray.alternative? = true
 
   # DFloat::Math and its kin compute in their own type.
   [DFloat, SFloat, DComplex, SComplex].each do |type|
     math = type.const_set(:Math, Module.new)
     NMath.singleton_methods.each do |name|
-      math.define_singleton_method(name) do |*operands|
-        NMath.public_send(name, *operands.map { |operand| type.cast(operand) })
-      end
+      function = ->(*operands) { NMath.public_send(name, *operands.map { type.cast(_1) }) }
+      math.define_singleton_method(name, Ractor.make_shareable(function))
     end
   end
-
-  Skerry.const_get(:Omissions).install(self)
-  Skerry.const_get(:Padding).install
 end
 
-# The last is the entry point of the numo-narray-alt fork.
-$LOADED_FEATURES.push("numo/narray.rb", "numo/narray.so", "numo/narray/extra.rb",
-                      "numo/narray/alt.rb")
+require_relative "numo/c_api"
+require_relative "numo/lacking"
+require_relative "numo/objects"
+require_relative "numo/omissions"
+require_relative "numo/padding"
+
+# What numo-narray and numo-narray-alt would load. The other gems that Skerry stands in for are
+# loaded on demand, since libraries take their constants as a sign that the user wants them.
+$LOADED_FEATURES.push("numo/narray.rb", "numo/narray.so", "numo/narray/narray.so",
+                      "numo/narray/extra.rb", "numo/narray/alt.rb")
+$LOAD_PATH.unshift(File.expand_path("numo/features", __dir__))

@@ -12,8 +12,17 @@ module Skerry
 
     def sort_index(*axes, axis: nil, nan: false) # rubocop:disable Lint/UnusedMethodArgument
       axes = reduced_axes(axes, axis)
+      return Positions.narrowed(self, Native.sort_indices(self, 0)) if ndim == 1
+
       inner = Axes.merged(self, axes) { |values, along| Native.sort_indices(values, along) }
       Positions.result(self, Positions.from_inner(shape, axes, inner))
+    end
+
+    # The indices along one axis that would sort it, or for nil the positions that would sort all.
+    def argsort(along = -1, axis: along)
+      return in_a_row.argsort unless axis
+
+      Positions.narrowed(self, Native.sort_indices(self, Axes.one(self, axis)))
     end
 
     def argmin(*axes, axis: nil, keepdims: false, nan: false)

@@ -4,7 +4,8 @@ module Skerry
   # The elements that index arrays or a mask pick from a base array, which isn't itself a selection.
   # The extension calls this for every NArray that stands for one.
   #
-  # A read gathers the elements, and keeps them until the base's storage is next written to.
+  # A read gathers the elements, and keeps them until the base's storage is next written to. One
+  # that Ractors share is frozen, and keeps nothing new.
   class Selection
     class << self
       # The part of +base+ that a lone index array or mask picks.
@@ -13,7 +14,8 @@ module Skerry
           check_mask(base, list)
           list = list.where
         end
-        new(base, integers(list), nil).to_narray(base)
+        list = integers(list)
+        new(base, list, (0 if base.ndim == 1 && list.ndim == 1)).to_narray(base)
       end
 
       # All the elements of +array+, in a row.
@@ -42,17 +44,25 @@ module Skerry
         Checked.new(base, Positions.outer(base.shape, lists), nil).to_narray(base)
       end
 
-      # The indices that a list gives for one axis.
-      def along(base, axis, list)
-        list = integers(list) unless list.is_a?(Bit)
-        if list.ndim != 1 || (list.is_a?(Bit) && list.size != base.shape[axis])
-          raise IndexError, "a list of shape #{list.shape} can't index an axis of extent " \
-                            "#{base.shape[axis]}"
-        end
-        list.is_a?(Bit) ? list.where : list
+      # A part of +parent+, a selection whose +indices+ are checked: those in +list+, or all.
+      def within(parent, base, indices, axis, list)
+        indices = Native.gather(indices, along_extent(indices.size, list), 0) if list
+        Checked.new(base, indices, axis).to_narray(parent)
       end
 
+      # The indices that a list gives for one axis.
+      def along(base, axis, list) = along_extent(base.shape[axis], list)
+
       private
+
+      def along_extent(extent, list)
+        list = integers(list) unless list.is_a?(Bit)
+        if list.ndim != 1 || (list.is_a?(Bit) && list.size != extent)
+          raise IndexError, "a list of shape #{list.shape} can't index an axis of extent #{extent}"
+        end
+
+        list.is_a?(Bit) ? list.where : list
+      end
 
       def integers(list)
         case list
@@ -69,7 +79,7 @@ module Skerry
       end
     end
 
-    # For an +axis+ of nil the indices are row-major positions.
+    # For an +axis+ of nil the indices are row-major positions. The extension reads all three.
     def initialize(base, indices, axis)
       @base = base
       @indices = indices
@@ -77,7 +87,8 @@ module Skerry
     end
 
     def to_narray(parent)
-      shape = @axis ? @base.shape.tap { |all| all[@axis] = @indices.size } : @indices.shape
+      shape = (@axis ? @base : @indices).shape
+      shape[@axis] = @indices.size if @axis
       Native.selection(parent, self, shape)
     end
 
@@ -91,17 +102,21 @@ module Skerry
     def read
       writes = Native.writes(@base)
       kept = @kept
-      kept = @kept = [writes, gather] unless kept&.first == writes
-      kept.last
+      return kept.last if kept&.first == writes
+
+      elements = gather
+      @kept = [writes, elements] unless frozen?
+      elements
     end
 
     def write(value) = Native.scatter(@base, @indices, @axis, value)
 
     # Where each element is in the base.
     def positions
-      return @indices unless @axis
+      return @indices if @axis.nil? || @base.ndim == 1
 
-      @positions ||= Positions.outer(@base.shape, { @axis => @indices })
+      @positions ||
+        Positions.outer(@base.shape, { @axis => @indices }).tap { @positions = _1 unless frozen? }
     end
 
     # The part of +array+, which stands for this selection, at some of its positions or at one.

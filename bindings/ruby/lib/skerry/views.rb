@@ -42,10 +42,8 @@ module Skerry
       Native.diagonal(self, first, second, offset)
     end
 
-    # Where strides can't step through the elements in order, it is a selection.
-    def flatten
-      Native.reshape(self, [size]) || Selection.whole(self)
-    end
+    # As in Numo, an array without axes stays so.
+    def flatten = ndim.zero? ? view : in_a_row
 
     def broadcast_to(*shape) = Native.broadcast(self, shape.flatten)
 
@@ -71,6 +69,9 @@ module Skerry
     end
 
     private
+
+    # Where strides can't step through the elements in order, it is a selection.
+    def in_a_row = Native.reshape(self, [size]) || Selection.whole(self)
 
     def diagonal_axes(axes)
       pair = Array(axes).map { |axis| Axes.one(self, axis) }

@@ -2,22 +2,34 @@
 
 #include <stdlib.h>
 
-/* The thread that is updating each thing. A storage's key is minus the address of its owner's
- * struct, and another object's is its id. */
-static VALUE claims;
+#include "base/ractors.h"
 
-static VALUE release(VALUE key) { return rb_hash_delete(claims, key); }
+static void mark_claims(void* table) { rb_gc_mark(*(VALUE*)table); }
+
+/* The thread that is updating each thing, which no other Ractor can reach. A storage's key is minus
+ * the address of its owner's struct, and another object's is its id. */
+static RactorLocal claim_tables = {.bytes = sizeof(VALUE), .type = {mark_claims, ruby_xfree}};
+
+static VALUE claims(void) {
+  VALUE* table = ractor_local(&claim_tables);
+  if (!RTEST(*table)) {
+    *table = rb_obj_hide(rb_hash_new());
+  }
+  return *table;
+}
+
+static VALUE release(VALUE key) { return rb_hash_delete(claims(), key); }
 
 static VALUE with_claim(VALUE key, VALUE (*update)(VALUE), VALUE argument) {
   const VALUE self = rb_thread_current();
   /* A Mutex can't be locked in a signal handler. */
-  for (VALUE holder; !NIL_P(holder = rb_hash_lookup(claims, key));) {
+  for (VALUE holder; !NIL_P(holder = rb_hash_lookup(claims(), key));) {
     if (holder == self) {
       return update(argument);
     }
     rb_thread_wait_for((struct timeval){.tv_usec = 20});
   }
-  rb_hash_aset(claims, key, self);
+  rb_hash_aset(claims(), key, self);
   return rb_ensure(update, argument, release, key);
 }
 
@@ -61,7 +73,7 @@ void call_to_write_all(NArray** owners, long count, Work work, void* context, Co
   claim_and_call((VALUE) & (Writing){owners, count, work, context, cost});
 }
 
-void forget_other_threads_claims(void) { rb_hash_clear(claims); }
+void forget_other_threads_claims(void) { rb_hash_clear(claims()); }
 
 static VALUE yield_nothing(VALUE unused) {
   (void)unused;
@@ -78,7 +90,6 @@ static VALUE native_exclusively(VALUE native, VALUE object) {
 }
 
 void define_exclusion(VALUE native) {
-  rb_global_variable(&claims);
-  claims = rb_obj_hide(rb_hash_new());
+  ractor_local_prepare(&claim_tables);
   rb_define_singleton_method(native, "exclusively", native_exclusively, 1);
 }

@@ -7,8 +7,7 @@
 
 static bool can_hold(const NArray* target, const NArray* result) {
   return target->dtype == result->dtype && target->rank == result->rank &&
-         memcmp(narray_extents(target), narray_extents(result),
-                (size_t)target->rank * sizeof(int64_t)) == 0;
+         memcmp(target->extents, result->extents, (size_t)target->rank * sizeof(int64_t)) == 0;
 }
 
 typedef struct Delivery {
@@ -47,12 +46,14 @@ VALUE deliver_to_marked(const Operation* operation) {
   return NIL_P(delivery.result) ? operation->compute(operation) : delivery.result;
 }
 
-static VALUE narray_is_inplace(VALUE self) { return narray_of(self)->inplace ? Qtrue : Qfalse; }
+static VALUE narray_is_inplace(VALUE self) {
+  return narray_of(self)->marks & MARKED_INPLACE ? Qtrue : Qfalse;
+}
 
 static VALUE native_mark_inplace(VALUE native, VALUE array, VALUE mark) {
   (void)native;
   rb_check_frozen(array);
-  narray_of(array)->inplace = RTEST(mark);
+  narray_of(array)->marks = RTEST(mark) ? MARKED_INPLACE : 0;
   return array;
 }
 
@@ -61,35 +62,18 @@ static VALUE native_mark_inplace(VALUE native, VALUE array, VALUE mark) {
 static VALUE native_take_shape(VALUE native, VALUE array, VALUE donor) {
   (void)native;
   rb_check_frozen(array);
-  NArray* ours = narray_of(array);
-  NArray* theirs = narray_of(donor);
-  const NArray old = *ours;
-  ours->handle = theirs->handle;
-  ours->rank = theirs->rank;
-  ours->extents = theirs->extents;
-  theirs->handle = old.handle;
-  theirs->rank = old.rank;
-  theirs->extents = old.extents;
+  narray_swap_shapes(narray_of(array), narray_of(donor));
   return array;
 }
 
-/* In elements; nil for a selection. */
-static VALUE native_strides(VALUE native, VALUE value) {
-  (void)native;
-  const NArray* array = narray_of(value);
-  if (RTEST(array->selection)) {
-    return Qnil;
-  }
-  skr_array_info info = {.size = sizeof info};
-  check_status(skr_array_describe(array->handle, &info));
-  Shape strides = {.rank = info.rank};
-  MEMCPY(strides.extents, info.strides, int64_t, info.rank);
-  return shape_to_ruby(&strides);
+static VALUE check_writable(VALUE self) {
+  narray_check_writable(self);
+  return Qnil;
 }
 
 void define_mutation(VALUE narray, VALUE native) {
   rb_define_method(narray, "inplace?", narray_is_inplace, 0);
   rb_define_singleton_method(native, "mark_inplace", native_mark_inplace, 2);
   rb_define_singleton_method(native, "take_shape", native_take_shape, 2);
-  rb_define_singleton_method(native, "strides", native_strides, 1);
+  rb_define_private_method(narray, "check_writable", check_writable, 0);
 }

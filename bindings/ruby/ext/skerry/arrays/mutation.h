@@ -16,7 +16,7 @@ typedef struct Operation {
 VALUE deliver_to_marked(const Operation* operation);
 
 static inline bool is_marked(VALUE operand) {
-  return is_narray(operand) && narray_of(operand)->inplace;
+  return is_narray(operand) && (narray_of(operand)->marks & MARKED_INPLACE) != 0;
 }
 
 static inline VALUE deliver(Operation operation) {

@@ -1,16 +1,16 @@
 #include "arrays/narray.h"
 
+#include "arrays/spare_structs.h"
 #include "base/errors.h"
-#include "base/free_list.h"
 #include "calls/collector.h"
 
-static FreeList spare_structs;
-static bool gpu_is_used;
+static atomic_bool gpu_is_used;
 
 static void narray_mark(void* pointer) {
   const NArray* array = pointer;
   rb_gc_mark(array->owner); /* pinned, so that Work can follow it without the GVL */
   rb_gc_mark(array->selection);
+  rb_gc_mark(array->loans);
 }
 
 static void narray_free(void* pointer) {
@@ -19,9 +19,9 @@ static void narray_free(void* pointer) {
     ignore_status(skr_array_release(array->handle));
   }
   if (array->rank > INLINE_RANK) {
-    ruby_xfree(array->extents.many);
+    ruby_xfree(array->extents);
   }
-  free_list_give_back(&spare_structs, array);
+  give_back_struct(array);
 }
 
 static size_t narray_memsize(const void* pointer) {
@@ -29,16 +29,16 @@ static size_t narray_memsize(const void* pointer) {
   return sizeof(NArray);
 }
 
-const rb_data_type_t narray_type = {
+rb_data_type_t narray_type = {
     .wrap_struct_name = "Skerry::NArray",
     .function = {.dmark = narray_mark, .dfree = narray_free, .dsize = narray_memsize},
-    .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED,
+    .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED | RUBY_TYPED_FROZEN_SHAREABLE,
 };
 
 static VALUE narray_allocate(VALUE ruby_class) {
   const VALUE object = rb_data_typed_object_wrap(ruby_class, NULL, &narray_type);
-  NArray* array = free_list_take(&spare_structs, sizeof(NArray));
-  *array = (NArray){0};
+  NArray* array = take_spare_struct(sizeof(NArray));
+  *array = (NArray){.form = 1, .reduced_axes = INT2FIX(0)};
   RTYPEDDATA_DATA(object) = array;
   return object;
 }
@@ -65,7 +65,7 @@ void narray_check_writable(VALUE value) {
 
 void narray_shape(const NArray* array, Shape* shape) {
   shape->rank = array->rank;
-  MEMCPY(shape->extents, narray_extents(array), int64_t, array->rank);
+  MEMCPY(shape->extents, array->extents, int64_t, array->rank);
 }
 
 VALUE narray_ruby_shape(const NArray* array) {
@@ -75,16 +75,53 @@ VALUE narray_ruby_shape(const NArray* array) {
 }
 
 static void set_shape(NArray* array, int32_t rank, const int64_t* extents) {
-  int64_t* kept = array->extents.few;
-  if (rank > INLINE_RANK) {
-    kept = array->extents.many = ALLOC_N(int64_t, rank);
-  }
-  array->rank = rank;
+  array->extents = rank > INLINE_RANK ? ALLOC_N(int64_t, rank) : array->few_extents;
+  array->rank = (uint8_t)rank;
+  array->element_bytes = (uint16_t)array->dtype->bytes;
   array->count = 1;
   for (int32_t axis = 0; axis < rank; ++axis) {
-    kept[axis] = extents[axis];
+    array->extents[axis] = extents[axis];
     array->count *= extents[axis];
   }
+}
+
+/* After they have been copied from another struct. */
+static void keep_own_extents(NArray* array) {
+  if (array->rank <= INLINE_RANK) {
+    array->extents = array->few_extents;
+  }
+}
+
+static void copy_shape(NArray* to, const NArray* from) {
+  to->handle = from->handle;
+  to->rank = from->rank;
+  to->extents = from->extents;
+  MEMCPY(to->few_extents, from->few_extents, int64_t, INLINE_RANK);
+  keep_own_extents(to);
+}
+
+void narray_swap_shapes(NArray* first, NArray* second) {
+  const NArray old = *first;
+  copy_shape(first, second);
+  copy_shape(second, &old);
+}
+
+bool handle_is_row_major(skr_array handle) {
+  skr_array_info info;
+  info.size = sizeof info;
+  if (skr_array_describe(handle, &info) != SKR_OK) {
+    return false;
+  }
+  int64_t stride = 1;
+  int32_t axis = info.rank - 1;
+  while (axis >= 0 && (info.strides[axis] == stride || info.shape[axis] == 1)) {
+    stride *= info.shape[axis--];
+  }
+  return axis < 0 || info.count == 0;
+}
+
+bool narray_is_row_major(const NArray* array) {
+  return !RTEST(array->owner) || (!RTEST(array->selection) && handle_is_row_major(array->handle));
 }
 
 typedef struct Making {
@@ -129,8 +166,10 @@ VALUE narray_make(VALUE ruby_class, Maker maker, const void* context, Cost cost)
   if (array->dtype == NULL) {
     rb_raise(cast_error, "the result's element type has no Ruby class");
   }
-  array->first_device = making.info.device;
-  gpu_is_used |= array->first_device != SKR_DEVICE_CPU;
+  array->on_gpu = making.info.device != SKR_DEVICE_CPU;
+  if (array->on_gpu) {
+    atomic_store_explicit(&gpu_is_used, true, memory_order_relaxed);
+  }
   set_shape(array, making.info.rank, making.info.shape);
   return rb_obj_reveal(object, NIL_P(ruby_class) ? array->dtype->ruby_class : ruby_class);
 }
@@ -154,7 +193,7 @@ VALUE narray_make_selection(VALUE parent, VALUE selection, const Shape* shape) {
   const VALUE object = narray_allocate(0);
   NArray* array = RTYPEDDATA_DATA(object);
   array->dtype = from->dtype;
-  array->first_device = from->first_device;
+  array->on_gpu = from->on_gpu;
   set_shape(array, shape->rank, shape->extents);
   RB_OBJ_WRITE(object, &array->selection, selection);
   return rb_obj_reveal(share_owner(object, parent), rb_obj_class(parent));
@@ -169,6 +208,7 @@ VALUE narray_initialize(VALUE self, VALUE made) {
   NArray* source = narray_of(made);
   *array = *source;
   *source = (NArray){0};
+  keep_own_extents(array);
   return self;
 }
 
@@ -176,6 +216,7 @@ bool has_used_gpu(void) { return gpu_is_used; }
 
 VALUE define_narray(VALUE skerry) {
   const VALUE narray = rb_define_class_under(skerry, "NArray", rb_cObject);
+  prepare_spare_structs();
   rb_undef_alloc_func(narray);
   define_dtypes(skerry, narray, narray_allocate);
   return narray;

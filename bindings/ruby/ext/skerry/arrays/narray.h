@@ -8,31 +8,40 @@
 #include "calls/call.h"
 
 enum { INLINE_RANK = 4 };
+enum { MARKED_INPLACE = 2 }; /* it takes the results of operations on it */
 
 typedef struct NArray {
+  /* Native gems read these as Numo's narray_t: see numo_api/abi.h. */
+  uint8_t rank;
+  uint8_t form;
+  uint8_t order;
+  uint8_t marks;
+  uint16_t element_bytes;
+  int64_t count;
+  int64_t* extents; /* `few_extents`, if they fit there */
+  VALUE reduced_axes;
+  void* data; /* only while a gem has a pointer to it */
+
   skr_array handle;   /* only reshape! replaces it; 0 for a selection */
   const DType* dtype; /* NULL until initialised */
-  int64_t count;
-  int32_t rank;
-  skr_device first_device; /* where it was placed; Skerry may move it later */
-  union {
-    int64_t few[INLINE_RANK];
-    int64_t* many;
-  } extents;
+  int64_t few_extents[INLINE_RANK];
 
   VALUE owner; /* for a view or a selection, the array whose storage it shows; otherwise false */
   VALUE selection; /* the Skerry::Selection that picks its elements, or false */
   /* Every write must add to this when it is done, which tells selections to gather again. It and
-   * the next two are kept in the owner. */
+   * the next four are kept in the owner. */
   atomic_uint_fast64_t writes;
-  bool computed;       /* a guess that no work on the storage is pending */
-  uint8_t lazy_writes; /* how many more small writes may leave it pending */
+  VALUE loans;                /* a Hash of those that are tied to it, or false */
+  atomic_int outside_writers; /* while there are any, it may change at any time */
+  bool computed;              /* a guess that no work on the storage is pending */
+  uint8_t lazy_writes;        /* how many more small writes may leave it pending */
 
-  bool inplace; /* it takes the results of operations on it */
   bool repeats; /* it is a broadcast or overlapping windows, or was taken from them */
+  bool on_gpu;  /* it was placed there; Skerry may move it later */
 } NArray;
 
-extern const rb_data_type_t narray_type;
+/* Not const, since Numo's C API gives it a parent. */
+extern rb_data_type_t narray_type;
 
 static inline bool is_narray(VALUE value) {
   return RB_TYPE_P(value, T_DATA) && RTYPEDDATA_P(value) && RTYPEDDATA_TYPE(value) == &narray_type;
@@ -67,9 +76,12 @@ static inline NArray* narray_owner(NArray* array) {
   return RTEST(array->owner) ? RTYPEDDATA_DATA(array->owner) : array;
 }
 
-static inline const int64_t* narray_extents(const NArray* array) {
-  return array->rank <= INLINE_RANK ? array->extents.few : array->extents.many;
-}
+/* Whether the elements lie in that order with no gaps, which those of a selection never do. */
+bool narray_is_row_major(const NArray* array);
+bool handle_is_row_major(skr_array handle);
+
+/* Exchanges the handles and shapes of two arrays of one size. */
+void narray_swap_shapes(NArray* first, NArray* second);
 
 void narray_shape(const NArray* array, Shape* shape);
 VALUE narray_ruby_shape(const NArray* array);
@@ -83,8 +95,7 @@ static inline int64_t narray_bytes(const NArray* array) {
 static inline Cost access_cost(NArray* array, int64_t count) {
   const NArray* owner = narray_owner(array);
   const int64_t pending = owner->computed ? 0 : owner->count;
-  return (Cost){(pending > count ? pending : count) * array->dtype->bytes,
-                array->first_device != SKR_DEVICE_CPU};
+  return (Cost){(pending > count ? pending : count) * array->dtype->bytes, array->on_gpu};
 }
 
 static inline Cost evaluation_cost(NArray* array) { return access_cost(array, array->count); }

@@ -59,25 +59,30 @@ static VALUE native_is_initialized(VALUE native, VALUE value) {
   return array->dtype != NULL ? Qtrue : Qfalse;
 }
 
-static VALUE native_is_view(VALUE native, VALUE array) {
-  (void)native;
-  return RTEST(narray_of(array)->owner) ? Qtrue : Qfalse;
+static VALUE narray_is_contiguous(VALUE self) {
+  return narray_is_row_major(narray_of(self)) ? Qtrue : Qfalse;
 }
 
+static VALUE narray_is_view(VALUE self) { return RTEST(narray_of(self)->owner) ? Qtrue : Qfalse; }
+
+/* A number that is the same in two calls only if the storage's contents are. */
 static VALUE native_writes(VALUE native, VALUE array) {
   (void)native;
-  return ULL2NUM(atomic_load(&narray_owner(narray_of(array))->writes));
+  NArray* owner = narray_owner(narray_of(array));
+  return ULL2NUM(atomic_load(&owner->outside_writers) > 0 ? atomic_fetch_add(&owner->writes, 1) + 1
+                                                          : atomic_load(&owner->writes));
 }
 
 void define_properties(VALUE narray, VALUE native) {
   rb_define_method(narray, "shape", narray_get_shape, 0);
   rb_define_method(narray, "size", narray_size, 0);
   rb_define_method(narray, "ndim", narray_ndim, 0);
+  rb_define_method(narray, "contiguous?", narray_is_contiguous, 0);
   rb_define_method(narray, "device", narray_device, 0);
   rb_define_method(narray, "eval", narray_eval, 0);
   rb_define_method(narray, "stream", narray_stream, 0);
   rb_define_method(narray, "stream=", narray_set_stream, 1);
   rb_define_singleton_method(native, "initialized?", native_is_initialized, 1);
-  rb_define_singleton_method(native, "view?", native_is_view, 1);
+  rb_define_private_method(narray, "view?", narray_is_view, 0);
   rb_define_singleton_method(native, "writes", native_writes, 1);
 }

@@ -2,23 +2,14 @@
 
 #include "base/errors.h"
 
-static bool is_row_major(const skr_array_info* info) {
-  int64_t stride = 1;
-  int32_t axis = info->rank - 1;
-  while (axis >= 0 && info->strides[axis] == stride) {
-    stride *= info->shape[axis--];
-  }
-  return axis < 0;
-}
-
 skr_status share_row_major(skr_array array, skr_array* result) {
   skr_array_info info = {.size = sizeof info};
   const skr_status status = skr_array_describe(array, &info);
   if (status != SKR_OK) {
     return status;
   }
-  return is_row_major(&info) ? skr_array_share(array, result)
-                             : skr_apply(SKR_OP_COPY, 1, &array, info.dtype, result);
+  return handle_is_row_major(array) ? skr_array_share(array, result)
+                                    : skr_apply(SKR_OP_COPY, 1, &array, info.dtype, result);
 }
 
 /* Each handle waits here until an object takes it. */

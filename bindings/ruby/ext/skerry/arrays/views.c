@@ -91,7 +91,7 @@ static VALUE native_windows(VALUE native, VALUE array, VALUE length, VALUE step,
   const int64_t items[] = {NUM2LL(length), NUM2LL(step), NUM2LL(axis)};
   const VALUE view = view_of(array, make_windows, 3, items);
   NArray* windows = narray_of(view);
-  windows->repeats |= items[1] < items[0] && narray_extents(windows)[items[2]] > 1;
+  windows->repeats |= items[1] < items[0] && windows->extents[items[2]] > 1;
   return view;
 }
 
@@ -118,7 +118,7 @@ static VALUE native_selection(VALUE native, VALUE parent, VALUE selection, VALUE
 
 static VALUE native_selection_of(VALUE native, VALUE array) {
   (void)native;
-  const VALUE selection = narray_of(array)->selection;
+  const VALUE selection = is_narray(array) ? narray_of(array)->selection : Qfalse;
   return RTEST(selection) ? selection : Qnil;
 }
 

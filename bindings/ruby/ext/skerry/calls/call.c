@@ -4,8 +4,10 @@
 #include <ruby/thread.h>
 
 #include "base/errors.h"
+#include "base/ractors.h"
 #include "calls/collector.h"
 #include "calls/current_stream.h"
+#include "calls/deferred.h"
 #include "calls/fork_gate.h"
 #include "calls/interrupts.h"
 
@@ -37,11 +39,24 @@ static void* run_unlocked(void* call) {
   return call;
 }
 
+/* One Ractor's GVL doesn't keep another from forking. */
+static void run_locked(Call* call) {
+  if (!has_other_ractors() || is_forking_thread()) {
+    run(call);
+    return;
+  }
+  while (run_unlocked(call) == NULL) {
+    rb_thread_wait_for((struct timeval){.tv_usec = 100});
+  }
+}
+
 static void attempt(Call* call) {
   for (;; handle_interrupts(&call->watch)) {
-    const bool unlocks = !call->watch.looks_cheap && !rb_thread_alone();
+    /* No Ractor can collect while another holds its GVL, and each that tries stops this call. */
+    const bool unlocks = !call->watch.looks_cheap &&
+                         (!rb_thread_alone() || has_other_ractors() || call->watch.stops > 0);
     if (!unlocks || rb_thread_call_without_gvl(run_unlocked, call, NULL, NULL) == NULL) {
-      run(call);
+      run_locked(call);
     }
     if (call->outcome.status != SKR_ERROR_INTERRUPTED) {
       return;
@@ -49,11 +64,8 @@ static void attempt(Call* call) {
   }
 }
 
-void call_library(Work work, void* context, Cost cost) {
-  if (cost.bytes > 0) {
-    collector_expect(cost.bytes);
-  }
-
+/* In a frame of its own: a collection would take what the stack last held here for references. */
+__attribute__((noinline)) static void call_or_raise(Work work, void* context, Cost cost) {
   Call call; /* An initialiser would clear the whole message buffer on every operator. */
   call.work = work;
   call.context = context;
@@ -65,4 +77,12 @@ void call_library(Work work, void* context, Cost cost) {
     attempt(&call);
   }
   outcome_check(&call.outcome);
+}
+
+void call_library(Work work, void* context, Cost cost) {
+  run_deferred();
+  if (cost.bytes > 0) {
+    collector_expect(cost.bytes);
+  }
+  call_or_raise(work, context, cost);
 }

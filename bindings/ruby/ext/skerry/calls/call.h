@@ -23,6 +23,6 @@ static inline Cost cost_of_both(Cost first, Cost second) {
 }
 
 /* Runs `work` on this fiber's stream, and raises if it fails. It releases the GVL unless the work
- * is cheap or there is no other thread. Collects garbage first when that is due, and to try once
+ * is cheap or nothing else could run. Collects garbage first when that is due, and to try once
  * more when memory runs out. An interrupt ends it, as calls/interrupts.h describes. */
 void call_library(Work work, void* context, Cost cost);

@@ -1,20 +1,39 @@
 #include "calls/collector.h"
 
+#include <stdatomic.h>
+#include <string.h>
+
 #include "base/errors.h"
+#include "base/ractors.h"
 #include "calls/interrupts.h"
 
 enum { POLL_BYTES = 32 << 20, LEAST_BUDGET = 384 << 20, CAPACITY_PER_BUDGET = 8 };
-enum { LEAST_BATCH = 2048, SLOTS_PER_ARRAY = 32 };
+enum { LEAST_BATCH = 2048, SLOTS_PER_ARRAY = 32, WIPED_BYTES = 8 << 10 };
 /* A last-level cache holds a cycle's dead results beside their operands. */
 enum { CYCLE_BYTES = 4 << 20, LEAST_CYCLED = 64 << 10, MOST_SLOTS_TO_CYCLE = 1 << 17 };
 
-static size_t arrays_until_minor = LEAST_BATCH;
-static bool has_new_arrays;
+/* Each Ractor counts its own calls, and acts on the whole process's memory. */
+typedef struct Collector {
+  int64_t arrays_until_minor;
+  /* An estimate, since most results are fused away: it says when to look at the real figure. */
+  int64_t bytes_until_poll;
+  int64_t budget;
+  int64_t left_by_full;
+  int64_t bytes_until_look; /* these two are for cycle_through_cache */
+  int64_t kept;
+} Collector;
 
-/* Only an estimate, since most results are fused away: it says when to look at the real figure. */
-static int64_t bytes_until_poll = POLL_BYTES;
-static int64_t budget = LEAST_BUDGET;
-static int64_t left_by_full;
+static RactorLocal collectors = {.bytes = sizeof(Collector), .type = {.free = ruby_xfree}};
+static atomic_bool has_new_arrays;
+
+static Collector* collector(void) {
+  Collector* own = ractor_local(&collectors);
+  if (own->budget == 0) {
+    *own = (Collector){
+        .arrays_until_minor = LEAST_BATCH, .bytes_until_poll = POLL_BYTES, .budget = LEAST_BUDGET};
+  }
+  return own;
+}
 
 static int64_t live_bytes(void) {
   int64_t bytes = 0;
@@ -33,7 +52,7 @@ static int64_t host_bytes(void) {
 }
 
 static int64_t least_budget(void) {
-  static int64_t least; /* Asking takes a system call. */
+  static _Atomic int64_t least; /* Asking takes a system call. */
   if (least == 0) {
     int64_t capacity = 0;
     check_status(skr_memory_host_capacity(&capacity));
@@ -62,7 +81,7 @@ static size_t heap_slots(void) { return rb_gc_stat(ID2SYM(rb_intern("heap_availa
 /* A minor collection takes time in proportion to the heap, so the batch grows with it. */
 static void start_batch(void) {
   const size_t batch = heap_slots() / SLOTS_PER_ARRAY;
-  arrays_until_minor = batch > LEAST_BATCH ? batch : LEAST_BATCH;
+  collector()->arrays_until_minor = batch > LEAST_BATCH ? (int64_t)batch : LEAST_BATCH;
 }
 
 static void run_minor(bool sweep_now) {
@@ -73,11 +92,20 @@ static void run_minor(bool sweep_now) {
   rb_funcallv_kw(rb_mGC, rb_intern("start"), 1, &options, RB_PASS_KEYWORDS);
 }
 
+/* Ruby takes any word on the stack for a reference, and the collection's own frames have gaps. The
+ * dynamic linker saves vector registers there, which may hold dozens of an Array's elements. */
+__attribute__((noinline)) static void wipe_dead_stack(void) {
+  char dead[WIPED_BYTES];
+  explicit_bzero(dead, sizeof dead);
+}
+
 void collector_run_full(void) {
   if (!gc_is_disabled()) {
+    wipe_dead_stack();
     rb_gc();
-    left_by_full = live_bytes();
-    budget = budget_for(left_by_full);
+    Collector* own = collector();
+    own->left_by_full = live_bytes();
+    own->budget = budget_for(own->left_by_full);
   }
 }
 
@@ -89,8 +117,8 @@ void collector_run_before_fork(void) {
 }
 
 void collector_count_array(void) {
-  has_new_arrays = true;
-  if (--arrays_until_minor > 0) {
+  atomic_store_explicit(&has_new_arrays, true, memory_order_relaxed);
+  if (--collector()->arrays_until_minor > 0) {
     return;
   }
   gc_is_disabled() ? start_batch() : run_minor(false);
@@ -98,56 +126,58 @@ void collector_count_array(void) {
 
 /* Writing a result over a dead one that is still in cache takes half the time. So middling arrays
  * on the host are collected after a few MiB, while the heap is small enough for that to pay. */
-static void cycle_through_cache(int64_t bytes) {
-  static int64_t bytes_until_look;
-  static int64_t kept;
-  bytes_until_look -= bytes;
-  if (bytes_until_look > 0) {
+static void cycle_through_cache(Collector* own, int64_t bytes) {
+  own->bytes_until_look -= bytes;
+  if (own->bytes_until_look > 0) {
     return;
   }
   const int64_t live = host_bytes();
-  bytes_until_look = CYCLE_BYTES / 2;
-  if (live < kept - 2 * CYCLE_BYTES) { /* A lesser dip may be an array that is being replaced. */
-    kept = live;
+  own->bytes_until_look = CYCLE_BYTES / 2;
+  /* A lesser dip may be an array that is being replaced. */
+  if (live < own->kept - 2 * CYCLE_BYTES) {
+    own->kept = live;
   }
-  if (live - kept > CYCLE_BYTES / 4 * 3 && heap_slots() <= MOST_SLOTS_TO_CYCLE &&
+  if (live - own->kept > CYCLE_BYTES / 4 * 3 && heap_slots() <= MOST_SLOTS_TO_CYCLE &&
       !gc_is_disabled()) {
     run_minor(true);
-    kept = host_bytes();
+    own->kept = host_bytes();
   }
 }
 
 void collector_expect(int64_t bytes) {
+  Collector* own = collector();
   if (bytes >= LEAST_CYCLED && bytes < 2 * CYCLE_BYTES) {
-    cycle_through_cache(bytes);
+    cycle_through_cache(own, bytes);
   }
-  if (bytes < bytes_until_poll) {
-    bytes_until_poll -= bytes;
+  if (bytes < own->bytes_until_poll) {
+    own->bytes_until_poll -= bytes;
     return;
   }
-  bytes_until_poll = POLL_BYTES;
+  own->bytes_until_poll = POLL_BYTES;
 
   int64_t live = live_bytes();
-  if (live > budget && !gc_is_disabled()) {
+  if (live > own->budget && !gc_is_disabled()) {
     run_minor(true);
     live = live_bytes();
-    if (live > budget / 4 * 3) {
+    if (live > own->budget / 4 * 3) {
       /* A loop's live data rises and falls on each trip. The last full collection may have shown
        * that this much is needed, and then another would free little. */
-      if (live > left_by_full / 2 * 3) {
+      if (live > own->left_by_full / 2 * 3) {
         collector_run_full();
         return;
       }
-      budget = budget_for(left_by_full);
+      own->budget = budget_for(own->left_by_full);
     }
   }
   /* Only a full collection may raise the budget, or old garbage would push it up without end. */
-  if (budget_for(live) < budget) {
-    budget = budget_for(live);
+  if (budget_for(live) < own->budget) {
+    own->budget = budget_for(live);
   }
   /* No need to look again until the calls could have filled half of the room that is left. */
-  const int64_t room = (budget - live) / 2;
+  const int64_t room = (own->budget - live) / 2;
   if (room > bytes && room - bytes > POLL_BYTES) {
-    bytes_until_poll = room - bytes;
+    own->bytes_until_poll = room - bytes;
   }
 }
+
+void prepare_collector(void) { ractor_local_prepare(&collectors); }

@@ -15,3 +15,5 @@ void collector_run_before_fork(void);
 
 /* A full collection, for when memory has run out. */
 void collector_run_full(void);
+
+void prepare_collector(void);

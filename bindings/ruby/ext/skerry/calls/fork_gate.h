@@ -12,6 +12,7 @@ void end_unlocked_call(void);
 /* Bracket a fork, with the GVL. The first waits until no call is running without it. */
 void begin_fork(void);
 void end_fork(void);
+bool is_forking_thread(void);
 
 /* For the child, before `end_fork`: the other threads are gone, with whatever they had counted. */
 void forget_other_threads_calls(void);

@@ -2,6 +2,7 @@
 
 #include "arrays/narray.h"
 #include "base/errors.h"
+#include "conversion/foreign.h"
 #include "conversion/nested.h"
 #include "conversion/padding.h"
 #include "conversion/scalar.h"
@@ -87,6 +88,10 @@ VALUE cast_to(VALUE ruby_class, const DType* dtype, VALUE value) {
 }
 
 VALUE to_operand(const DType* dtype, VALUE value) {
+  if (may_be_foreign(value)) {
+    value = holds_objects(value) ? rb_funcall(dtype->ruby_class, rb_intern("cast"), 1, value)
+                                 : import_foreign(value);
+  }
   if (is_narray(value)) {
     check_cast(narray_contents(&value)->dtype, dtype);
     return value;
@@ -107,8 +112,15 @@ static VALUE narray_s_cast(VALUE self, VALUE value) {
   }
   VALUE ruby_class = self;
   if (self == narray_class) {
+    if (is_narray(value) || holds_objects(value)) {
+      return value;
+    }
     const DType* plain = dtype_of_plain_numbers(value);
-    ruby_class = plain ? plain->ruby_class : rb_funcall(self, rb_intern("class_for"), 1, value);
+    if (plain == NULL) {
+      return rb_funcall(rb_funcall(self, rb_intern("class_for"), 1, value), rb_intern("cast"), 1,
+                        value);
+    }
+    ruby_class = plain->ruby_class;
   }
   return cast_to(ruby_class, dtype_of_class(ruby_class), value);
 }

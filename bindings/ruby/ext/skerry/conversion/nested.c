@@ -4,6 +4,7 @@
 
 #include "arrays/narray.h"
 #include "base/errors.h"
+#include "conversion/foreign.h"
 
 static VALUE arithmetic_sequence_class;
 
@@ -54,9 +55,13 @@ static VALUE normalize(VALUE item) {
   if (RB_TYPE_P(item, T_ARRAY)) {
     return expand_sequences(item);
   }
-  if (is_narray(item)) {
+  if (!RB_TYPE_P(item, T_DATA)) {
+    return item;
+  }
+  item = adopted(item);
+  if (is_narray(item) || holds_objects(item)) {
     const VALUE values = rb_convert_type(item, T_ARRAY, "Array", "to_a");
-    return narray_of(item)->rank == 0 ? rb_ary_entry(values, 0) : values;
+    return rb_funcall(item, rb_intern("ndim"), 0) == INT2FIX(0) ? rb_ary_entry(values, 0) : values;
   }
   return item;
 }

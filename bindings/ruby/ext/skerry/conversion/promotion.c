@@ -1,6 +1,7 @@
 #include "conversion/promotion.h"
 
 #include "arrays/narray.h"
+#include "conversion/foreign.h"
 #include "conversion/nested.h"
 
 /* Unlike NumPy's, the result may be too narrow for the unsigned operand's values. */
@@ -38,12 +39,13 @@ const DType* promote(int count, const VALUE* values) {
   bool has_complex = false;
   bool only_integers = true;
   for (int i = 0; i < count; ++i) {
-    if (is_narray(values[i])) {
-      const DType* dtype = narray_of(values[i])->dtype;
+    const VALUE value = adopted(values[i]);
+    if (is_narray(value)) {
+      const DType* dtype = narray_of(value)->dtype;
       result = result == NULL ? dtype : promote_pair(result, dtype);
-    } else if (!RB_INTEGER_TYPE_P(values[i])) {
-      has_fraction |= is_number(values[i]);
-      has_complex |= !RB_SPECIAL_CONST_P(values[i]) && holds_complex(values[i]);
+    } else if (!RB_INTEGER_TYPE_P(value)) {
+      has_fraction |= is_number(value);
+      has_complex |= !RB_SPECIAL_CONST_P(value) && holds_complex(value);
       only_integers = false;
     }
   }
@@ -58,8 +60,17 @@ const DType* promote(int count, const VALUE* values) {
 static VALUE native_promote(VALUE native, VALUE values) {
   (void)native;
   Check_Type(values, T_ARRAY);
-  const DType* dtype = promote(RARRAY_LENINT(values), RARRAY_CONST_PTR(values));
-  RB_GC_GUARD(values);
+  const int count = RARRAY_LENINT(values);
+  VALUE buffer = 0;
+  VALUE* copies = ALLOCV_N(VALUE, buffer, count);
+  for (int i = 0; i < count; ++i) {
+    copies[i] = RARRAY_AREF(values, i);
+    if (holds_objects(copies[i])) {
+      return rb_obj_class(copies[i]);
+    }
+  }
+  const DType* dtype = promote(count, copies);
+  ALLOCV_END(buffer);
   return dtype->ruby_class;
 }
 

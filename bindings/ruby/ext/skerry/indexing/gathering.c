@@ -17,7 +17,7 @@ static int64_t axis_from_ruby(VALUE axis) { return NIL_P(axis) ? SKR_AXIS_FLAT :
 static Cost picking_cost(const Picking* picking) {
   const NArray* array = picking->array;
   const bool has_axis = picking->axis >= 0 && picking->axis < array->rank;
-  const int64_t extent = has_axis ? narray_extents(array)[picking->axis] : array->count;
+  const int64_t extent = has_axis ? array->extents[picking->axis] : array->count;
   Cost cost = access_cost(picking->array, 0);
   int64_t bytes = 0;
   if (__builtin_mul_overflow(extent > 0 ? narray_bytes(array) / extent : 0, picking->indices->count,
@@ -25,7 +25,7 @@ static Cost picking_cost(const Picking* picking) {
     bytes = INT64_MAX;
   }
   cost.bytes = bytes > cost.bytes ? bytes : cost.bytes;
-  cost.slow |= picking->indices->first_device != SKR_DEVICE_CPU;
+  cost.slow |= picking->indices->on_gpu;
   return cost;
 }
 

@@ -6,6 +6,7 @@
 #include "arrays/views.h"
 #include "base/errors.h"
 #include "conversion/creation.h"
+#include "conversion/foreign.h"
 #include "conversion/nested.h"
 #include "conversion/padding.h"
 #include "indexing/subscript.h"
@@ -71,7 +72,7 @@ static bool parse_unless_flat(const NArray* array, int argc, const VALUE* argv,
 static VALUE indexed_array(VALUE self, int argc, const VALUE* argv) {
   const bool flattens = argc == 1 && narray_of(self)->rank != 1 && !is_number(argv[0]) &&
                         !is_rest(argv[0]) && !is_index_list(argv[0]);
-  return flattens ? rb_funcall(self, rb_intern("flatten"), 0) : self;
+  return flattens ? rb_funcall(self, rb_intern("in_a_row"), 0) : self;
 }
 
 /* The view or selection that a subscript names. Its index arrays haven't been checked yet. */
@@ -82,6 +83,55 @@ static VALUE part_of(VALUE array, const Subscript* subscript) {
              : rb_funcall(selection_class(), rb_intern("by_axes"), 2, view, subscript->lists);
 }
 
+/* Whether a lone argument may be a list of any shape, or a mask, which has its own checks. */
+static bool may_be_flat_list(VALUE argument) {
+  return is_narray(argument)
+             ? narray_of(argument)->rank != 1 || narray_of(argument)->dtype->kind == KIND_BIT
+             : RB_TYPE_P(argument, T_ARRAY);
+}
+
+/* A part of a selection along one axis is another such, a view or an element, with no need for the
+ * position of each element. Gives Qundef for any other. */
+static VALUE part_along_axis(VALUE self, int argc, const VALUE* argv) {
+  const NArray* array = narray_of(self);
+  const VALUE picked_axis = rb_ivar_get(array->selection, rb_intern("@axis"));
+  if (NIL_P(picked_axis) || (argc == 1 && (array->rank != 1 || may_be_flat_list(argv[0])))) {
+    return Qundef;
+  }
+  Subscript subscript;
+  parse_subscript(array, argc, argv, &subscript);
+  skr_slice* slice = subscript.slices;
+  int32_t new_axis = 0;
+  for (int32_t axis = 0; axis < FIX2INT(picked_axis) || slice->kind == SKR_SLICE_NEW_AXIS;
+       ++slice) {
+    axis += slice->kind != SKR_SLICE_NEW_AXIS;
+    new_axis += slice->kind != SKR_SLICE_INDEX;
+  }
+  const bool has_lists = !NIL_P(subscript.lists);
+  const VALUE list = has_lists ? rb_hash_lookup(subscript.lists, INT2FIX(new_axis)) : Qnil;
+  if (has_lists &&
+      (NIL_P(list) || slice->kind == SKR_SLICE_INDEX || RHASH_SIZE(subscript.lists) > 1)) {
+    return Qundef;
+  }
+  const VALUE base = rb_ivar_get(array->selection, rb_intern("@base"));
+  VALUE indices = rb_ivar_get(array->selection, rb_intern("@indices"));
+  if (slice->kind == SKR_SLICE_INDEX) {
+    const int64_t index = NUM2LL(read_element(narray_contents(&indices), slice->start));
+    slice->start = index < 0 ? index + narray_of(base)->extents[FIX2INT(picked_axis)] : index;
+    RB_GC_GUARD(indices);
+    return subscript.is_element
+               ? read_element(narray_of(base), element_position(narray_of(base), &subscript))
+               : slice_view(base, subscript.count, subscript.slices);
+  }
+  if (slice->kind == SKR_SLICE_RANGE) {
+    indices = slice_view(indices, 1, slice);
+  }
+  *slice = (skr_slice){.kind = SKR_SLICE_ALL};
+  return rb_funcall(selection_class(), rb_intern("within"), 5, self,
+                    slice_view(base, subscript.count, subscript.slices), indices, INT2FIX(new_axis),
+                    list);
+}
+
 static VALUE narray_aref(int argc, VALUE* argv, VALUE self) {
   self = indexed_array(self, argc, argv);
   NArray* array = narray_of(self);
@@ -89,7 +139,10 @@ static VALUE narray_aref(int argc, VALUE* argv, VALUE self) {
     rb_raise(shape_error, "can't take a range of an empty array's elements");
   }
   if (RTEST(array->selection)) {
-    return selection_narrow(self, narray_aref(argc, argv, selection_positions(self)));
+    const VALUE part = part_along_axis(self, argc, argv);
+    return part != Qundef
+               ? part
+               : selection_narrow(self, narray_aref(argc, argv, selection_positions(self)));
   }
   VALUE result = Qnil;
   Subscript subscript;
@@ -135,17 +188,36 @@ static VALUE narray_aset(int argc, VALUE* argv, VALUE self) {
   return value;
 }
 
+/* Calls `method` with the real Numo's arrays among the arguments replaced. */
+static VALUE with_adopted(VALUE (*method)(int, VALUE*, VALUE), int argc, VALUE* argv, VALUE self) {
+  int first = 0;
+  while (first < argc && !may_be_foreign(argv[first])) {
+    ++first;
+  }
+  if (first == argc) {
+    return method(argc, argv, self);
+  }
+  VALUE buffer = 0;
+  VALUE* arguments = ALLOCV_N(VALUE, buffer, argc);
+  for (int i = 0; i < argc; ++i) {
+    arguments[i] = adopted(argv[i]);
+  }
+  const VALUE result = method(argc, arguments, self);
+  ALLOCV_END(buffer);
+  return result;
+}
+
 static VALUE narray_get(int argc, VALUE* argv, VALUE self) {
   NArray* array = narray_of(self);
   const int64_t position = RTEST(array->selection) ? -1 : plain_position(array, argc, argv);
-  return position < 0 ? narray_aref(argc, argv, self) : read_element(array, position);
+  return position < 0 ? with_adopted(narray_aref, argc, argv, self) : read_element(array, position);
 }
 
 static VALUE narray_set(int argc, VALUE* argv, VALUE self) {
   NArray* array = narray_of(self);
   const int64_t position = RTEST(array->selection) ? -1 : plain_position(array, argc - 1, argv);
   if (position < 0 || !is_element(array->dtype, argv[argc - 1])) {
-    return narray_aset(argc, argv, self);
+    return with_adopted(narray_aset, argc, argv, self);
   }
   narray_check_writable(self);
   write_element(array, position, argv[argc - 1]);

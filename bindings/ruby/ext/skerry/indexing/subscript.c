@@ -1,5 +1,7 @@
 #include "indexing/subscript.h"
 
+#include <math.h>
+
 #include "conversion/nested.h"
 
 #define IS_SYMBOL(argument, name) ((argument) == ID2SYM(rb_intern(name)))
@@ -29,7 +31,7 @@ static int64_t position_in(int64_t extent, VALUE number) {
 }
 
 static skr_slice parse_index(const NArray* array, int32_t axis, VALUE number) {
-  const int64_t extent = narray_extents(array)[axis];
+  const int64_t extent = array->extents[axis];
   const int64_t position = position_in(extent, number);
   if (position < 0 || position >= extent) {
     rb_raise(rb_eIndexError,
@@ -39,14 +41,24 @@ static skr_slice parse_index(const NArray* array, int32_t axis, VALUE number) {
   return (skr_slice){SKR_SLICE_INDEX, position, 1, 1};
 }
 
+/* 0 if it isn't a whole number. */
+static int64_t whole_step(VALUE step) {
+  if (FIXNUM_P(step)) {
+    return FIX2LONG(step);
+  }
+  const double number = NUM2DBL(step);
+  return fabs(number) < 0x1p62 && number == trunc(number) ? (int64_t)number : 0;
+}
+
 /* A range may be empty, and may then start just past the end. */
 static skr_slice parse_range(const NArray* array, int32_t axis, VALUE range) {
   rb_arithmetic_sequence_components_t parts;
   (void)rb_arithmetic_sequence_extract(range, &parts);
-  const int64_t extent = narray_extents(array)[axis];
-  const int64_t step = FIXNUM_P(parts.step) ? FIX2LONG(parts.step) : 0;
+  const int64_t extent = array->extents[axis];
+  const int64_t step = whole_step(parts.step);
   if (step == 0) {
-    rb_raise(rb_eArgError, "the step of %+" PRIsVALUE " must be a non-zero Integer", range);
+    rb_raise(rb_eArgError, "the step of %+" PRIsVALUE " must be a whole number other than 0",
+             range);
   }
   const int64_t direction = step > 0 ? 1 : -1;
   int64_t first = step > 0 ? 0 : extent - 1;
@@ -96,7 +108,7 @@ static skr_slice parse_axis(const NArray* array, int32_t axis, VALUE argument) {
     return parse_index(array, axis, argument);
   }
   if (IS_SYMBOL(argument, "reverse")) {
-    const int64_t extent = narray_extents(array)[axis];
+    const int64_t extent = array->extents[axis];
     return (skr_slice){SKR_SLICE_RANGE, extent - 1, extent, -1};
   }
   const VALUE range = rb_funcall(array->dtype->ruby_class, rb_intern("range_behind"), 1, argument);
@@ -112,7 +124,7 @@ static void parse_flat_index(const NArray* array, VALUE number, Subscript* subsc
     rb_raise(rb_eIndexError, "index %+" PRIsVALUE " is out of range for shape %+" PRIsVALUE, number,
              narray_ruby_shape(array));
   }
-  const int64_t* extents = narray_extents(array);
+  const int64_t* extents = array->extents;
   for (int32_t axis = array->rank - 1; axis > 0; --axis) {
     subscript->slices[axis] = (skr_slice){SKR_SLICE_INDEX, position % extents[axis], 1, 1};
     position /= extents[axis];
@@ -160,8 +172,8 @@ void parse_subscript(const NArray* array, int argc, const VALUE* argv, Subscript
       }
       continue;
     }
-    if (RB_TYPE_P(argument, T_ARRAY) && is_evenly_stepped(argument, narray_extents(array)[axis],
-                                                          &subscript->slices[subscript->count])) {
+    if (RB_TYPE_P(argument, T_ARRAY) &&
+        is_evenly_stepped(argument, array->extents[axis], &subscript->slices[subscript->count])) {
       ++subscript->count;
       ++axis;
       continue;
@@ -182,7 +194,7 @@ void parse_subscript(const NArray* array, int argc, const VALUE* argv, Subscript
 int64_t element_position(const NArray* array, const Subscript* subscript) {
   int64_t position = 0;
   for (int32_t axis = 0; axis < array->rank; ++axis) {
-    position = position * narray_extents(array)[axis] + subscript->slices[axis].start;
+    position = position * array->extents[axis] + subscript->slices[axis].start;
   }
   return position;
 }

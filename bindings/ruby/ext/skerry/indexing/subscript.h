@@ -30,7 +30,7 @@ static inline int64_t plain_position(const NArray* array, int argc, const VALUE*
   if (argc != 1 && (argc != array->rank || argc == 0)) {
     return -1;
   }
-  const int64_t* extents = argc == 1 ? &array->count : narray_extents(array);
+  const int64_t* extents = argc == 1 ? &array->count : array->extents;
   int64_t position = 0;
   for (int i = 0; i < argc; ++i) {
     const int64_t index = FIXNUM_P(argv[i]) ? FIX2LONG(argv[i]) : extents[i];

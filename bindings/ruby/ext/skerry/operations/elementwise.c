@@ -5,6 +5,7 @@
 #include "arrays/views.h"
 #include "base/errors.h"
 #include "conversion/creation.h"
+#include "conversion/foreign.h"
 #include "conversion/promotion.h"
 #include "operations/reduction.h"
 
@@ -70,7 +71,7 @@ static int64_t result_bytes(const DType* dtype, int count, const NArray* const* 
     int64_t extent = -1;
     for (int i = 0; i < count; ++i) {
       if (arrays[i]->rank >= back && (extent == -1 || extent == 1)) {
-        extent = narray_extents(arrays[i])[arrays[i]->rank - back];
+        extent = arrays[i]->extents[arrays[i]->rank - back];
       }
     }
     if (extent == -1) {
@@ -167,6 +168,11 @@ static VALUE compute_binary(const Operation* call) {
 }
 
 static VALUE binary_method(VALUE self, VALUE other) {
+  other = adopted(other);
+  if (may_be_foreign(other) && holds_objects(other)) {
+    const VALUE objects = rb_funcall(rb_obj_class(other), rb_intern("cast"), 1, self);
+    return rb_funcall(objects, rb_frame_this_func(), 1, other);
+  }
   return deliver((Operation){compute_binary, rb_frame_this_func(), 2, (VALUE[]){self, other}});
 }
 

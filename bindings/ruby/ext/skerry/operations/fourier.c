@@ -18,7 +18,7 @@ static skr_status make_transform(const void* context, skr_array* result) {
 static Cost transform_cost(NArray* array, const skr_fft_options* options) {
   double bytes = (double)array->count * (double)complex_type_of(array->dtype)->bytes;
   for (int32_t i = 0; options->lengths != NULL && i < options->axis_count; ++i) {
-    bytes *= (double)options->lengths[i] / (double)narray_extents(array)[options->axes[i]];
+    bytes *= (double)options->lengths[i] / (double)array->extents[options->axes[i]];
   }
   const Cost result = {.bytes = bytes > 0 && bytes < 0x1p62 ? (int64_t)bytes : 0};
   return cost_of_both(evaluation_cost(array), result);

@@ -14,6 +14,7 @@ typedef struct Problem {
   int32_t form; /* the call's own choice: a structure, a transposition or a form of result */
   bool unit_diagonal;
   double cutoff;
+  int64_t first, count; /* of the eigenvalues, or a count of -1 for all */
   bool unwanted[MOST_RESULTS];
 } Problem;
 
@@ -24,7 +25,7 @@ static VALUE work_out(int count, Maker maker, Problem problem, VALUE a, VALUE b)
   problem.b = optional_operand(&b, &cost);
   const NArray* matrix = narray_of(a);
   if (matrix->rank >= 2) {
-    const int64_t* sides = narray_extents(matrix) + matrix->rank - 2;
+    const int64_t* sides = matrix->extents + matrix->rank - 2;
     const double elements = (double)matrix->count + (NIL_P(b) ? 0 : (double)narray_of(b)->count);
     cost.slow |= elements * (double)(sides[0] > sides[1] ? sides[0] : sides[1]) > SLOW_PRODUCTS;
   }
@@ -159,13 +160,19 @@ static VALUE native_svd(VALUE native, VALUE a, VALUE complete, VALUE vectors) {
 
 static skr_status make_eigh(const void* context, skr_array* results) {
   const Problem* problem = context;
-  return skr_eigh(problem->a, problem->b, problem->triangle, &results[0],
-                  if_wanted(problem, results, 1));
+  skr_array* vectors = if_wanted(problem, results, 1);
+  return problem->count < 0 ? skr_eigh(problem->a, problem->b, problem->triangle, results, vectors)
+                            : skr_eigh_part(problem->a, problem->b, problem->triangle,
+                                            problem->first, problem->count, results, vectors);
 }
 
-static VALUE native_eigh(VALUE native, VALUE a, VALUE b, VALUE lower, VALUE vectors) {
+static VALUE native_eigh(VALUE native, VALUE a, VALUE b, VALUE lower, VALUE vectors, VALUE first,
+                         VALUE count) {
   (void)native;
-  const Problem problem = {.triangle = triangle_of(lower), .unwanted = {false, !RTEST(vectors)}};
+  const Problem problem = {.triangle = triangle_of(lower),
+                           .first = NUM2LL(first),
+                           .count = NUM2LL(count),
+                           .unwanted = {false, !RTEST(vectors)}};
   return work_out(2, make_eigh, problem, a, b);
 }
 
@@ -250,7 +257,7 @@ void define_linear_algebra(VALUE native) {
   rb_define_singleton_method(native, "lu", native_lu, 2);
   rb_define_singleton_method(native, "qr", native_qr, 3);
   rb_define_singleton_method(native, "svd", native_svd, 3);
-  rb_define_singleton_method(native, "eigh", native_eigh, 4);
+  rb_define_singleton_method(native, "eigh", native_eigh, 6);
   rb_define_singleton_method(native, "eig", native_eig, 3);
   rb_define_singleton_method(native, "lstsq", native_lstsq, 3);
   rb_define_singleton_method(native, "pinv", native_pinv, 2);

@@ -129,7 +129,7 @@ static skr_status make_product(const void* context, skr_array* result) {
 /* A column times a row is far larger than either. */
 static Cost product_cost(NArray* left, NArray* right, const DType* dtype) {
   const double inner =
-      left->count > 0 && left->rank > 0 ? (double)narray_extents(left)[left->rank - 1] : 1;
+      left->count > 0 && left->rank > 0 ? (double)left->extents[left->rank - 1] : 1;
   const double products = (double)left->count * (double)right->count / inner;
   const double bytes = products / inner * (double)dtype->bytes;
   const Cost result = {bytes < 0x1p62 ? (int64_t)bytes : INT64_MAX, products > SLOW_PRODUCTS};

@@ -38,7 +38,7 @@ static VALUE run_resampling(VALUE value, VALUE rules, Maker maker, Resampling* j
   job->image = image->handle;
   double bytes = (double)image->count * (double)dtype_of_class(type)->bytes;
   for (int32_t i = 0; points >= 0 && i < job->axes.rank; ++i) {
-    bytes *= (i == 0 ? points : 1) / (double)narray_extents(image)[job->axes.extents[i]];
+    bytes *= (i == 0 ? points : 1) / (double)image->extents[job->axes.extents[i]];
   }
   const Cost made = {.bytes = bytes > 0 && bytes < 0x1p62 ? (int64_t)bytes : 0};
   const VALUE result = narray_make(type, maker, job, cost_of_both(sliding_cost(image, 64), made));

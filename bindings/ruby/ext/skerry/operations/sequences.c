@@ -11,6 +11,7 @@ typedef struct Rule {
   int64_t offset;
   skr_distribution distribution;
   uint64_t seed, skip;
+  skr_device device;
 } Rule;
 
 /* It allocates nothing yet, but a large one may be what starts the GPU. */
@@ -24,14 +25,23 @@ static VALUE follow(Rule* rule, VALUE type, VALUE extents, Maker maker) {
 static skr_status make_sequence(const void* context, skr_array* result) {
   const Rule* rule = context;
   return skr_array_sequence(rule->dtype, rule->shape.rank, rule->shape.extents, &rule->start,
-                            &rule->step, SKR_DEVICE_DEFAULT, result);
+                            &rule->step, rule->device, result);
 }
 
 static VALUE native_sequence(VALUE native, VALUE type, VALUE shape, VALUE start, VALUE step) {
   (void)native;
   const DType* dtype = dtype_of_class(type);
-  Rule rule = {.start = element_from_ruby(dtype, start), .step = element_from_ruby(dtype, step)};
+  Rule rule = {.start = element_from_ruby(dtype, start),
+               .step = element_from_ruby(dtype, step),
+               .device = SKR_DEVICE_DEFAULT};
   return follow(&rule, type, shape, make_sequence);
+}
+
+/* Each element's own position, as an Int64 array that stays on the CPU. */
+static VALUE native_host_positions(VALUE native, VALUE shape) {
+  (void)native;
+  Rule rule = {.step = {.low = 1}, .device = SKR_DEVICE_CPU};
+  return follow(&rule, dtype_of_code(SKR_I64)->ruby_class, shape, make_sequence);
 }
 
 static skr_status make_linspace(const void* context, skr_array* result) {
@@ -64,9 +74,9 @@ static skr_status make_random(const void* context, skr_array* result) {
                           rule->seed, rule->skip, SKR_DEVICE_DEFAULT, result);
 }
 
-/* The process's one generator, under the GVL: the seed, and how much of its sequence is used. */
-static uint64_t current_seed;
-static uint64_t used;
+/* The process's one generator: the seed, and how much of its sequence is used. */
+static _Atomic uint64_t current_seed;
+static _Atomic uint64_t used;
 
 static VALUE native_seed(VALUE native, VALUE seed) {
   (void)native;
@@ -84,13 +94,13 @@ static VALUE native_random(VALUE native, VALUE type, VALUE shape, VALUE distribu
   Rule rule = {
       .distribution = distribution == ID2SYM(rb_intern("normal")) ? SKR_NORMAL : SKR_UNIFORM,
       .seed = current_seed,
-      .skip = used};
-  used += (uint64_t)count;
+      .skip = atomic_fetch_add(&used, (uint64_t)count)};
   return follow(&rule, type, shape, make_random);
 }
 
 void define_sequences(VALUE native) {
   rb_define_singleton_method(native, "sequence", native_sequence, 4);
+  rb_define_singleton_method(native, "host_positions", native_host_positions, 1);
   rb_define_singleton_method(native, "linspace", native_linspace, 4);
   rb_define_singleton_method(native, "eye", native_eye, 4);
   rb_define_singleton_method(native, "seed", native_seed, 1);

@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "calls/call.h"
+#include "calls/deferred.h"
 
 static skr_status synchronize(void* context) {
   (void)context;
@@ -11,6 +12,7 @@ static skr_status synchronize(void* context) {
 static VALUE skerry_synchronize(VALUE self) {
   (void)self;
   call_library(synchronize, NULL, COST_SLOW);
+  run_deferred();
   return Qnil;
 }
 

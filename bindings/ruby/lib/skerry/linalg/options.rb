@@ -11,10 +11,11 @@ module Skerry
 
       # The form, and whether q is wanted.
       QR_MODES = { "reduce" => [:complete, true], "economic" => [:reduced, true],
-                   "r" => [:complete, false], "raw" => [:raw, true] }.freeze
+                   "r" => [:complete, false], "raw" => [:raw, true] }.each_value(&:freeze).freeze
 
       # Whether the vectors are complete, and whether they are wanted.
-      SVD_JOBS = { "A" => [true, true], "S" => [false, true], "N" => [false, false] }.freeze
+      SVD_JOBS = { "A" => [true, true], "S" => [false, true], "N" => [false, false] }
+                 .each_value(&:freeze).freeze
 
       # The library chooses its own method, so these are only checked.
       SVD_DRIVERS = %w[svd sdd gesvd gesdd turbo].freeze
@@ -49,6 +50,15 @@ module Skerry
           name = STRUCTURES.keys.find { |key| start && key.start_with?(start) }
           name ? STRUCTURES[name] : refuse(:driver, driver, STRUCTURES.keys)
         end
+      end
+
+      # The first index and the count that a Range picks among +extent+, or a count of -1 for nil.
+      def run_of(range, extent)
+        return [0, -1] unless range
+        raise TypeError, "vals_range is a Range, not #{range.inspect}" unless range.is_a?(Range)
+
+        picked = Native.host_positions([extent])[range, false]
+        [picked.empty? ? 0 : picked[0], picked.size]
       end
 
       def order(ord, axis_count)

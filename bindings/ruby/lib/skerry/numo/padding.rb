@@ -18,16 +18,11 @@ module Skerry
 
     module_function
 
-    def install
-      Native.pad_with(self)
-      [NArray, Bit].each { |type| type.singleton_class.prepend(Binary) }
-    end
-
     # Nested Arrays, each as long as the longest at its depth.
     def rectangular(list, type)
       extents = []
-      tree = measure(list, extents, 0, type.const_defined?(:EPSILON) ? Float::NAN : nil)
-      pad(tree, extents)
+      tree = measure(list, extents, 0) { |item| number(item, type) }
+      pad(tree, extents, type.const_defined?(:EPSILON) ? Float::NAN : nil)
     end
 
     # +list+ as an array of +target+'s shape: aligned with its first axes, and cut or padded.
@@ -39,39 +34,42 @@ module Skerry
     end
 
     def resized(source, shape)
-      corner = source[*source.shape.zip(shape).map { |extents| 0...extents.min }, false]
-      corner.pad(shape.zip(corner.shape).map { |wanted, extent| [0, wanted - extent] })
+      corner = source.shape.zip(shape).map { |extents| 0...extents.min }
+      source.class.zeros(shape).tap { |whole| whole[*corner, false].store(source[*corner, false]) }
     end
 
-    # Widens +extents+ to hold +item+, and returns it as plain Arrays and numbers.
-    def measure(item, extents, depth, missing)
+    # Widens +extents+ to hold +item+, and returns it as plain Arrays of what the block makes of the
+    # elements.
+    def measure(item, extents, depth, &)
       item = item.extract if item.is_a?(NArray)
-      return element(item, missing) unless item in Array | NArray
+      return yield(item) unless item in Array | NArray
       raise ArgumentError, "the Array contains itself, or is nested too deep" if depth > DEPTH
 
       items = item.to_a.flat_map { |part| written_out(part) }
       extents[depth] = [extents.fetch(depth, 0), items.size].max
-      items.map { |part| measure(part, extents, depth + 1, missing) }
+      items.map! { |part| measure(part, extents, depth + 1, &) }
     end
 
     def written_out(part)
       (part in Range | Enumerator::ArithmeticSequence) ? NArray.cast(part).to_a : [part]
     end
 
-    def element(item, missing)
-      return missing if item.nil?
-      return item if item in true | false | Numeric
+    def number(item, type)
+      return item if item in nil | true | false | Numeric
 
-      raise TypeError, "an element is of class #{item.class}, not a number, and Skerry " \
-                       "leaves out Numo's RObject"
+      raise TypeError, "an element of a #{type} must be a number, not a #{item.class}"
     end
 
-    def pad(item, extents)
-      return item if extents.empty?
+    # nil stands for +missing+ as an element, and for zeros as a row.
+    def pad(item, extents, missing = nil)
+      return item.nil? ? missing : item if extents.empty?
 
-      items = item.is_a?(Array) ? item : [item]
-      Array.new(extents[0]) { |index| pad(items.fetch(index, 0), extents.drop(1)) }
+      items = item.is_a?(Array) ? item : [item].compact
+      Array.new(extents[0]) { |index| pad(items.fetch(index, 0), extents.drop(1), missing) }
     end
+
+    Native.pad_with(self)
+    [NArray, Bit].each { |type| type.singleton_class.prepend(Binary) }
   end
   private_constant :Padding
 end

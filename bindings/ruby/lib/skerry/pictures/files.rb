@@ -35,48 +35,13 @@ module Skerry
         raise IOError, "its name needs a picture's extension, such as .png, .jpg or .tif" unless
           vips.get_suffixes.include?(extension)
 
-        replace(path, extension) { |draft| image.write_to_file(draft, **options) }
+        Files.replace(path, extension) { |draft| image.write_to_file(draft, **options) }
       end
     end
 
-    # The block writes a draft beside the file that +path+ leads to, which then takes its place.
-    def replace(path, extension)
-      require "tempfile"
-      target = File.realdirpath(path).b
-      mode = mode_for(target)
-      Tempfile.create(["skerry-draft-", extension], File.dirname(target)) do |draft|
-        yield draft.path
-        draft.chmod(mode)
-        draft.fsync
-        File.rename(draft.path, target)
-      end
+    def naming_failures(verb, path, &)
+      Files.naming_failures("#{verb} the picture", path, vips::Error, &)
     end
-
-    # A rename asks only the folder's permission, and would replace a file that is write-protected.
-    def mode_for(target)
-      return 0o666 & ~File.umask unless File.exist?(target)
-      raise IOError, "it isn't a regular file" unless File.file?(target)
-      raise Errno::EACCES unless File.writable?(target)
-
-      File.stat(target).mode
-    end
-
-    def naming_failures(verb, path)
-      failures = [vips::Error, SystemCallError, IOError]
-      begin
-        yield
-      rescue *failures => e
-        raise FileError, "can't #{verb} the picture #{utf8(path)}: #{cause_of(e)}"
-      end
-    end
-
-    def cause_of(error)
-      return SystemCallError.new(error.errno).message if error.is_a?(SystemCallError)
-
-      utf8(error.message).lines.map(&:strip).uniq.join("; ")
-    end
-
-    def utf8(text) = text.dup.force_encoding(Encoding::UTF_8).scrub
   end
   private_constant :Pictures
 end

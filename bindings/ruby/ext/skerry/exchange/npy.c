@@ -1,4 +1,4 @@
-#include "conversion/npy.h"
+#include "exchange/npy.h"
 
 #include "arrays/results.h"
 #include "base/errors.h"
