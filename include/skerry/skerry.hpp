@@ -20,11 +20,14 @@
 #include "skerry/cpp/module.hpp"
 #include "skerry/cpp/morphology.hpp"
 #include "skerry/cpp/ops.hpp"
+#include "skerry/cpp/print.hpp"
 #include "skerry/cpp/promotion.hpp"
 #include "skerry/cpp/reduce.hpp"
 #include "skerry/cpp/regions.hpp"
 #include "skerry/cpp/resample.hpp"
 #include "skerry/cpp/select.hpp"
+#include "skerry/cpp/shape.hpp"
 #include "skerry/cpp/statistics.hpp"
+#include "skerry/cpp/subarray.hpp"
 
 #endif

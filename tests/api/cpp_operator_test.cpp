@@ -117,14 +117,14 @@ TEST(CppFunctions, EachIsTheOperationOfItsName) {
   {                 \
     #name, name     \
   }
-  const std::pair<std::string, Array (*)(const Array&)> unary[] = {
+  const std::pair<std::string, Computed (*)(const Array&)> unary[] = {
       NAMED(abs),   NAMED(square), NAMED(sign),  NAMED(floor), NAMED(ceil),     NAMED(trunc),
       NAMED(round), NAMED(rint),   NAMED(isnan), NAMED(isinf), NAMED(isfinite), NAMED(signbit),
       NAMED(sqrt),  NAMED(cbrt),   NAMED(exp),   NAMED(exp2),  NAMED(exp10),    NAMED(expm1),
       NAMED(log),   NAMED(log2),   NAMED(log10), NAMED(log1p), NAMED(sin),      NAMED(cos),
       NAMED(tan),   NAMED(asin),   NAMED(acos),  NAMED(atan),  NAMED(sinh),     NAMED(cosh),
       NAMED(tanh),  NAMED(asinh),  NAMED(acosh), NAMED(atanh), NAMED(erf),      NAMED(erfc)};
-  const std::pair<std::string, Array (*)(const Operand&, const Operand&)> binary[] = {
+  const std::pair<std::string, Computed (*)(const Operand&, const Operand&)> binary[] = {
       NAMED(pow),  NAMED(minimum),  NAMED(maximum), NAMED(fmin),
       NAMED(fmax), NAMED(copysign), NAMED(hypot),   NAMED(atan2)};
 #undef NAMED

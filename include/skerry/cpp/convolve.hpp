@@ -92,72 +92,73 @@ Array filter(Function function, const Array& image, const FilterOptions& options
 }  // namespace detail
 
 /// `axes` has one for each of the mask's, or is empty for the image's last.
-inline Array correlate(const Array& image, const Array& mask, const ConvolveOptions& options = {},
-                       const std::vector<std::int64_t>& axes = {}) {
+inline Computed correlate(const Array& image, const Array& mask,
+                          const ConvolveOptions& options = {},
+                          const std::vector<std::int64_t>& axes = {}) {
   return detail::slide_along(skr_correlate, image, mask, axes, options);
 }
 
-inline Array convolve(const Array& image, const Array& mask, const ConvolveOptions& options = {},
-                      const std::vector<std::int64_t>& axes = {}) {
+inline Computed convolve(const Array& image, const Array& mask, const ConvolveOptions& options = {},
+                         const std::vector<std::int64_t>& axes = {}) {
   return detail::slide_along(skr_convolve, image, mask, axes, options);
 }
 
-inline Array correlate2d(const Array& image, const Array& mask,
-                         const ConvolveOptions& options = {}) {
+inline Computed correlate2d(const Array& image, const Array& mask,
+                            const ConvolveOptions& options = {}) {
   return detail::slide(skr_correlate2d, options, image, mask);
 }
 
-inline Array convolve2d(const Array& image, const Array& mask,
-                        const ConvolveOptions& options = {}) {
+inline Computed convolve2d(const Array& image, const Array& mask,
+                           const ConvolveOptions& options = {}) {
   return detail::slide(skr_convolve2d, options, image, mask);
 }
 
-inline Array correlate2d_separable(const Array& image, const Array& column, const Array& row,
-                                   const ConvolveOptions& options = {}) {
+inline Computed correlate2d_separable(const Array& image, const Array& column, const Array& row,
+                                      const ConvolveOptions& options = {}) {
   return detail::slide(skr_correlate2d_separable, options, image, column, row);
 }
 
-inline Array convolve2d_separable(const Array& image, const Array& column, const Array& row,
-                                  const ConvolveOptions& options = {}) {
+inline Computed convolve2d_separable(const Array& image, const Array& column, const Array& row,
+                                     const ConvolveOptions& options = {}) {
   return detail::slide(skr_convolve2d_separable, options, image, column, row);
 }
 
 /// A radius of -1 means 4 * sigma, rounded.
-inline Array gaussian_filter(const Array& image, double sigma, std::int64_t radius = -1,
-                             Boundary boundary = Boundary::symmetric, double fill = 0) {
+inline Computed gaussian_filter(const Array& image, double sigma, std::int64_t radius = -1,
+                                Boundary boundary = Boundary::symmetric, double fill = 0) {
   return detail::array_of(skr_gaussian_filter, image.handle(), sigma, radius,
                           static_cast<skr_boundary>(boundary), fill);
 }
 
-inline Array box_filter(const Array& image, std::int64_t rows, std::int64_t columns,
-                        Boundary boundary = Boundary::symmetric, double fill = 0) {
+inline Computed box_filter(const Array& image, std::int64_t rows, std::int64_t columns,
+                           Boundary boundary = Boundary::symmetric, double fill = 0) {
   return detail::array_of(skr_box_filter, image.handle(), rows, columns,
                           static_cast<skr_boundary>(boundary), fill);
 }
 
-inline Array sobel_filter(const Array& image, std::int64_t axis,
-                          Boundary boundary = Boundary::symmetric, double fill = 0) {
+inline Computed sobel_filter(const Array& image, std::int64_t axis,
+                             Boundary boundary = Boundary::symmetric, double fill = 0) {
   return detail::array_of(skr_sobel_filter, image.handle(), axis,
                           static_cast<skr_boundary>(boundary), fill);
 }
 
 /// Each list has one value for all the axes, or one for each.
-inline Array gaussian_filter_axes(const Array& image, const std::vector<double>& sigmas,
-                                  const FilterOptions& options,
-                                  const std::vector<std::int64_t>& radii = {-1}) {
+inline Computed gaussian_filter_axes(const Array& image, const std::vector<double>& sigmas,
+                                     const FilterOptions& options,
+                                     const std::vector<std::int64_t>& radii = {-1}) {
   return detail::filter(skr_gaussian_filter_axes, image, options,
                         detail::per_axis(sigmas, options).data(),
                         detail::per_axis(radii, options).data());
 }
 
-inline Array box_filter_axes(const Array& image, const std::vector<std::int64_t>& sides,
-                             const FilterOptions& options) {
+inline Computed box_filter_axes(const Array& image, const std::vector<std::int64_t>& sides,
+                                const FilterOptions& options) {
   return detail::filter(skr_box_filter_axes, image, options,
                         detail::per_axis(sides, options).data());
 }
 
-inline Array sobel_filter_axes(const Array& image, std::int64_t axis,
-                               const FilterOptions& options) {
+inline Computed sobel_filter_axes(const Array& image, std::int64_t axis,
+                                  const FilterOptions& options) {
   return detail::filter(skr_sobel_filter_axes, image, options, axis);
 }
 

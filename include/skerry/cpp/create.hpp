@@ -3,10 +3,13 @@
 #define SKERRY_CPP_CREATE_HPP
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
+#include "skerry/cpp/exchange.hpp"
 #include "skerry/cpp/promotion.hpp"
 #include "skerry/create.h"
 
@@ -31,6 +34,17 @@ auto with_data(const std::vector<T>& values, const Use& use) {
   }
 }
 
+/// Only a type with `data()` and `size()` has one, such as std::span or std::array.
+template <class Range>
+using ElementOf = std::remove_pointer_t<decltype(void(std::declval<Range&>().size()),
+                                                 std::declval<Range&>().data())>;
+
+/// A container passes its own const on to its elements, and a span doesn't.
+template <class Range>
+inline constexpr bool owns_elements =
+    !std::is_trivially_copyable_v<Range> ||
+    !std::is_same_v<ElementOf<std::remove_const_t<Range>>, ElementOf<const Range>>;
+
 inline Array random(skr_distribution distribution, const Shape& shape, DType type,
                     std::uint64_t seed, std::uint64_t skip, Device device) {
   return array_of(skr_array_random, distribution, static_cast<skr_dtype>(type), count_of(shape),
@@ -54,18 +68,43 @@ Array upload(const std::vector<T>& values, Device device = Device::automatic) {
   });
 }
 
-/// An array over your memory on `device`. No strides means row-major.
+template <class T>
+Array upload(std::initializer_list<T> values, Device device = Device::automatic) {
+  return upload(values.begin(), {static_cast<std::int64_t>(values.size())}, device);
+}
+
+template <class Range, class = detail::ElementOf<const Range>>
+Array upload(const Range& values, Device device = Device::automatic) {
+  return upload(values.data(), {static_cast<std::int64_t>(values.size())}, device);
+}
+
+/// An array over your memory on `device`, which is read-only if T is const. No strides means
+/// row-major.
 template <class T>
 Array wrap(T* data, const Shape& shape, Device device,
            const std::vector<std::int64_t>& strides = {}) {
-  static_assert(!std::is_const_v<T>, "a wrapped array can be written to");
   if (!strides.empty() && strides.size() != shape.size()) {
     throw Error(SKR_ERROR_SHAPE, std::to_string(strides.size()) +
                                      " strides don't fit a shape of rank " +
                                      std::to_string(shape.size()));
   }
-  return detail::create(skr_array_wrap, dtype_of<T>, shape, device,
-                        strides.empty() ? nullptr : strides.data(), data);
+  Array array = detail::create(skr_array_wrap, dtype_of<T>, shape, device,
+                               strides.empty() ? nullptr : strides.data(),
+                               const_cast<std::remove_const_t<T>*>(data));
+  if constexpr (std::is_const_v<T>) {
+    return from_dlpack(to_dlpack(array, false));  // A tensor is the ABI's way to forbid writes.
+  } else {
+    return array;
+  }
+}
+
+/// The same of rank 1, over a span or a container.
+template <class Range, class = detail::ElementOf<Range>>
+Array wrap(Range&& values, Device device = Device::cpu) {
+  static_assert(
+      std::is_lvalue_reference_v<Range> || !detail::owns_elements<std::remove_reference_t<Range>>,
+      "the array would outlive this temporary's elements: use upload");
+  return wrap(values.data(), {static_cast<std::int64_t>(values.size())}, device);
 }
 
 template <class T>
@@ -107,7 +146,7 @@ inline Array random_normal(const Shape& shape, DType type, std::uint64_t seed,
   return detail::random(SKR_NORMAL, shape, type, seed, skip, device);
 }
 
-inline Array concatenate(const std::vector<Array>& arrays, std::int64_t axis = 0) {
+inline Computed concatenate(const std::vector<Array>& arrays, std::int64_t axis = 0) {
   std::vector<skr_array> handles;
   handles.reserve(arrays.size());
   DType type = DType::boolean;

@@ -35,6 +35,14 @@ constexpr bool is_unsigned(DType type) { return type >= DType::u8 && type <= DTy
 
 constexpr bool is_complex(DType type) { return type == DType::cf32 || type == DType::cf64; }
 
+/// In the order bool, integer, float, complex.
+constexpr int kind_of(DType type) {
+  if (is_complex(type)) {
+    return 3;
+  }
+  return is_float(type) ? 2 : (type == DType::boolean ? 0 : 1);
+}
+
 /// The type of a complex one's parts. Any other is given back.
 constexpr DType real_type(DType type) {
   return is_complex(type) ? (type == DType::cf32 ? DType::f32 : DType::f64) : type;

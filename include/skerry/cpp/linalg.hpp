@@ -54,30 +54,30 @@ enum class LuForm : skr_lu_form {
 /// Whether Q, U and V^H have only as many columns or rows as they need, or are square.
 enum class Basis : std::int32_t { reduced = SKR_QR_REDUCED, complete = SKR_QR_COMPLETE };
 
-inline Array solve(const Array& a, const Array& b, Structure structure = Structure::general,
-                   Triangle triangle = Triangle::lower) {
+inline Computed solve(const Array& a, const Array& b, Structure structure = Structure::general,
+                      Triangle triangle = Triangle::lower) {
   const skr_solve_options options{sizeof options, static_cast<skr_structure>(structure),
                                   static_cast<skr_triangle>(triangle)};
   return detail::array_of(skr_solve, a.handle(), b.handle(), &options);
 }
 
-inline Array inv(const Array& a, Structure structure = Structure::general,
-                 Triangle triangle = Triangle::lower) {
+inline Computed inv(const Array& a, Structure structure = Structure::general,
+                    Triangle triangle = Triangle::lower) {
   const skr_solve_options options{sizeof options, static_cast<skr_structure>(structure),
                                   static_cast<skr_triangle>(triangle)};
   return detail::array_of(skr_inv, a.handle(), &options);
 }
 
-inline Array solve_triangular(const Array& a, const Array& b, Triangle triangle,
-                              Transposition transposition = Transposition::none,
-                              Diagonal diagonal = Diagonal::stored) {
+inline Computed solve_triangular(const Array& a, const Array& b, Triangle triangle,
+                                 Transposition transposition = Transposition::none,
+                                 Diagonal diagonal = Diagonal::stored) {
   const skr_triangular_options options{sizeof options, static_cast<skr_triangle>(triangle),
                                        static_cast<skr_transposition>(transposition),
                                        diagonal == Diagonal::unit ? 1 : 0};
   return detail::array_of(skr_solve_triangular, a.handle(), b.handle(), &options);
 }
 
-inline Array det(const Array& a) { return detail::array_of(skr_det, a.handle()); }
+inline Computed det(const Array& a) { return detail::array_of(skr_det, a.handle()); }
 
 struct LogDeterminant {
   Array sign;
@@ -90,11 +90,12 @@ inline LogDeterminant slogdet(const Array& a) {
   return {found.next(), found.next()};
 }
 
-inline Array cholesky(const Array& a, Triangle triangle = Triangle::lower) {
+inline Computed cholesky(const Array& a, Triangle triangle = Triangle::lower) {
   return detail::array_of(skr_cholesky, a.handle(), static_cast<skr_triangle>(triangle));
 }
 
-inline Array cho_solve(const Array& factor, const Array& b, Triangle triangle = Triangle::lower) {
+inline Computed cho_solve(const Array& factor, const Array& b,
+                          Triangle triangle = Triangle::lower) {
   return detail::array_of(skr_cho_solve, factor.handle(), b.handle(),
                           static_cast<skr_triangle>(triangle));
 }
@@ -123,7 +124,7 @@ inline Qr qr(const Array& a, Basis basis = Basis::reduced) {
 }
 
 /// Only R, which takes half the work.
-inline Array qr_r(const Array& a) {
+inline Computed qr_r(const Array& a) {
   return detail::array_of(skr_qr, a.handle(), SKR_QR_REDUCED, nullptr);
 }
 
@@ -139,7 +140,7 @@ inline Svd svd(const Array& a, Basis basis = Basis::reduced) {
   return {found.next(), found.next(), found.next()};
 }
 
-inline Array svdvals(const Array& a) {
+inline Computed svdvals(const Array& a) {
   detail::Outputs<1> found;
   check(skr_svd(a.handle(), 0, nullptr, found[0], nullptr));
   return found.next();
@@ -166,7 +167,7 @@ inline Eigensystem eigh_part(const Array& a, std::int64_t first, std::int64_t co
   return {found.next(), found.next()};
 }
 
-inline Array eigvalsh(const Array& a, Triangle triangle = Triangle::lower, const Array& b = {}) {
+inline Computed eigvalsh(const Array& a, Triangle triangle = Triangle::lower, const Array& b = {}) {
   detail::Outputs<1> found;
   check(skr_eigh(a.handle(), b.handle(), static_cast<skr_triangle>(triangle), found[0], nullptr));
   return found.next();
@@ -191,7 +192,7 @@ inline TwoSidedEigensystem eig_both(const Array& a) {
   return {found.next(), found.next(), found.next()};
 }
 
-inline Array eigvals(const Array& a) {
+inline Computed eigvals(const Array& a) {
   detail::Outputs<1> found;
   check(skr_eig(a.handle(), found[0], nullptr, nullptr));
   return found.next();
@@ -210,30 +211,30 @@ inline Fit lstsq(const Array& a, const Array& b, double rcond = -1) {
   return {found.next(), found.next(), found.next(), found.next()};
 }
 
-inline Array pinv(const Array& a, double rcond = -1) {
+inline Computed pinv(const Array& a, double rcond = -1) {
   return detail::array_of(skr_pinv, a.handle(), rcond);
 }
 
-inline Array matrix_rank(const Array& a, double tolerance = -1) {
+inline Computed matrix_rank(const Array& a, double tolerance = -1) {
   return detail::array_of(skr_matrix_rank, a.handle(), tolerance);
 }
 
 /// The root of the sum of squares.
-inline Array norm(const Array& x, const Axes& axes = {}) {
+inline Computed norm(const Array& x, const Axes& axes = {}) {
   const auto options = detail::options_for<skr_norm_options>(axes);
   return detail::array_of(skr_norm, x.handle(), &options);
 }
 
 /// Of vectors along one axis, or of matrices along two. It has a name of its own, since an order
 /// and an axis are both numbers.
-inline Array p_norm(const Array& x, double order, const Axes& axes = {}) {
+inline Computed p_norm(const Array& x, double order, const Axes& axes = {}) {
   auto options = detail::options_for<skr_norm_options>(axes);
   options.kind = SKR_NORM_ORDER;
   options.order = order;
   return detail::array_of(skr_norm, x.handle(), &options);
 }
 
-inline Array nuclear_norm(const Array& x, const Axes& axes = {-2, -1}) {
+inline Computed nuclear_norm(const Array& x, const Axes& axes = {-2, -1}) {
   auto options = detail::options_for<skr_norm_options>(axes);
   options.kind = SKR_NORM_NUCLEAR;
   return detail::array_of(skr_norm, x.handle(), &options);

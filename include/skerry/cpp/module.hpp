@@ -65,7 +65,7 @@ class Kernel {
 
   template <class T>
   skr_argument argument([[maybe_unused]] std::size_t index, const T& value) const {
-    if constexpr (std::is_same_v<T, Array>) {
+    if constexpr (std::is_base_of_v<Array, T>) {
       return {SKR_ARGUMENT_ARRAY, value.handle(), nullptr, 0};
     } else if constexpr (std::is_same_v<T, ReadOnly>) {
       return {SKR_ARGUMENT_CONST_ARRAY, value.array.handle(), nullptr, 0};
@@ -236,8 +236,8 @@ class Module {
 
 /// An elementwise function from one CUDA C++ expression. Operands keep their own types:
 /// `apply_custom("x, slope", "x > 0 ? x : slope * x", {x, 0.1f}, DType::f32)`.
-inline Array apply_custom(const std::string& parameters, const std::string& expression,
-                          std::initializer_list<Operand> operands, DType type) {
+inline Computed apply_custom(const std::string& parameters, const std::string& expression,
+                             std::initializer_list<Operand> operands, DType type) {
   const std::vector<skr_array> handles = detail::Operands::handles(operands);
   return detail::array_of(skr_apply_custom, parameters.c_str(), expression.c_str(),
                           detail::count_of(handles), handles.data(), static_cast<skr_dtype>(type));

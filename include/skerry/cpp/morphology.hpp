@@ -30,7 +30,7 @@ class Footprint {
   /// Calls `use` with the C struct. With no `axes`, they are the image's last: as many as this has,
   /// or else two.
   template <class Use>
-  Array over(const Array& image, const std::vector<std::int64_t>& axes, const Use& use) const {
+  Computed over(const Array& image, const std::vector<std::int64_t>& axes, const Use& use) const {
     const std::size_t usual = std::clamp<std::size_t>(image.shape().size(), 1, 2);
     const std::size_t count = axes.empty() ? rank_.value_or(usual) : axes.size();
     if (rank_.value_or(count) != count) {
@@ -82,48 +82,48 @@ inline Array morph(skr_morphology operation, const Array& image, const Footprint
 
 }  // namespace detail
 
-inline Array percentile_filter(const Array& image, double percent, const Footprint& footprint,
-                               const RankFilterOptions& options = {}) {
+inline Computed percentile_filter(const Array& image, double percent, const Footprint& footprint,
+                                  const RankFilterOptions& options = {}) {
   return detail::pick(image, footprint, options, Boundary::symmetric, [&](auto... rest) {
     return skr_percentile_filter(image.handle(), percent, rest...);
   });
 }
 
-inline Array median_filter(const Array& image, const Footprint& footprint,
-                           const RankFilterOptions& options = {}) {
+inline Computed median_filter(const Array& image, const Footprint& footprint,
+                              const RankFilterOptions& options = {}) {
   return detail::pick(image, footprint, options, Boundary::symmetric,
                       [&](auto... rest) { return skr_median_filter(image.handle(), rest...); });
 }
 
-inline Array minimum_filter(const Array& image, const Footprint& footprint,
-                            const RankFilterOptions& options = {}) {
+inline Computed minimum_filter(const Array& image, const Footprint& footprint,
+                               const RankFilterOptions& options = {}) {
   return detail::pick(image, footprint, options, Boundary::symmetric,
                       [&](auto... rest) { return skr_minimum_filter(image.handle(), rest...); });
 }
 
-inline Array maximum_filter(const Array& image, const Footprint& footprint,
-                            const RankFilterOptions& options = {}) {
+inline Computed maximum_filter(const Array& image, const Footprint& footprint,
+                               const RankFilterOptions& options = {}) {
   return detail::pick(image, footprint, options, Boundary::symmetric,
                       [&](auto... rest) { return skr_maximum_filter(image.handle(), rest...); });
 }
 
-inline Array erode(const Array& image, const Footprint& footprint = {}, std::int64_t iterations = 1,
-                   const RankFilterOptions& options = {}) {
+inline Computed erode(const Array& image, const Footprint& footprint = {},
+                      std::int64_t iterations = 1, const RankFilterOptions& options = {}) {
   return detail::morph(SKR_MORPHOLOGY_ERODE, image, footprint, iterations, options);
 }
 
-inline Array dilate(const Array& image, const Footprint& footprint = {},
-                    std::int64_t iterations = 1, const RankFilterOptions& options = {}) {
+inline Computed dilate(const Array& image, const Footprint& footprint = {},
+                       std::int64_t iterations = 1, const RankFilterOptions& options = {}) {
   return detail::morph(SKR_MORPHOLOGY_DILATE, image, footprint, iterations, options);
 }
 
-inline Array opening(const Array& image, const Footprint& footprint = {},
-                     std::int64_t iterations = 1, const RankFilterOptions& options = {}) {
+inline Computed opening(const Array& image, const Footprint& footprint = {},
+                        std::int64_t iterations = 1, const RankFilterOptions& options = {}) {
   return detail::morph(SKR_MORPHOLOGY_OPENING, image, footprint, iterations, options);
 }
 
-inline Array closing(const Array& image, const Footprint& footprint = {},
-                     std::int64_t iterations = 1, const RankFilterOptions& options = {}) {
+inline Computed closing(const Array& image, const Footprint& footprint = {},
+                        std::int64_t iterations = 1, const RankFilterOptions& options = {}) {
   return detail::morph(SKR_MORPHOLOGY_CLOSING, image, footprint, iterations, options);
 }
 

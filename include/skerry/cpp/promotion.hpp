@@ -23,12 +23,6 @@
 namespace skerry {
 namespace detail {
 
-constexpr int kind_of(DType type) {
-  if (is_complex(type)) {
-    return 3;
-  }
-  return is_float(type) ? 2 : (type == DType::boolean ? 0 : 1);
-}
 constexpr DType float_type(DType type) { return kind_of(type) >= 2 ? type : DType::f64; }
 
 struct Operands;

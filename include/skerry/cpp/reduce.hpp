@@ -56,8 +56,8 @@ Options detail::options_for(const Axes& axes) {
 }
 
 /// Any reduction, in a type that you choose.
-inline Array reduce(skr_reduction reduction, const Array& x, DType type, const Axes& axes = {},
-                    double correction = 0) {
+inline Computed reduce(skr_reduction reduction, const Array& x, DType type, const Axes& axes = {},
+                       double correction = 0) {
   auto options = detail::options_for<skr_reduce_options>(axes);
   options.correction = correction;
   return detail::array_of(skr_reduce, reduction, x.handle(), static_cast<skr_dtype>(type),
@@ -65,7 +65,7 @@ inline Array reduce(skr_reduction reduction, const Array& x, DType type, const A
 }
 
 /// A running sum, product or extreme, in a type that you choose.
-inline Array cumulate(skr_reduction reduction, const Array& x, DType type, std::int64_t axis) {
+inline Computed cumulate(skr_reduction reduction, const Array& x, DType type, std::int64_t axis) {
   return detail::array_of(skr_cumulate, reduction, x.handle(), axis, static_cast<skr_dtype>(type));
 }
 
@@ -78,88 +78,88 @@ constexpr DType total_type(DType type) {
 }  // namespace detail
 
 // Totals are u64 for unsigned integers, and i64 for signed ones and bools.
-inline Array sum(const Array& x, const Axes& axes = {}) {
+inline Computed sum(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_SUM, x, detail::total_type(x.dtype()), axes);
 }
-inline Array product(const Array& x, const Axes& axes = {}) {
+inline Computed product(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_PRODUCT, x, detail::total_type(x.dtype()), axes);
 }
-inline Array cumulative_sum(const Array& x, std::int64_t axis) {
+inline Computed cumulative_sum(const Array& x, std::int64_t axis) {
   return cumulate(SKR_REDUCE_SUM, x, detail::total_type(x.dtype()), axis);
 }
-inline Array cumulative_product(const Array& x, std::int64_t axis) {
+inline Computed cumulative_product(const Array& x, std::int64_t axis) {
   return cumulate(SKR_REDUCE_PRODUCT, x, detail::total_type(x.dtype()), axis);
 }
 
 // These are NaN from the first NaN on.
-inline Array cumulative_min(const Array& x, std::int64_t axis) {
+inline Computed cumulative_min(const Array& x, std::int64_t axis) {
   return cumulate(SKR_REDUCE_MIN, x, x.dtype(), axis);
 }
-inline Array cumulative_max(const Array& x, std::int64_t axis) {
+inline Computed cumulative_max(const Array& x, std::int64_t axis) {
   return cumulate(SKR_REDUCE_MAX, x, x.dtype(), axis);
 }
 
 /// Each element less the one before it, taken `order` times.
-inline Array diff(const Array& x, std::int64_t order = 1, std::int64_t axis = -1) {
+inline Computed diff(const Array& x, std::int64_t order = 1, std::int64_t axis = -1) {
   return detail::array_of(skr_diff, x.handle(), order, axis, static_cast<skr_dtype>(x.dtype()));
 }
 
-inline Array mean(const Array& x, const Axes& axes = {}) {
+inline Computed mean(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_MEAN, x, detail::float_type(x.dtype()), axes);
 }
 
 // The divisor is the count less `correction`.
-inline Array variance(const Array& x, const Axes& axes = {}, double correction = 0) {
+inline Computed variance(const Array& x, const Axes& axes = {}, double correction = 0) {
   return reduce(SKR_REDUCE_VARIANCE, x, detail::float_type(x.dtype()), axes, correction);
 }
-inline Array stddev(const Array& x, const Axes& axes = {}, double correction = 0) {
+inline Computed stddev(const Array& x, const Axes& axes = {}, double correction = 0) {
   return reduce(SKR_REDUCE_STDDEV, x, detail::float_type(x.dtype()), axes, correction);
 }
 
 // Not `min` and `max`, since `max(x, 0)` would read as elementwise. The nan forms skip NaN.
-inline Array amin(const Array& x, const Axes& axes = {}) {
+inline Computed amin(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_MIN, x, x.dtype(), axes);
 }
-inline Array amax(const Array& x, const Axes& axes = {}) {
+inline Computed amax(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_MAX, x, x.dtype(), axes);
 }
-inline Array nanmin(const Array& x, const Axes& axes = {}) {
+inline Computed nanmin(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_FMIN, x, x.dtype(), axes);
 }
-inline Array nanmax(const Array& x, const Axes& axes = {}) {
+inline Computed nanmax(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_FMAX, x, x.dtype(), axes);
 }
-inline Array argmin(const Array& x, const Axes& axes = {}) {
+inline Computed argmin(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_ARGMIN, x, x.dtype(), axes);
 }
-inline Array argmax(const Array& x, const Axes& axes = {}) {
+inline Computed argmax(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_ARGMAX, x, x.dtype(), axes);
 }
-inline Array nanargmin(const Array& x, const Axes& axes = {}) {
+inline Computed nanargmin(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_ARGFMIN, x, x.dtype(), axes);
 }
-inline Array nanargmax(const Array& x, const Axes& axes = {}) {
+inline Computed nanargmax(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_ARGFMAX, x, x.dtype(), axes);
 }
 
-inline Array any(const Array& x, const Axes& axes = {}) {
+inline Computed any(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_ANY, x, x.dtype(), axes);
 }
-inline Array all(const Array& x, const Axes& axes = {}) {
+inline Computed all(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_ALL, x, x.dtype(), axes);
 }
-inline Array count_nonzero(const Array& x, const Axes& axes = {}) {
+inline Computed count_nonzero(const Array& x, const Axes& axes = {}) {
   return reduce(SKR_REDUCE_COUNT, x, x.dtype(), axes);
 }
 
-[[nodiscard]] inline Array sort(const Array& x, std::int64_t axis = -1) {
+[[nodiscard]] inline Computed sort(const Array& x, std::int64_t axis = -1) {
   return detail::array_of(skr_sort, x.handle(), axis);
 }
-inline Array argsort(const Array& x, std::int64_t axis = -1) {
+inline Computed argsort(const Array& x, std::int64_t axis = -1) {
   return detail::array_of(skr_sort_indices, x.handle(), axis);
 }
 
-inline Array matmul(const Array& left, const Array& right) {
+inline Computed matmul(const Array& left, const Array& right) {
   return detail::array_of(skr_matmul, left.handle(), right.handle(),
                           static_cast<skr_dtype>(promote(left.dtype(), right.dtype())));
 }

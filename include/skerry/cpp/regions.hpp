@@ -15,17 +15,19 @@ struct Regions {
   Array labels;
   std::int64_t count = SKR_ALL_LABELS;
 
-  Array area() const { return measure(SKR_MEASURE_AREA); }
-  Array sum(const Array& values) const { return measure(SKR_MEASURE_SUM, values); }
-  Array mean(const Array& values) const { return measure(SKR_MEASURE_MEAN, values); }
-  Array min(const Array& values) const { return measure(SKR_MEASURE_MIN, values); }
-  Array max(const Array& values) const { return measure(SKR_MEASURE_MAX, values); }
+  Computed area() const { return measure(SKR_MEASURE_AREA); }
+  Computed sum(const Array& values) const { return measure(SKR_MEASURE_SUM, values); }
+  Computed mean(const Array& values) const { return measure(SKR_MEASURE_MEAN, values); }
+  Computed min(const Array& values) const { return measure(SKR_MEASURE_MIN, values); }
+  Computed max(const Array& values) const { return measure(SKR_MEASURE_MAX, values); }
   /// Of shape [count, rank].
-  Array centroid(const Array& weights = {}) const { return measure(SKR_MEASURE_CENTROID, weights); }
+  Computed centroid(const Array& weights = {}) const {
+    return measure(SKR_MEASURE_CENTROID, weights);
+  }
   /// Of shape [count, 2, rank]: the least position, and one past the greatest.
-  Array bounding_box() const { return measure(SKR_MEASURE_BOX); }
+  Computed bounding_box() const { return measure(SKR_MEASURE_BOX); }
 
-  Array measure(skr_measure which, const Array& values = {}) const {
+  Computed measure(skr_measure which, const Array& values = {}) const {
     return detail::array_of(skr_measure_labels, which, labels.handle(), count, values.handle());
   }
 };
@@ -37,12 +39,12 @@ inline Regions label(const Array& mask, std::int32_t connectivity = 1) {
   return {Array::adopt(labels), count};
 }
 
-inline Array fill_holes(const Array& mask, std::int32_t connectivity = 1) {
+inline Computed fill_holes(const Array& mask, std::int32_t connectivity = 1) {
   return detail::array_of(skr_fill_holes, mask.handle(), connectivity);
 }
 
-inline Array distance_transform(const Array& mask, const std::vector<double>& sampling = {},
-                                DType type = DType::f64) {
+inline Computed distance_transform(const Array& mask, const std::vector<double>& sampling = {},
+                                   DType type = DType::f64) {
   return detail::array_of(skr_distance_transform, mask.handle(), detail::count_of(sampling),
                           sampling.data(), static_cast<skr_dtype>(type));
 }

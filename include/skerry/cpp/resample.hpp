@@ -53,24 +53,24 @@ Array resampled(Function function, std::size_t axes, Boundary usual, const Resam
 
 }  // namespace detail
 
-inline Array resize(const Array& image, const std::vector<std::int64_t>& extents,
-                    const ResampleOptions& options = {}, bool antialias = true) {
+inline Computed resize(const Array& image, const std::vector<std::int64_t>& extents,
+                       const ResampleOptions& options = {}, bool antialias = true) {
   return detail::resampled(skr_resize, extents.size(), Boundary::symmetric, options, image.handle(),
                            detail::count_of(extents), extents.data(), antialias ? 1 : 0);
 }
 
-inline Array rotate(const Array& image, double degrees, const ResampleOptions& options = {},
-                    bool reshape = true) {
+inline Computed rotate(const Array& image, double degrees, const ResampleOptions& options = {},
+                       bool reshape = true) {
   return detail::resampled(skr_rotate, 2, Boundary::fill, options, image.handle(), degrees,
                            reshape ? 1 : 0);
 }
 
 /// `matrix` is square and row-major. `offset` may be empty for zeros, and `extents` for the
 /// image's.
-inline Array affine_transform(const Array& image, const std::vector<double>& matrix,
-                              const std::vector<double>& offset = {},
-                              const std::vector<std::int64_t>& extents = {},
-                              const ResampleOptions& options = {}) {
+inline Computed affine_transform(const Array& image, const std::vector<double>& matrix,
+                                 const std::vector<double>& offset = {},
+                                 const std::vector<std::int64_t>& extents = {},
+                                 const ResampleOptions& options = {}) {
   const std::size_t axes = matrix.size() == 9 ? 3 : matrix.size() == 4 ? 2 : 1;
   if (matrix.size() != axes * axes) {
     throw Error(SKR_ERROR_SHAPE,
@@ -82,8 +82,8 @@ inline Array affine_transform(const Array& image, const std::vector<double>& mat
                            detail::one_for_each_axis("extents", extents, axes));
 }
 
-inline Array map_coordinates(const Array& image, const Array& coordinates,
-                             const ResampleOptions& options = {}) {
+inline Computed map_coordinates(const Array& image, const Array& coordinates,
+                                const ResampleOptions& options = {}) {
   const auto shape = coordinates.shape();
   return detail::resampled(skr_map_coordinates,
                            shape.empty() ? 0 : static_cast<std::size_t>(shape[0]), Boundary::fill,

@@ -37,26 +37,26 @@ inline skr_dtype bin_type(const Array& weights) {
 
 }  // namespace detail
 
-inline Array median(const Array& x, const Axes& axes = {}, Nan nan = Nan::spreads) {
+inline Computed median(const Array& x, const Axes& axes = {}, Nan nan = Nan::spreads) {
   const skr_rank_options options = detail::rank_options(axes, nan);
   return detail::array_of(skr_median, x.handle(), detail::rank_type(x), &options);
 }
 
 /// The result's first axis runs through `percents`.
-inline Array percentiles(const Array& x, const std::vector<double>& percents, const Axes& axes = {},
-                         Nan nan = Nan::spreads) {
+inline Computed percentiles(const Array& x, const std::vector<double>& percents,
+                            const Axes& axes = {}, Nan nan = Nan::spreads) {
   const skr_rank_options options = detail::rank_options(axes, nan);
   return detail::array_of(skr_percentile, x.handle(), detail::count_of(percents), percents.data(),
                           detail::rank_type(x), &options);
 }
 
-inline Array percentile(const Array& x, double percent, const Axes& axes = {},
-                        Nan nan = Nan::spreads) {
+inline Computed percentile(const Array& x, double percent, const Axes& axes = {},
+                           Nan nan = Nan::spreads) {
   return percentiles(x, std::vector<double>(1, percent), axes, nan).slice({Slice(0)});
 }
 
 // Counts are i64, and the totals of weights have the type of their `sum`.
-inline Array bincount(const Array& x, const Array& weights = {}, std::int64_t least_bins = 0) {
+inline Computed bincount(const Array& x, const Array& weights = {}, std::int64_t least_bins = 0) {
   return detail::array_of(skr_bincount, x.handle(), weights.handle(), least_bins,
                           detail::bin_type(weights));
 }
@@ -84,12 +84,12 @@ inline Histogram histogram(const Array& x, std::int64_t bins = 10,
   return {Array::adopt(totals), Array::adopt(edges)};
 }
 
-inline Array histogram_by_edges(const Array& x, const Array& edges, const Array& weights = {}) {
+inline Computed histogram_by_edges(const Array& x, const Array& edges, const Array& weights = {}) {
   return detail::array_of(skr_histogram_by_edges, x.handle(), weights.handle(), edges.handle(),
                           detail::bin_type(weights));
 }
 
-inline Array unique(const Array& x) {
+inline Computed unique(const Array& x) {
   skr_array values = 0;
   check(skr_unique(x.handle(), &values, nullptr, nullptr, nullptr));
   return Array::adopt(values);
@@ -122,7 +122,7 @@ inline UniqueAll unique_all(const Array& x) {
 }
 
 /// A number keeps its own type, so 0.1 isn't 0.1F.
-inline Array searchsorted(const Array& sorted, const Operand& values, Side side = Side::left) {
+inline Computed searchsorted(const Array& sorted, const Operand& values, Side side = Side::left) {
   return detail::array_of(skr_search_sorted, sorted.handle(), detail::Operands::handle(values),
                           static_cast<skr_side>(side));
 }
