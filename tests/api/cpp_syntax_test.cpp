@@ -39,7 +39,7 @@ constexpr int ways_to_write() {
 template <class... T>
 constexpr bool are_read_only = ((ways_to_write<T>() == 0) && ...);
 
-const Array* const some = nullptr;
+[[maybe_unused]] const Array* const some = nullptr;
 static_assert(ways_to_write<Array&>() == 9 && ways_to_write<decltype(some->transpose())>() == 9 &&
               ways_to_write<decltype((*some)[0])>() == 9);
 static_assert(are_read_only<decltype(gather(*some, *some)), decltype(compress(*some, *some)),
