@@ -8,10 +8,10 @@ find_program(SKERRY_FYPP fypp DOC "fypp, which expands the Fortran module's temp
 
 set(found "")
 if(SKERRY_GFORTRAN)
-  execute_process(COMMAND ${SKERRY_GFORTRAN} -dumpversion OUTPUT_VARIABLE version
+  execute_process(COMMAND ${SKERRY_GFORTRAN} -dumpversion OUTPUT_VARIABLE SKERRY_GFORTRAN_VERSION
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
-if(SKERRY_GFORTRAN AND version VERSION_GREATER_EQUAL 12)
+if(SKERRY_GFORTRAN AND SKERRY_GFORTRAN_VERSION VERSION_GREATER_EQUAL 12)
   list(APPEND found gfortran)
   execute_process(COMMAND ${SKERRY_GFORTRAN} -print-file-name=include/ISO_Fortran_binding.h
                   OUTPUT_VARIABLE SKERRY_BINDING_H_gfortran OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -7,9 +7,10 @@ function(skerry_fortran_compile compiler modules objects_variable)
   string(TOUPPER ${compiler} name)
   set(flags -std=f2018 -fPIC -J${modules} ${arg_FLAGS})
   if(compiler STREQUAL gfortran)
-    # gfortran 12 takes the descriptors of arrays that aren't allocated yet for uninitialised.
+    # gfortran 12 takes the descriptors of arrays that aren't allocated yet for uninitialised, and
+    # Skerry's `isnan` for its own extension.
     list(APPEND flags -frecursive -ffunction-sections -Wall -Wno-uninitialized
-         -Wno-maybe-uninitialized)
+         -Wno-maybe-uninitialized -Wno-intrinsics-std)
   endif()
   if(SKERRY_WERROR)
     list(APPEND flags -Werror)

@@ -15,6 +15,7 @@ contains
     call run("native sections go both ways", native_sections)
     call run("a scalar fills its target", scalar_fills)
     call run("an array takes its value's shape and type", takes_shape)
+    call run("reals stay real when they are assigned integers", stays_real)
     call run("an allocated array keeps its type and device", keeps_type)
     call run("an assignment makes an independent value", independent)
     call run("a failed assignment changes nothing", failure_changes_nothing)
@@ -134,6 +135,23 @@ contains
     call expect(allocated(a), "at last")
   end subroutine takes_shape
 
+  subroutine stays_real()
+    type(skr_array) :: a, whole
+    a = [0.5, 1.5]
+    a = [1, 3, 5]
+    call same(a/2, [0.5_real64, 1.5_real64, 2.5_real64], skr_real32)
+    whole = [7, 9]
+    a = whole
+    call same(a/2, [3.5_real64, 4.5_real64], skr_real32)
+    call skr_deallocate(a)
+    a = 0.5_real64
+    a = 3
+    call same(a/2, 1.5_real64, skr_real64)
+    a = (0.0, 1.0)
+    a = whole
+    call expect(skr_type(a) == skr_complex32, "so do complex numbers")
+  end subroutine stays_real
+
   subroutine keeps_type()
     type(skr_array) :: a, b
     call skr_allocate(a, skr_real32, [2_int64, 3_int64], device="CPU ")
@@ -161,7 +179,7 @@ contains
     call skr_assign_section(a, 99, 1, 1)
     call same(b, x)
     call same(c, x(1:2, :))
-    b = b
+    b = (b)
     b = transpose(b) + b
     call same(b, transpose(x) + x)
     call use_twice(correlate2d(skr_array(x), reshape([2], [1, 1])))

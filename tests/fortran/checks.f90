@@ -1,13 +1,13 @@
 !> Runs and counts the tests. Expected values come from the compiler's own intrinsics or from loops.
 module checks
   use, intrinsic :: ieee_arithmetic, only: ieee_is_nan
-  use, intrinsic :: iso_fortran_env, only: int64, real64
-  use skerry, only: merge, shape, skr_allocate, skr_array, skr_assign, skr_device, skr_logical, &
-                    skr_real64, skr_type, reshape, size
+  use, intrinsic :: iso_fortran_env, only: compiler_version, int64, real64
+  use skerry, only: merge, shape, skr_allocate, skr_array, skr_assign, skr_device, skr_get_stats, &
+                    skr_logical, skr_real64, skr_stats, skr_type, reshape, size
   implicit none(type, external)
   private
   public :: run, skip, finish, expect, same, same_complex, truths, refused, failed_with
-  public :: has_gpu, pattern
+  public :: has_gpu, is_gfortran, leaks_nothing, live_bytes, pattern
 
   integer :: passed = 0, failed = 0, skipped = 0, checks_made = 0, faults = 0
   logical :: skipping = .false.
@@ -152,6 +152,33 @@ contains
     call skr_assign(copy, expression, stat, message)
     call failed_with(stat, message, wanted_stat, part)
   end subroutine refused
+
+  integer(int64) function live_bytes()
+    type(skr_stats) :: stats
+    stats = skr_get_stats()
+    live_bytes = stats%live_bytes
+  end function live_bytes
+
+  !> A leaked handle keeps its array's memory alive, even through a lazy expression. A release too
+  !> many would spoil the values that `body` checks.
+  subroutine leaks_nothing(body)
+    procedure(test) :: body
+    integer(int64) :: before
+    integer :: i
+    before = live_bytes()
+    do i = 1, 3
+      call body()
+    end do
+    call expect(live_bytes() == before, "live bytes are back where they were")
+  end subroutine leaks_nothing
+
+  logical function is_gfortran(version)
+    integer, optional, intent(in) :: version
+    is_gfortran = index(compiler_version(), "GCC version") == 1
+    if (present(version)) then
+      is_gfortran = index(compiler_version(), "GCC version "//trim(number(version))//".") == 1
+    end if
+  end function is_gfortran
 
   logical function has_gpu()
     type(skr_array) :: probe

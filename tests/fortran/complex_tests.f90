@@ -81,9 +81,9 @@ contains
     z = native
     matrix = reshape(native, [2, 2])
     square = matrix
-    call same_complex(sum(z), [sum(native)])
-    call same_complex(product(z, mask=aimag(z) > 0), [product(native, aimag(native) > 0)])
-    call same_complex(dot_product(z, z*z), [dot_product(native, native*native)])
+    call same_complex(skr_array(sum(z)), [sum(native)])
+    call same_complex(skr_array(product(z, aimag(z) > 0)), [product(native, aimag(native) > 0)])
+    call same_complex(skr_array(dot_product(z, z*z)), [dot_product(native, native*native)])
     call same_complex(matmul(square, transpose(square)), [matmul(matrix, transpose(matrix))])
     call same_complex(convolve2d(square, reshape([i_unit], [1, 1])), native*i_unit)
   end subroutine products
@@ -92,7 +92,7 @@ contains
     type(skr_array) :: z
     z = native
     call refused(z < z, skr_error_type, "< takes integers or reals, not complex(8)")
-    call refused(maxval(z), skr_error_type, "maxval takes integers or reals")
+    call refused(skr_array(maxval(z)), skr_error_type, "maxval takes integers or reals")
     call refused(mod(z, 2), skr_error_type, "mod takes integers or reals")
     call refused(skr_median(z), skr_error_type, "not complex(8)")
     call refused(cmplx(z, z), skr_error_type, "cmplx takes integers or reals")

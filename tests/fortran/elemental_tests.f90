@@ -23,6 +23,7 @@ contains
     call run("a power keeps its sign", powers)
     call run("comparisons and logical operators", logic)
     call run("math functions agree with the intrinsics", math)
+    call run("C's functions agree with their formulas", c_functions)
     call run("conversions round as the intrinsics do", conversions)
     call run("a whole expression is one pass", fusion)
     call run("wrong operands are named", wrong_operands)
@@ -51,6 +52,7 @@ contains
     call same(a*3_int64, x*3, skr_real32)
     call same(a*0.1_real64, x*0.1_real64, skr_real64)
     call same(a*0.1, dble(real(x, real32)*0.1), skr_real32)
+    call skr_deallocate(a)
     a = int(i, int8)
     call same(a*100, dble(i*100), skr_int32)
     call same(a + a, dble(2*i), skr_int8)
@@ -187,4 +189,20 @@ contains
     call refused(real(a, 10), skr_error_type, "real: arrays have no kind 10")
     call refused(modulo(sum(none*2), a), skr_error_argument, "the array isn't allocated")
   end subroutine wrong_operands
+
+  subroutine c_functions()
+    type(skr_array) :: a
+    a = x
+    call same(skr_cbrt(a**3), x, tolerance=near)
+    call same(skr_exp2(a), 2**x, tolerance=near)
+    call same(skr_exp10(a), 10**x, tolerance=near)
+    call same(skr_log2(abs(a)), log(abs(x))/log(2.0_real64), tolerance=near)
+    call same(skr_expm1(a*1e-30_real64)*1e30_real64, x, tolerance=near)
+    call same(skr_log1p(a*1e-30_real64)*1e30_real64, x, tolerance=near)
+    call same(skr_rint(a), [real(real64) :: -8, -2, 0, 4, 6])
+    call same(skr_angle(cmplx(a, y, real64)), atan2(y, x), tolerance=near)
+    call truths(skr_signbit(a*0), x < 0)
+    call truths(skr_isinf(1/(a - 6)), x == 6)
+    call truths(skr_isfinite(sqrt(a)), x > 0)
+  end subroutine c_functions
 end module elemental_tests

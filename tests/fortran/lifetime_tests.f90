@@ -1,7 +1,7 @@
 module lifetime_tests
   use, intrinsic :: iso_c_binding, only: c_size_t
   use, intrinsic :: iso_fortran_env, only: int64, real64
-  use checks, only: expect, pattern, refused, run, same
+  use checks, only: expect, leaks_nothing, live_bytes, pattern, refused, run, same
   use skerry
   implicit none(type, external)
   private
@@ -28,12 +28,6 @@ module lifetime_tests
     end function mallinfo2
   end interface
 
-  abstract interface
-    subroutine scenario()
-      implicit none(type, external)
-    end subroutine scenario
-  end interface
-
   real(real64) :: x(3, 2)
 
 contains
@@ -46,34 +40,14 @@ contains
     call run("derived types copy their arrays and leak nothing", derived_types_leak_nothing)
     call run("a list of arrays can be permuted, and leaks nothing", lists_leak_nothing)
     call run("arrays are freed as they go out of scope", scopes_leak_nothing)
-    call run("a copy without an assignment is right or refused", bare_copies_leak_nothing)
     call run("failures leak nothing", failures_leak_nothing)
   end subroutine test_lifetimes
-
-  integer(int64) function live_bytes()
-    type(skr_stats) :: stats
-    stats = skr_get_stats()
-    live_bytes = stats%live_bytes
-  end function live_bytes
 
   integer(int64) function heap_bytes()
     type(heap_figures) :: heap
     heap = mallinfo2()
     heap_bytes = heap%in_use + heap%mapped
   end function heap_bytes
-
-  !> A leaked handle keeps its array's memory alive, even through a lazy expression. A release too
-  !> many would spoil the values that the scenario checks.
-  subroutine leaks_nothing(body)
-    procedure(scenario) :: body
-    integer(int64) :: before
-    integer :: i
-    before = live_bytes()
-    do i = 1, 3
-      call body()
-    end do
-    call expect(live_bytes() == before, "live bytes are back where they were")
-  end subroutine leaks_nothing
 
   subroutine million_expressions()
     integer(int64) :: before, heap
@@ -231,29 +205,6 @@ contains
     call skr_assign_section(moved(2), 0)
     call same(moved(1) + moved(2) + moved(3), 2*x)
   end subroutine scopes
-
-  subroutine bare_copies_leak_nothing()
-    call leaks_nothing(bare_copies)
-  end subroutine bare_copies_leak_nothing
-
-  subroutine bare_copies()
-    type(skr_array) :: a
-    type(skr_array), allocatable :: dropped, written, stale
-    a = x
-    allocate (dropped, source=a)
-    allocate (written, source=a)
-    allocate (stale, source=a)
-    call same(dropped, x)
-    deallocate (dropped)
-    call skr_assign_section(written, 0)
-    call same(a, x)
-    call skr_assign_section(a, 1)
-    call same(written, 0*x)
-    call refused(stale + 1, skr_error_handle, "copied without an assignment")
-    stale = a + 1
-    call skr_deallocate(a)
-    call same(stale, 0*x + 2)
-  end subroutine bare_copies
 
   subroutine failures_leak_nothing()
     call leaks_nothing(failures)

@@ -77,6 +77,9 @@ contains
     a = square + transpose(square)
     call skr_eigh(merge(a, 99, skr_array(upper) /= 0), values, vectors)
     call same(matmul(a, vectors) - vectors*spread(values, 1, 3), 0*square, skr_real64, loose)
+    call skr_eigh(a, left, vectors, subset=[2, 3])
+    call same(left - section(values, [2, 3]), [0d0, 0d0], skr_real64, loose)
+    call same(matmul(a, vectors) - vectors*spread(left, 1, 3), 0*tall, skr_real64, loose)
     a = square
     call skr_eig(a, values, vectors, left)
     call same(abs(matmul(a, vectors) - vectors*spread(values, 1, 3)), 0*square, skr_real64, loose)
@@ -112,6 +115,8 @@ contains
     values = [7d0]
     call skr_eigh(skr_array(square)/0, values, stat=stat, errmsg=message)
     call failed_with(stat, message, skr_error_linalg, "NaN")
+    call skr_eigh(skr_array(square), values, subset=[2, 4], stat=stat, errmsg=message)
+    call failed_with(stat, message, skr_error_index, "the subset 2:4 isn't a part of 1:3")
     call same(values, [7d0])
   end subroutine failures
 end module linalg_tests

@@ -16,15 +16,23 @@ contains
   !> What this program does when it is run as `PROGRAM --go-wrong HOW`.
   subroutine go_wrong(how)
     character(*), intent(in) :: how
-    type(skr_array) :: a, pair(2)
+    type(skr_array) :: a
+    type(skr_array), allocatable :: boxed
     character(80) :: message
     a = [1, 2]
     select case (how)
     case ("assignment")
       a = 2*(a + [1, 2, 3])
-    case ("swap")
-      pair = a
-      pair = pair(2:1:-1)
+    case ("boxed")
+      boxed = a
+    case ("move")
+      call move_alloc(a, boxed)
+    case ("compare")
+      if ([1, 2]/sum(a) > 0) print *, "compared"
+    case ("bound")
+      print *, ubound(a, 2)
+    case ("format")
+      print "(f8.3)", sum(1.5*a)
     case ("errmsg")
       call skr_allocate(a, skr_int32, 1, errmsg=message)
     case default
@@ -54,7 +62,11 @@ contains
     character(:), allocatable :: command
     command = "'"//this_program()//"' --go-wrong "
     call expect_run(command//"assignment", "= 1", "skerry: +: shapes (2) and (3) don")
-    call expect_run(command//"swap", "= 1", "original")
+    call expect_run(command//"boxed", "= 1", "it needs no such attribute")
+    call expect_run(command//"move", "= 1", "it needs no such attribute")
+    call expect_run(command//"compare", "= 1", "so write skr_array(x)")
+    call expect_run(command//"bound", "= 1", "ubound: there is no dimension 2")
+    call expect_run(command//"format", "!= 0", "")
     call expect_run(command//"errmsg", "= 1", "the array is already allocated")
     call expect_run(command//"size", "= 1", "size: 4294967294 doesn")
   end subroutine endings

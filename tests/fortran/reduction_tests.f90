@@ -44,15 +44,14 @@ contains
     real(real64) :: x(4, 5, 3)
     x = reshape(pattern(12, 5), shape(x))
     a = x
-    call same(sum(a), sum(x), skr_real64)
-    call same(sum(int(a)), sum(x), skr_int32)
+    call same(skr_array(sum(a)), sum(x), skr_real64)
+    call same(skr_array(sum(int(a))), sum(x), skr_int32)
     call same(a - maxval(a) + 2*minval(a), x - maxval(x) + 2*minval(x))
     call expect(all(maxloc(a) == maxloc(x)), "the first maximum in array element order")
     call expect(all(minloc(a) == minloc(x)), "the first minimum")
     call expect(count(a > 0) == count(x > 0), "count")
     call expect(any(a > 10), "any")
     call expect(.not. all(a > 0), "all")
-    call expect(all(sum(abs(a)) > 0), "a scalar")
   end subroutine whole_arrays
 
   subroutine masks()
@@ -60,13 +59,13 @@ contains
     real(real64) :: x(4, 6)
     x = pattern(4, 6)
     a = x
-    call same(sum(a, mask=a > 0), sum(x, mask=x > 0))
+    call same(skr_array(sum(a, mask=a > 0)), sum(x, mask=x > 0))
     call same(product(a, 1, a > 0), product(x, 1, x > 0))
     call same(maxval(a, 1, a < -8), maxval(x, 1, x < -8))
     call same(minval(int(a), 2, a > 9), dble(minval(int(x), 2, x > 9)), skr_int32)
     call same(maxval(a, 2, skr_array(.false.)), spread(-huge(x), 1, 4))
     x = ieee_value(x, ieee_negative_inf)
-    call same(maxval(skr_array(x), mask=a > 0), x(1, 1))
+    call same(skr_array(maxval(skr_array(x), mask=a > 0)), x(1, 1))
   end subroutine masks
 
   subroutine edges()
@@ -74,18 +73,18 @@ contains
     real(real64) :: none(0, 2), nan
     a = none
     call same(sum(a, 1), [0.0_real64, 0.0_real64])
-    call same(product(a), 1.0_real64)
+    call same(skr_array(product(a)), 1.0_real64)
     call same(maxval(a, 1), spread(-huge(nan), 1, 2), skr_real64)
     call same(maxval(a, 2), none(:, 1))
-    call same(minval(real(a)), dble(huge(0.0_real32)), skr_real32)
-    call same(maxval(int(a)), -2.0_real64**31, skr_int32)
+    call same(skr_array(minval(real(a))), dble(huge(0.0_real32)), skr_real32)
+    call same(skr_array(maxval(int(a))), -2.0_real64**31, skr_int32)
     call same(minloc(a, 1), [0.0_real64, 0.0_real64])
-    call same(norm2(a), 0.0_real64)
+    call same(skr_array(norm2(a)), 0.0_real64)
     call expect(all(maxloc(a) == [0, 0]), "maxloc")
     call expect(all(a > 0), "all")
     nan = ieee_value(nan, ieee_quiet_nan)
     a = [nan, 1.0_real64, 2.0_real64]
-    call same(maxval(a), 2.0_real64)
+    call same(skr_array(maxval(a)), 2.0_real64)
     call expect(all(minloc(a) == [2]), "NaN is passed over")
   end subroutine edges
 
@@ -99,10 +98,12 @@ contains
     call same(matmul(a, b), matmul(x, y))
     call same(matmul(a, section(b, d2=1)), matmul(x, y(:, 1)))
     call same(matmul(section(a, 2), int(b)), matmul(x(2, :), y), skr_real64)
-    call same(dot_product(section(a, 1), section(b, d2=2)), dot_product(x(1, :), y(:, 2)))
-    call same(norm2(a), sqrt(sum(x**2)), tolerance=near)
-    call same(norm2(skr_array([3e200_real64, 4e200_real64])), 5e200_real64, tolerance=near)
-    call same(norm2(skr_array([3, 4]*2.0**100)), 5*2.0_real64**100, skr_real32)
+    call same(skr_array(dot_product(section(a, 1), section(b, d2=2))), &
+              dot_product(x(1, :), y(:, 2)))
+    call same(skr_array(norm2(a)), sqrt(sum(x**2)), tolerance=near)
+    call same(skr_array(norm2(skr_array([3e200_real64, 4e200_real64]))), 5e200_real64, &
+              tolerance=near)
+    call same(skr_array(norm2(skr_array([3, 4]*2.0**100))), 5*2.0_real64**100, skr_real32)
   end subroutine products
 
   subroutine bad_reductions()
@@ -111,11 +112,12 @@ contains
     call refused(sum(a, 0), skr_error_index, "sum: there is no dimension 0 in rank 2")
     call refused(maxval(a, 3), skr_error_index, "maxval: there is no dimension 3")
     call refused(maxloc(a, -1), skr_error_index, "maxloc: there is no dimension -1")
-    call refused(sum(a > 0), skr_error_type, "sum takes numbers, not logical")
+    call refused(skr_array(sum(a > 0)), skr_error_type, "sum takes numbers, not logical")
     call refused(any(a, 1), skr_error_type, "any takes logicals")
-    call refused(sum(a, mask=transpose(a) > 0), skr_error_shape, "sum: shapes (3,4) and (4,3)")
+    call refused(skr_array(sum(a, mask=transpose(a) > 0)), skr_error_shape, &
+                 "sum: shapes (3,4) and (4,3)")
     call refused(matmul(a, a), skr_error_shape, "can't multiply shape (3,4) by shape (3,4)")
-    call refused(dot_product(a, a), skr_error_shape, "dot_product takes rank 1")
-    call refused(norm2(int(a)), skr_error_type, "norm2 takes reals")
+    call refused(skr_array(dot_product(a, a)), skr_error_shape, "dot_product takes rank 1")
+    call refused(skr_array(norm2(int(a))), skr_error_type, "norm2 takes reals")
   end subroutine bad_reductions
 end module reduction_tests

@@ -24,6 +24,7 @@ contains
               (native(1::2, :) + native(2::2, :))/2, skr_real64, 1d-13)
     call same(skr_resize_image(x, [8, 6], [2, 1], interpolation="nearest"), &
               native(:, [1, 1, 2, 2, 3, 3, 4, 4]))
+    call skr_deallocate(x)
     x = [0, 10]
     call same(skr_resize_image(x, [4], interpolation="linear"), [0d0, 3d0, 8d0, 10d0], skr_int32)
     call same(skr_resize_image(x, [4], interpolation="linear", boundary="fill", fill=2, &

@@ -158,7 +158,7 @@ contains
     call same(pad(a, 2, [0, 1]), framed(:5, :5))
     call same(pad(a, 1, dim=2, boundary="fill"), framed(3:5, 2:5))
     call same(pad(section(a, [1, 0]), 1, dim=1), framed(:2, :2))
-    call same(pad(sum(a), 3), sum(framed))
+    call same(pad(skr_array(sum(a)), 3), sum(framed))
   end subroutine padding
 
   subroutine fills()
@@ -181,7 +181,7 @@ contains
     call refused(pad(a, [1, 1], dim=1), skr_error_argument, "with dim, a width is a scalar")
     call refused(pad(a, 1, boundary="edge"), skr_error_argument, "'edge' isn't a boundary")
     call refused(pad(a, 1, fill=.true.), skr_error_type, "can't convert logical to real(8)")
-    call refused(pad(a, 1, fill="0"), skr_error_type, "fill takes a native number or logical")
+    call refused(pad(a, 1, fill="0"), skr_error_type, "fill takes an skr_array, a number")
     call refused(pad(a, 2_int64**40), skr_error_shape, "overflow")
     call refused(pad(section(a, [1, 0]), 1, boundary="wrap"), skr_error_shape, &
                  "dimension 1 of shape (0,2) is empty")
