@@ -161,8 +161,10 @@ std::optional<double> plan_stencil(const Subgraph& graph, const Node& lead, Deci
   const bool mixes_shapes = std::ranges::any_of(
       job.roots, [&](const Job::Root& root) { return root.view.shape != lead.shape; });
   const bool has_obstacles = !draft.obstacles.empty();
+  const bool is_host = graph.backend().device().is_host();
+  // A CPU's map for each shape is faster than one sweep that shifts nothing.
   if (!draft.stages &&
-      (has_obstacles || !(mixes_shapes || draft.expression.has(Step::Kind::Shift)))) {
+      (has_obstacles || !((mixes_shapes && !is_host) || draft.expression.has(Step::Kind::Shift)))) {
     return 0;
   }
   if (has_obstacles) {
@@ -171,8 +173,7 @@ std::optional<double> plan_stencil(const Subgraph& graph, const Node& lead, Deci
   }
   // A CPU copies the few regions of a pad or a roll faster than it sweeps them.
   constexpr size_t most_steps_to_copy = 16;
-  if (graph.backend().device().is_host() && job.roots.size() == 1 &&
-      !draft.expression.has(Step::Kind::Apply) &&
+  if (is_host && job.roots.size() == 1 && !draft.expression.has(Step::Kind::Apply) &&
       draft.expression.steps.size() <= most_steps_to_copy) {
     return 0;
   }

@@ -73,8 +73,14 @@ void chain_loop(void* out, std::span<const Link> links, int64_t count) {
   typedef T Vector __attribute__((vector_size(vector_bytes)));  // NOLINT(modernize-use-using)
   const size_t bytes = static_cast<size_t>(count) * sizeof(T);
   auto* to = static_cast<std::byte*>(out);
+  const size_t rest = bytes % (8 * vector_bytes);
+  // A short end costs less by itself than as part of one more block.
+  const size_t most = rest <= 2 * vector_bytes && rest % vector_bytes == 0 ? bytes - rest : bytes;
   if (bytes >= 8 * vector_bytes) {
-    run_blocks<Vector, 8>(to, links, bytes);
+    run_blocks<Vector, 8>(to, links, most);
+    for (size_t at = most; at < bytes; at += vector_bytes) {
+      run_block<Vector>(to + at, links, at, std::index_sequence<0>());
+    }
   } else if (bytes >= vector_bytes) {
     run_blocks<Vector, 1>(to, links, bytes);
   } else {

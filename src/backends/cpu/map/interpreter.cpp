@@ -5,6 +5,7 @@
 
 #include "backends/cpu/map/slots.hpp"
 #include "base/arithmetic.hpp"
+#include "plan/readers.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -13,6 +14,14 @@ constexpr size_t cache_line = 64;
 
 std::byte* tile_start(const Operand& operand, const Tile& tile) {
   return displaced(operand.data, tile.offset(operand.strides) * size_of(operand.type));
+}
+
+/// Whether a tile is one plane of rows that are each long enough to be worth a call of a chain.
+bool is_plane_of_long_rows(const Tile& tile, int64_t element_bytes) {
+  constexpr int64_t shortest_row_bytes = 512;
+  const size_t rank = tile.extent.size();
+  return rank >= 2 && tile.extent[rank - 1] * element_bytes >= shortest_row_bytes &&
+         tile.extent[rank - 1] * tile.extent[rank - 2] == tile.count;
 }
 
 }  // namespace
@@ -25,6 +34,7 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
   constexpr int64_t fewest_worth_chains = 4096;
   if (expression.steps.size() > 4 && element_count(expression.shape) >= fewest_worth_chains) {
     chains_.emplace(expression, results);
+    find_loads_for_chains(results);
   }
   const size_t register_bytes =
       round_up(static_cast<size_t>(capacity * widest_value(expression)), cache_line);
@@ -55,6 +65,20 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
   }
 }
 
+void Interpreter::find_loads_for_chains(std::span<const uint16_t> results) {
+  const auto& steps = expression_.steps;
+  std::vector<int> readers = count_readers(expression_);
+  for (const uint16_t result : results) {
+    ++readers[result];
+  }
+  for (size_t i = 0; chains_ && i < steps.size(); ++i) {
+    for (const Link& link : chains_->links_of(i)) {
+      const uint16_t read = steps[link.step].arguments[link.argument];
+      states_[read].feeds_chains = --readers[read] == 0;
+    }
+  }
+}
+
 /// Computed values share registers. Scalars and loads keep theirs from tile to tile.
 size_t Interpreter::assign_slots(std::span<const uint16_t> results) {
   const auto& steps = expression_.steps;
@@ -79,7 +103,32 @@ size_t Interpreter::assign_slots(std::span<const uint16_t> results) {
   return slots.count();
 }
 
+void Interpreter::run_chain(std::span<Link> links, State& state, const Tile& tile,
+                            int64_t bytes) const {
+  const auto source_of = [&](const Link& link) -> const State& {
+    return states_[expression_.steps[link.step].arguments[link.argument]];
+  };
+  bool has_gaps = false;
+  for (Link& link : links) {
+    link.values = source_of(link).values;
+    has_gaps = has_gaps || source_of(link).pitch != 0;
+  }
+  state.values = state.out;
+  if (!has_gaps) {
+    return state.chain(state.out, links, tile.count);
+  }
+  const int64_t length = tile.extent.back();
+  for (int64_t done = 0; done < tile.count; done += length) {
+    state.chain(state.out + done * bytes, links, length);
+    for (Link& link : links) {
+      const int64_t pitch = source_of(link).pitch;
+      link.values = displaced(link.values, pitch != 0 ? pitch : length * bytes);
+    }
+  }
+}
+
 void Interpreter::load(const Step& step, State& state, const Tile& tile) const {
+  state.pitch = 0;
   if (!overlaps_[step.box].is_whole()) {
     return load_part(step, state, tile);
   }
@@ -87,6 +136,12 @@ void Interpreter::load(const Step& step, State& state, const Tile& tile) const {
   const std::byte* first = tile_start(operand, tile);
   if (tile.is_contiguous_in(operand.strides)) {
     state.values = first;
+    return;
+  }
+  if (state.feeds_chains && is_plane_of_long_rows(tile, size_of(step.type)) &&
+      operand.strides.back() == 1 && operand.strides[operand.strides.size() - 2] != 0) {
+    state.values = first;
+    state.pitch = operand.strides[operand.strides.size() - 2] * size_of(step.type);
     return;
   }
   if (!state.gatherer) {
@@ -209,17 +264,13 @@ void Interpreter::run(const Tile& tile, const std::byte* window) {
     State& state = states_[i];
     if (step.box != 0 && overlaps_[step.box].is_empty()) {
       state.values = state.scratch;
+      state.pitch = 0;
     } else if (state.loop != nullptr) {
       const auto [a, b, c] = step.arguments;
       state.loop(state.out, values(a), values(b), values(c), tile.count);
       state.values = state.out;
     } else if (state.chain != nullptr && chains_) {
-      const std::span<Link> links = chains_->links_of(i);
-      for (Link& link : links) {
-        link.values = values(expression_.steps[link.step].arguments[link.argument]);
-      }
-      state.chain(state.out, links, tile.count);
-      state.values = state.out;
+      run_chain(chains_->links_of(i), state, tile, size_of(step.type));
     } else if (step.kind == Step::Kind::Load) {
       load(step, state, tile);
     } else if (step.kind == Step::Kind::Count) {

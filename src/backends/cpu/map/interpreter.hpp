@@ -47,10 +47,16 @@ class Interpreter {
     /// The register, or else a store's memory where that lies as the tile does.
     std::byte* out = nullptr;
     size_t slot = 0;
+    /// Only chains read it, so a load's rows can stay where they lie.
+    bool feeds_chains = false;
+    /// The bytes from one row of `values` to the next, or 0 if there are no gaps.
+    int64_t pitch = 0;
     std::unique_ptr<Gatherer> gatherer;
   };
 
   size_t assign_slots(std::span<const uint16_t> results);
+  void find_loads_for_chains(std::span<const uint16_t> results);
+  void run_chain(std::span<Link> links, State& state, const Tile& tile, int64_t bytes) const;
   void load(const Step& step, State& state, const Tile& tile) const;
   void load_part(const Step& step, State& state, const Tile& tile) const;
   void count(const Step& step, State& state, const Tile& tile) const;
