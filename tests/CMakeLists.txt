@@ -84,10 +84,11 @@ if(SKERRY_NVCC)
   target_link_libraries(cuda_tests PRIVATE skerry)
 endif()
 
-# The record of the public API, and the programs in the manual.
+# The record of the public API, its forms in the bindings, and the programs in the manual.
 if(TARGET skerry_ruby)
-  foreach(test compatibility/api_test manual/manual_test)
-    get_filename_component(name ${test} DIRECTORY)
+  set(names compatibility forms manual)
+  set(tests compatibility/api_test compatibility/forms_test manual/manual_test)
+  foreach(name test IN ZIP_LISTS names tests)
     add_test(NAME ${name} COMMAND ${SKERRY_RUBY_EXECUTABLE} -I ${PROJECT_BINARY_DIR}/ruby
                                   ${CMAKE_CURRENT_SOURCE_DIR}/${test}.rb)
     set_property(TEST ${name} PROPERTY ENVIRONMENT SKERRY_BUILD=${PROJECT_BINARY_DIR}
