@@ -9,6 +9,9 @@ target_link_libraries(quick_start_example PRIVATE skerry)
 add_executable(symbol_c_example symbol.c)
 target_link_libraries(symbol_c_example PRIVATE skerry)
 
+add_executable(conjugate_gradient_example conjugate_gradient.cpp)
+target_link_libraries(conjugate_gradient_example PRIVATE skerry)
+
 if(SKERRY_NVCC)
   add_executable(lookup_table_example lookup_table.cu)
   add_executable(symbol_cpp_example symbol.cu)
@@ -27,7 +30,5 @@ configure_file(data/CREDITS.md data/CREDITS.md COPYONLY)
 add_subdirectory(cuf)
 
 if(SKERRY_FORTRAN)
-  foreach(compiler IN LISTS SKERRY_FORTRAN_COMPILERS)
-    skerry_fortran_program(${compiler}_heat_example ${compiler} SOURCES fortran/heat.f90 FLAGS -O2)
-  endforeach()
+  add_subdirectory(fortran)
 endif()

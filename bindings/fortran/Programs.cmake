@@ -49,7 +49,7 @@ function(skerry_fortran_program name compiler)
   add_custom_command(
     OUTPUT ${program}
     COMMAND ${SKERRY_${upper}} ${objects} ${files} -Wl,--gc-sections -Wl,-rpath,$ORIGIN/../lib
-            -o ${program}
+            ${SKERRY_FORTRAN_LINK_FLAGS} -o ${program}
     DEPENDS ${objects} ${libraries}
     COMMENT "Linking ${name}" VERBATIM)
   add_custom_target(${name}_program ALL DEPENDS ${program})

@@ -14,6 +14,13 @@ TEST(Examples, QuickStartPrintsItsWindowSums) {
   EXPECT_EQ(outcome.status, 0) << outcome;
 }
 
+// The peak is that of the same solver in plain loops.
+TEST(Examples, ConjugateGradientsSolveTheirEquation) {
+  const Outcome outcome = run({built("bin/conjugate_gradient_example")});
+  EXPECT_THAT(outcome.out, testing::StartsWith("the peak is 573.216 after"));
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
 TEST(Examples, ThrustSortsInSkerrysPool) {
   const std::filesystem::path example = built("bin/thrust_example");
   if (!exists(example)) {

@@ -172,12 +172,8 @@ contains
     call expect(live_bytes() == before, "live bytes are back where they were")
   end subroutine leaks_nothing
 
-  logical function is_gfortran(version)
-    integer, optional, intent(in) :: version
+  logical function is_gfortran()
     is_gfortran = index(compiler_version(), "GCC version") == 1
-    if (present(version)) then
-      is_gfortran = index(compiler_version(), "GCC version "//trim(number(version))//".") == 1
-    end if
   end function is_gfortran
 
   logical function has_gpu()

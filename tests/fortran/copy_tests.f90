@@ -2,8 +2,7 @@
 module copy_tests
   use, intrinsic :: iso_c_binding, only: c_loc
   use, intrinsic :: iso_fortran_env, only: int64, real64
-  use checks, only: expect, is_gfortran, leaks_nothing, live_bytes, pattern, refused, run, same, &
-                    skip
+  use checks, only: expect, is_gfortran, leaks_nothing, live_bytes, pattern, refused, run, same
   use skerry
   implicit none(type, external)
   private
@@ -242,11 +241,11 @@ contains
   end subroutine construct
 
   subroutine associates()
-    if (is_gfortran(12)) then
-      call skip("gfortran 12 frees an uninitialised pointer for any type's expression")
-    else
-      call leaks_nothing(accumulate)
+    if (is_gfortran()) then
+      ! Up to version 14, it keeps the last value in a static variable.
+      call accumulate()
     end if
+    call leaks_nothing(accumulate)
   end subroutine associates
 
   subroutine accumulate()

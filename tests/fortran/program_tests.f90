@@ -10,7 +10,7 @@ contains
 
   subroutine test_programs()
     call run("an error without stat ends the program with its cause", endings)
-    call run("the heat example agrees with its loops", heat_example)
+    call run("the examples agree with plain loops", examples)
   end subroutine test_programs
 
   !> What this program does when it is run as `PROGRAM --go-wrong HOW`.
@@ -66,15 +66,17 @@ contains
     call expect_run(command//"move", "= 1", "it needs no such attribute")
     call expect_run(command//"compare", "= 1", "so write skr_array(x)")
     call expect_run(command//"bound", "= 1", "ubound: there is no dimension 2")
-    call expect_run(command//"format", "!= 0", "")
+    call expect_run(command//"format", "!= 0", "runtime error")
     call expect_run(command//"errmsg", "= 1", "the array is already allocated")
     call expect_run(command//"size", "= 1", "size: 4294967294 doesn")
   end subroutine endings
 
-  !> It lies beside this program, and is built by the same compiler.
-  subroutine heat_example()
+  !> They lie beside this program, and are built by the same compiler.
+  subroutine examples()
     character(:), allocatable :: path
     path = this_program()
-    call expect_run("'"//path(:len(path) - len("tests"))//"heat_example'", "= 0", "agree")
-  end subroutine heat_example
+    path = "'"//path(:len(path) - len("tests"))
+    call expect_run(path//"heat_example'", "= 0", "agree")
+    call expect_run(path//"shallow_water_example'", "= 0", ".2182776")
+  end subroutine examples
 end module program_tests
