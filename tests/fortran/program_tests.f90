@@ -1,6 +1,6 @@
 !> Tests that need a process of their own.
 module program_tests
-  use checks, only: expect, run
+  use checks, only: expect, is_gfortran, run
   use skerry
   implicit none(type, external)
   private
@@ -19,6 +19,7 @@ contains
     type(skr_array) :: a
     type(skr_array), allocatable :: boxed
     character(80) :: message
+    integer :: unit
     a = [1, 2]
     select case (how)
     case ("assignment")
@@ -33,6 +34,16 @@ contains
       print *, ubound(a, 2)
     case ("format")
       print "(f8.3)", sum(1.5*a)
+    case ("short")
+      open (newunit=unit, status="scratch", form="unformatted", access="stream", action="readwrite")
+      write (unit) 1
+      read (unit, pos=1) a
+    case ("direct")
+      open (newunit=unit, status="scratch", form="unformatted", access="direct", recl=8, &
+            action="write")
+      write (unit, rec=2) a
+    case ("print")
+      print *, a + [1, 2, 3]
     case ("errmsg")
       call skr_allocate(a, skr_int32, 1, errmsg=message)
     case default
@@ -67,6 +78,9 @@ contains
     call expect_run(command//"compare", "= 1", "so write skr_array(x)")
     call expect_run(command//"bound", "= 1", "ubound: there is no dimension 2")
     call expect_run(command//"format", "!= 0", "runtime error")
+    call expect_run(command//"short", "!= 0", "End of file")
+    call expect_run(command//"print", "!= 0", "shapes (2) and (3)")
+    if (is_gfortran()) call expect_run(command//"direct", "!= 0", "by direct access")
     call expect_run(command//"errmsg", "= 1", "the array is already allocated")
     call expect_run(command//"size", "= 1", "size: 4294967294 doesn")
   end subroutine endings

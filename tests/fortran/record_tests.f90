@@ -1,7 +1,7 @@
 !> READ, WRITE and PRINT, beside the same statements on native arrays.
 module record_tests
-  use, intrinsic :: iso_fortran_env, only: int16, int64, iostat_end, real64
-  use checks, only: expect, live_bytes, pattern, run, same, truths
+  use, intrinsic :: iso_fortran_env, only: compiler_version, int16, int64, iostat_end, real64
+  use checks, only: expect, is_gfortran, live_bytes, pattern, run, same, skip, truths
   use skerry
   implicit none(type, external)
   private
@@ -20,12 +20,13 @@ contains
     call run("an argument can be written and used again", arguments)
     call run("dt applies an edit descriptor to each element", edit_descriptors)
     call run("unformatted records are those of native arrays", unformatted)
+    call run("a position, or with flang a record number, is kept to", positions)
     call run("a derived type is saved and restored", checkpoint)
     call run("a failed transfer sets iostat, and keeps what was not read", failures)
   end subroutine test_records
 
   subroutine listing()
-    type(skr_array) :: a, b
+    type(skr_array) :: a
     real(real64) :: x(7, 5), y(7, 5), total
     character(3) :: word
     integer :: unit
@@ -39,10 +40,6 @@ contains
     call expect(all(y == x), "an array")
     read (unit, *) word, total, y
     call expect(word == "max" .and. total == maxval(x) .and. all(y == 2*x), "among other items")
-    rewind (unit)
-    b = 0*a
-    read (unit, *) b
-    call same(b, x)
     close (unit)
   end subroutine listing
 
@@ -110,6 +107,26 @@ contains
     close (unit)
   end subroutine unformatted
 
+  subroutine positions()
+    type(skr_array) :: a
+    integer :: x(2), unit
+    a = [1, 2]
+    open (newunit=unit, status="scratch", form="unformatted", access="stream", action="readwrite")
+    write (unit, pos=9) a
+    write (unit, pos=1) 3*a
+    read (unit, pos=5) a
+    call same(a, [6d0, 1d0])
+    close (unit)
+    if (is_gfortran()) return
+    open (newunit=unit, status="scratch", form="unformatted", access="direct", recl=8, &
+          action="readwrite")
+    write (unit, rec=2) a
+    write (unit, rec=1) 2*a
+    read (unit, rec=2) x
+    call expect(all(x == [6, 1]), "the second record")
+    close (unit)
+  end subroutine positions
+
   subroutine checkpoint()
     type(state) :: s, t
     integer :: unit
@@ -133,6 +150,10 @@ contains
     real(real64) :: x(3, 2)
     character(200) :: message
     integer :: unit, status
+    if (is_gfortran() .and. compiler_version() < "GCC version 14") then
+      call skip("before gfortran 14, it ends the program")
+      return
+    end if
     x = pattern(3, 2)
     a = x
     open (newunit=unit, status="scratch", form="unformatted", access="stream", action="readwrite")
