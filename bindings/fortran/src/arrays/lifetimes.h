@@ -12,10 +12,12 @@ typedef struct Handles {
 } Handles;
 
 static inline void release_handles(Handles handles) {
-  if (handles.handle != 0)
+  if (handles.handle != 0) {
     (void)!skr_array_release(handles.handle);
-  if (handles.original != 0)
+  }
+  if (handles.original != 0) {
     (void)!skr_array_release(handles.original);
+  }
 }
 
 /* The holder at `address`, which owned `handles`, has been finalized. */

@@ -24,8 +24,9 @@ static void release_all(void* list) {
 }
 
 static void make_key(void) {
-  if (pthread_key_create(&retired_key, release_all) != 0)
+  if (pthread_key_create(&retired_key, release_all) != 0) {
     abort();
+  }
 }
 
 static Retired* retired(void) {
@@ -37,12 +38,15 @@ void skerry_fortran_end(uintptr_t address, Handles handles, int32_t is_variable)
   (void)address;
   Retired* next = retired();
   Retired* item = malloc(sizeof *item);
-  if (next != NULL && next->has_variable)
+  if (next != NULL && next->has_variable) {
     is_variable = 1;
-  if (item != NULL)
+  }
+  if (item != NULL) {
     *item = (Retired){handles, is_variable, next};
-  if (item != NULL && pthread_setspecific(retired_key, item) == 0)
+  }
+  if (item != NULL && pthread_setspecific(retired_key, item) == 0) {
     return;
+  }
   free(item);
   release_handles(handles);
 }
@@ -59,13 +63,15 @@ int32_t skerry_fortran_use(uintptr_t address) {
 
 void skerry_fortran_collect(void) {
   Retired* list = retired();
-  if (list != NULL && pthread_setspecific(retired_key, NULL) == 0)
+  if (list != NULL && pthread_setspecific(retired_key, NULL) == 0) {
     release_all(list);
+  }
 }
 
 /* No variable ends while a constructor is being filled. */
 void skerry_fortran_collect_some(void) {
   const Retired* list = retired();
-  if (list != NULL && list->has_variable)
+  if (list != NULL && list->has_variable) {
     skerry_fortran_collect();
+  }
 }

@@ -18,8 +18,9 @@ static _Thread_local int32_t has_released_a_suspect;
 int32_t skerry_fortran_use(uintptr_t address) {
   int kept = 0;
   for (int i = 0; i < suspect_count; ++i) {
-    if (suspects[i].address != address)
+    if (suspects[i].address != address) {
       suspects[kept++] = suspects[i];
+    }
   }
   suspect_count = kept;
   return has_released_a_suspect;
@@ -31,8 +32,9 @@ void skerry_fortran_suspect(uintptr_t address, Handles handles) {
     release_handles(suspects[--suspect_count].handles);
     has_released_a_suspect = 1;
   }
-  for (int i = suspect_count++; i > 0; --i)
+  for (int i = suspect_count++; i > 0; --i) {
     suspects[i] = suspects[i - 1];
+  }
   suspects[0] = (Suspect){address, handles};
 }
 
