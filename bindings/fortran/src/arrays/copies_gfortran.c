@@ -2,6 +2,8 @@
  * of a polymorphic one through the `copy` entry of that object's own type table, so holders point
  * to a table whose entry also gives the copy a handle. */
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +37,7 @@ void skerry_fortran_assign_(Polymorphic* variable, const void* value) {
 }
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool has_table;
 static const TypeTable* compilers_table;
 static TypeTable our_table;
 
@@ -43,18 +46,25 @@ static void copy_holder(const void* from, void* to) {
   skerry_fortran_detach(to);
 }
 
-/* Called on each new holder, by gfortran's own convention. */
-void skerry_fortran_watch_(Polymorphic* holder) {
+static void make_table(const TypeTable* original) {
+  if (original->bytes != skerry_fortran_holder_bytes) {
+    fputs("skerry: this version of gfortran lays out its types in an unknown way\n", stderr);
+    abort();
+  }
   pthread_mutex_lock(&lock);
-  if (compilers_table == NULL) {
-    if (holder->table->bytes != skerry_fortran_holder_bytes) {
-      fputs("skerry: this version of gfortran lays out its types in an unknown way\n", stderr);
-      abort();
-    }
-    compilers_table = holder->table;
-    our_table = *compilers_table;
+  if (!has_table) {
+    compilers_table = original;
+    our_table = *original;
     our_table.copy = copy_holder;
+    has_table = true;
   }
   pthread_mutex_unlock(&lock);
+}
+
+/* Called on each new holder, by gfortran's own convention. */
+void skerry_fortran_watch_(Polymorphic* holder) {
+  if (!has_table) {
+    make_table(holder->table);
+  }
   holder->table = &our_table;
 }

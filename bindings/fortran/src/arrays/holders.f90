@@ -249,7 +249,7 @@ contains
       if (computed) copy = copy_of(spare, handle, info%dtype)
     end if
     call own(h, merge(copy, handle, copy /= 0), merge(handle, 0_int64, copy /= 0))
-    h%stamp = handle
+    h%stamp = h%handle
     h%dtype = info%dtype
     h%device = info%device
     h%rank = info%rank

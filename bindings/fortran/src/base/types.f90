@@ -6,7 +6,8 @@ module skerry_types
   use skerry_text, only: text
   implicit none(type, external)
   private
-  public :: is_in, bytes_of, part_of, kind_of, promoted, of_kind, require_in, require_convertible
+  public :: is_in, bytes_of, part_of, kind_of, promoted, of_kind, real_of_kind
+  public :: require_in, require_convertible
 
   integer, parameter, public :: skr_logical = dtype_bool, skr_int8 = dtype_i8, &
                                 skr_int16 = dtype_i16, skr_int32 = dtype_i32, &
@@ -95,6 +96,15 @@ contains
     dtype = no_type
     call fail(o, skr_error_type, name//": arrays have no kind "//text(wanted))
   end function of_kind
+
+  !> The real type of that kind, or real(8).
+  integer function real_of_kind(o, name, kind) result(dtype)
+    type(outcome), intent(inout) :: o
+    character(*), intent(in) :: name
+    integer, optional, intent(in) :: kind
+    dtype = skr_real64
+    if (present(kind)) dtype = of_kind(o, name, reals, kind)
+  end function real_of_kind
 
   pure function name_of(dtype) result(name)
     integer, intent(in) :: dtype

@@ -3,17 +3,16 @@ module skerry_creation
   use, intrinsic :: iso_c_binding, only: c_loc
   use, intrinsic :: iso_fortran_env, only: int32, int64, real64
   use skerry_arrays, only: give, shape_of, skr_array, skr_assign, type_of
-  use skerry_c, only: c_array_broadcast, c_array_eye, c_array_linspace, c_array_random, &
-                      c_array_sequence, device_default, uniform
-  use skerry_holders, only: release
+  use skerry_c, only: c_array_eye, c_array_linspace, c_array_random, c_array_sequence, &
+                      device_default, uniform
   use skerry_natives, only: read_real
   use skerry_operands, only: operand
   use skerry_outcomes, only: check, fail, ok, outcome, skr_error_argument
   use skerry_transfers, only: reversed
-  use skerry_types, only: of_kind, reals, skr_int32, skr_int64, skr_real64
+  use skerry_types, only: real_of_kind, reals, skr_int32
   implicit none(type, external)
   private
-  public :: random_number, skr_sequence, skr_linspace, skr_eye, give_positions
+  public :: random_number, skr_sequence, skr_linspace, skr_eye
 
   interface random_number
     module procedure random_array
@@ -63,37 +62,6 @@ contains
     call give(o, r, made)
   end function skr_sequence
 
-  !> Each element's position from 1: along `dim`, or without it in array element order.
-  subroutine give_positions(r, extents, dim)
-    type(skr_array), intent(inout) :: r
-    integer(int64), intent(in) :: extents(:)
-    integer, optional, intent(in) :: dim
-    type(outcome) :: o
-    integer(int64), target :: one
-    integer(int64) :: counted(size(extents)), made, view
-    one = 1
-    counted = extents
-    if (present(dim)) then
-      counted = 1
-      counted(dim) = extents(dim)
-    end if
-    made = 0
-    view = 0
-    call check(o, c_array_sequence(skr_int64, size(extents), reversed(counted), c_loc(one), &
-                                   c_loc(one), device_default, made))
-    if (ok(o)) call check(o, c_array_broadcast(made, size(extents), reversed(extents), view))
-    call release(made)
-    call give(o, r, view)
-  end subroutine give_positions
-
-  integer function real_type(o, name, kind) result(dtype)
-    type(outcome), intent(inout) :: o
-    character(*), intent(in) :: name
-    integer, optional, intent(in) :: kind
-    dtype = skr_real64
-    if (present(kind)) dtype = of_kind(o, name, reals, kind)
-  end function real_type
-
   function skr_linspace(first, last, n, kind) result(r)
     class(*), intent(in) :: first, last
     integer, intent(in) :: n
@@ -105,7 +73,7 @@ contains
     integer :: dtype
     ends(1) = read_real(o, "skr_linspace", first)
     ends(2) = read_real(o, "skr_linspace", last)
-    dtype = real_type(o, "skr_linspace", kind)
+    dtype = real_of_kind(o, "skr_linspace", kind)
     made = 0
     if (ok(o)) then
       call check(o, c_array_linspace(dtype, ends(1), ends(2), int(max(n, 0), int64), &
@@ -121,7 +89,7 @@ contains
     type(outcome) :: o
     integer(int64) :: side, made
     integer :: dtype
-    dtype = real_type(o, "skr_eye", kind)
+    dtype = real_of_kind(o, "skr_eye", kind)
     side = max(n, 0)
     made = 0
     if (ok(o)) call check(o, c_array_eye(dtype, side, side, 0_int64, device_default, made))

@@ -105,6 +105,14 @@ static inline Header* header_of(VALUE array) {
 
 static inline bool is_array(VALUE value) { return rb_typeddata_is_kind_of(value, &na_data_type); }
 
+static inline VALUE list_of(int count, const size_t* numbers) {
+  const VALUE list = rb_ary_new_capa(count);
+  for (int i = 0; i < count; ++i) {
+    rb_ary_push(list, SIZET2NUM(numbers[i]));
+  }
+  return list;
+}
+
 /* The private module Skerry::NumoApi, which holds the parts that are written in Ruby. */
 extern VALUE numo_api;
 

@@ -96,14 +96,6 @@ static VALUE marked_input(const Planning* planning, VALUE type, int rank, const 
   return Qnil;
 }
 
-static VALUE list_of(int count, const size_t* numbers) {
-  const VALUE list = rb_ary_new_capa(count);
-  for (int i = 0; i < count; ++i) {
-    rb_ary_push(list, SIZET2NUM(numbers[i]));
-  }
-  return list;
-}
-
 /* The loop sees a reduced axis with an extent of 1, whether or not the result keeps it. */
 static void add_output(const Planning* planning, int index) {
   Plan* plan = planning->plan;

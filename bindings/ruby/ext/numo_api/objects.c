@@ -121,11 +121,7 @@ static VALUE objects_fill_slots(VALUE self, VALUE positions, VALUE values) {
 
 static VALUE objects_shape(VALUE self) {
   const Header* header = header_of(self);
-  const VALUE shape = rb_ary_new_capa(header->rank);
-  for (int axis = 0; axis < header->rank; ++axis) {
-    rb_ary_push(shape, SIZET2NUM(header->extents[axis]));
-  }
-  return shape;
+  return list_of(header->rank, header->extents);
 }
 
 static VALUE objects_size(VALUE self) { return SIZET2NUM(header_of(self)->count); }

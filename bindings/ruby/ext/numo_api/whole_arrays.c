@@ -6,10 +6,7 @@ static VALUE call(VALUE receiver, const char* name) {
 }
 
 VALUE nary_new(VALUE type, int rank, size_t* extents) {
-  const VALUE shape = rb_ary_new_capa(rank);
-  for (int axis = 0; axis < rank; ++axis) {
-    rb_ary_push(shape, SIZET2NUM(extents[axis]));
-  }
+  const VALUE shape = list_of(rank, extents);
   return rb_class_new_instance(1, &shape, type);
 }
 

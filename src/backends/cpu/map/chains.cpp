@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "plan/readers.hpp"
 
@@ -70,6 +71,10 @@ Chains::Chains(const Expression& expression, std::span<const uint16_t> results)
     }
     std::reverse(links_.begin() + static_cast<ptrdiff_t>(starts_[end]), links_.end());
   }
+  for (const Link& link : links_) {
+    --readers[steps[link.step].arguments[link.argument]];
+  }
+  other_readers_ = std::move(readers);
 }
 
 }  // namespace skr::cpu

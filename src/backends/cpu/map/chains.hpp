@@ -34,6 +34,8 @@ class Chains {
 
   /// It is computed inside a later step's chain.
   bool is_absorbed(size_t step) const { return ends_[step] != step; }
+  /// Nothing but links reads its values.
+  bool feeds_only_chains(size_t step) const { return other_readers_[step] == 0; }
   /// The step that reads this one's arguments.
   size_t end_of(size_t step) const { return ends_[step]; }
   /// Empty unless the step ends a chain.
@@ -45,6 +47,7 @@ class Chains {
   std::vector<size_t> ends_;
   std::vector<size_t> starts_;
   std::vector<Link> links_;
+  std::vector<int> other_readers_;
 };
 
 }  // namespace skr::cpu

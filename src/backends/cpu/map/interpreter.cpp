@@ -5,7 +5,6 @@
 
 #include "backends/cpu/map/slots.hpp"
 #include "base/arithmetic.hpp"
-#include "plan/readers.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -34,7 +33,6 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
   constexpr int64_t fewest_worth_chains = 4096;
   if (expression.steps.size() > 4 && element_count(expression.shape) >= fewest_worth_chains) {
     chains_.emplace(expression, results);
-    find_loads_for_chains(results);
   }
   const size_t register_bytes =
       round_up(static_cast<size_t>(capacity * widest_value(expression)), cache_line);
@@ -54,6 +52,7 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
     const Step& step = expression.steps[i];
     State& state = states_[i];
     state.values = state.out = state.scratch = first + (shares ? state.slot : i) * register_bytes;
+    state.feeds_chains = chains_ && chains_->feeds_only_chains(i);
     if (chains_ && (chains_->is_absorbed(i) || !chains_->links_of(i).empty())) {
       state.chain = chains_->is_absorbed(i) ? nullptr : find_chain_loop(step.type);
     } else if (step.kind == Step::Kind::Apply || step.kind == Step::Kind::Cast) {
@@ -61,20 +60,6 @@ Interpreter::Interpreter(const Expression& expression, std::span<const uint16_t>
       state.loop = by_scalar != nullptr ? by_scalar : find_loop(step);
     } else if (step.kind == Step::Kind::Scalar) {
       fill(state.scratch, capacity, step.type, expression.bits_of(step));
-    }
-  }
-}
-
-void Interpreter::find_loads_for_chains(std::span<const uint16_t> results) {
-  const auto& steps = expression_.steps;
-  std::vector<int> readers = count_readers(expression_);
-  for (const uint16_t result : results) {
-    ++readers[result];
-  }
-  for (size_t i = 0; chains_ && i < steps.size(); ++i) {
-    for (const Link& link : chains_->links_of(i)) {
-      const uint16_t read = steps[link.step].arguments[link.argument];
-      states_[read].feeds_chains = --readers[read] == 0;
     }
   }
 }

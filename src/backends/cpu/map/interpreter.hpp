@@ -55,7 +55,6 @@ class Interpreter {
   };
 
   size_t assign_slots(std::span<const uint16_t> results);
-  void find_loads_for_chains(std::span<const uint16_t> results);
   void run_chain(std::span<Link> links, State& state, const Tile& tile, int64_t bytes) const;
   void load(const Step& step, State& state, const Tile& tile) const;
   void load_part(const Step& step, State& state, const Tile& tile) const;

@@ -3,13 +3,15 @@
 #include "base/errors.h"
 
 skr_status share_row_major(skr_array array, skr_array* result) {
+  if (handle_is_row_major(array)) {
+    return skr_array_share(array, result);
+  }
   skr_array_info info = {.size = sizeof info};
   const skr_status status = skr_array_describe(array, &info);
   if (status != SKR_OK) {
     return status;
   }
-  return handle_is_row_major(array) ? skr_array_share(array, result)
-                                    : skr_apply(SKR_OP_COPY, 1, &array, info.dtype, result);
+  return skr_apply(SKR_OP_COPY, 1, &array, info.dtype, result);
 }
 
 /* Each handle waits here until an object takes it. */
