@@ -26,6 +26,10 @@ contains
       a = 2*(a + [1, 2, 3])
     case ("boxed")
       boxed = a
+    case ("boxed-native")
+      boxed = [1, 2]
+    case ("boxed-sum")
+      boxed = sum(a)
     case ("move")
       call move_alloc(a, boxed)
     case ("compare")
@@ -74,6 +78,8 @@ contains
     command = "'"//this_program()//"' --go-wrong "
     call expect_run(command//"assignment", "= 1", "skerry: +: shapes (2) and (3) don")
     call expect_run(command//"boxed", "= 1", "it needs no such attribute")
+    call expect_run(command//"boxed-native", "= 1", "it needs no such attribute")
+    call expect_run(command//"boxed-sum", "= 1", "it needs no such attribute")
     call expect_run(command//"move", "= 1", "it needs no such attribute")
     call expect_run(command//"compare", "= 1", "so write skr_array(x)")
     call expect_run(command//"bound", "= 1", "ubound: there is no dimension 2")
