@@ -45,6 +45,9 @@ function(skerry_fortran_program name compiler)
     # The GPU kit has no room for all of that library.
     list(APPEND files -static-libgfortran)
   endif()
+  if(-fopenmp IN_LIST arg_FLAGS)
+    list(APPEND files -fopenmp)
+  endif()
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
   add_custom_command(
     OUTPUT ${program}

@@ -17,6 +17,29 @@ enum { SKR_DEVICE_DEFAULT = 0, SKR_DEVICE_CPU = 1, SKR_DEVICE_CUDA = 2 };
  * SKR_DEVICE_DEFAULT. SKR_ERROR_NO_DEVICE comes with the reason. */
 SKR_API skr_status skr_device_find(const char* name, skr_device* device);
 
+/* The GPUs that the driver sees, which is 0 without a driver. It starts none of them. */
+SKR_API skr_status skr_device_count(int32_t* gpus);
+
+typedef struct skr_device_info {
+  int64_t size;
+  int64_t memory_bytes;
+  int64_t free_bytes; /* as the system sees it, so without what Skerry's pools hold */
+  int64_t processors; /* a GPU's multiprocessors, or the threads that Skerry uses on the CPU */
+  int64_t driver_version; /* the CUDA that its driver supports, as 13000 for 13.0; 0 for the CPU */
+  char name[256];
+} skr_device_info;
+
+/* It starts the device. */
+SKR_API skr_status skr_device_describe(skr_device device, skr_device_info* info);
+
+/* `attribute` is a value of CUDA's cudaDeviceAttr. The CPU has none: SKR_ERROR_NO_DEVICE. */
+SKR_API skr_status skr_device_attribute(skr_device device, int32_t attribute, int32_t* value);
+
+/* Calls `body` on disjoint ranges that cover [0, count), on the threads of Skerry's CPU back end,
+ * and waits. `body` may call this again, which then uses no more threads. */
+typedef void (*skr_range_body)(int64_t begin, int64_t end, void* context);
+SKR_API skr_status skr_parallel_for(int64_t count, skr_range_body body, void* context);
+
 /* Call after cudaDeviceReset and before the next skr_memory_allocate, whose fast path never enters
  * the driver and so can't notice a reset. Harmless at any other time. */
 SKR_API skr_status skr_device_refresh(void);
@@ -42,6 +65,9 @@ typedef uint64_t skr_stream;
 
 /* A new stream, which doesn't synchronise with the legacy stream. */
 SKR_API skr_status skr_stream_create(skr_device device, skr_stream* stream);
+
+/* One that does, like cudaStreamCreate's: it and the legacy stream wait for each other's work. */
+SKR_API skr_status skr_stream_create_blocking(skr_device device, skr_stream* stream);
 
 /* A handle to a cudaStream_t that stays yours. It must outlive the handle, and any time for which
  * the handle is a thread's current stream. NULL gives the device's default stream. */
@@ -69,6 +95,9 @@ typedef struct skr_stream_info {
 
 SKR_API skr_status skr_stream_describe(skr_stream stream, skr_stream_info* info);
 SKR_API skr_status skr_stream_synchronize(skr_stream stream);
+
+/* Whether all the work that has been enqueued on it has finished. */
+SKR_API skr_status skr_stream_done(skr_stream stream, int32_t* done);
 
 /* A point in a stream's work. */
 typedef uint64_t skr_event;

@@ -93,6 +93,26 @@ typedef struct skr_launch_options {
 SKR_API skr_status skr_kernel_launch(skr_kernel kernel, const skr_launch_options* options,
                                      int32_t count, const skr_argument* arguments);
 
+/* The same for a kernel whose blocks wait for each other. All of them run at once, so there can be
+ * at most the GPU's multiprocessors times skr_kernel_info's `resident_blocks`. */
+SKR_API skr_status skr_kernel_launch_cooperative(skr_kernel kernel,
+                                                 const skr_launch_options* options, int32_t count,
+                                                 const skr_argument* arguments);
+
+typedef struct skr_kernel_info {
+  int64_t size;
+  int32_t most_threads;    /* in a block */
+  int32_t registers;       /* for each thread */
+  int32_t local_bytes;     /* for each thread */
+  int32_t shared_bytes;    /* static */
+  int32_t constant_bytes;
+  int32_t resident_blocks; /* at once on a multiprocessor, of the size that was asked about */
+} skr_kernel_info;
+
+/* `threads` and `shared_bytes` describe a block, and the second is its dynamic shared memory. */
+SKR_API skr_status skr_kernel_describe(skr_kernel kernel, int32_t threads, int32_t shared_bytes,
+                                       skr_kernel_info* info);
+
 /* An elementwise function from one CUDA C++ expression, such as "x > 0 ? x : slope * x" with
  * `parameters` "x, slope". There are 1 to 16 operands. They broadcast together and keep their own
  * types, and the value is converted to `dtype`, which the expression knows as T. It is enqueued at

@@ -1,7 +1,9 @@
 #include "api/objects.hpp"
 #include "base/interrupt.hpp"
+#include "base/parallel.hpp"
 #include "base/settings.hpp"
 #include "device/current_stream.hpp"
+#include "plan/gpu_backend.hpp"
 #include "runtime/runtime.hpp"
 
 using namespace skr;
@@ -33,6 +35,26 @@ skr_status skr_device_find(const char* name, skr_device* device) {
   });
 }
 
+skr_status skr_device_count(int32_t* gpus) {
+  return guarded([&] { required(gpus, "gpus") = runtime().gpu_count(); });
+}
+
+skr_status skr_device_describe(skr_device device, skr_device_info* info) {
+  return guarded([&] { fill(info, runtime().find(device).device().describe(), "info"); });
+}
+
+skr_status skr_device_attribute(skr_device device, int32_t attribute, int32_t* value) {
+  return guarded([&] { required(value, "value") = runtime().find_gpu(device).attribute(attribute); });
+}
+
+skr_status skr_parallel_for(int64_t count, skr_range_body body, void* context) {
+  return guarded([&] {
+    require_address(reinterpret_cast<void*>(body), "body");
+    const Uninterrupted whole;
+    parallel_for(count, 1, [&](int64_t begin, int64_t end) { body(begin, end, context); });
+  });
+}
+
 skr_status skr_device_refresh(void) {
   return guarded([] { runtime().refresh(); });
 }
@@ -53,6 +75,10 @@ skr_status skr_synchronize(void) {
 
 skr_status skr_stream_create(skr_device device, skr_stream* stream) {
   return returning_stream(device, stream, [](Device& found) { return found.create_stream(); });
+}
+
+skr_status skr_stream_create_blocking(skr_device device, skr_stream* stream) {
+  return returning_stream(device, stream, [](Device& found) { return found.create_stream(true); });
 }
 
 skr_status skr_stream_wrap(skr_device device, void* native, skr_stream* stream) {
@@ -109,6 +135,13 @@ skr_status skr_stream_synchronize(skr_stream stream) {
   return repaying([&] {
     send_held();
     usable_stream(stream)->synchronize();
+  });
+}
+
+skr_status skr_stream_done(skr_stream stream, int32_t* done) {
+  return guarded([&] {
+    send_held();
+    required(done, "done") = usable_stream(stream)->idle() ? 1 : 0;
   });
 }
 

@@ -37,11 +37,11 @@ Argument to_argument(const skr_argument& given) {
   return {KernelArray{Arrays::get(given.array), given.kind == SKR_ARGUMENT_ARRAY}, {}};
 }
 
-Grid to_grid(const skr_launch_options& options) {
+Grid to_grid(const skr_launch_options& options, bool cooperative) {
   const auto extents = [](const int64_t* given) {
     return std::array{given[0], given[1] == 0 ? 1 : given[1], given[2] == 0 ? 1 : given[2]};
   };
-  return {extents(options.grid), extents(options.block), options.shared_bytes};
+  return {extents(options.grid), extents(options.block), options.shared_bytes, cooperative};
 }
 
 StreamLease stream_on(const Device& device, skr_stream handle) {
@@ -52,6 +52,25 @@ StreamLease stream_on(const Device& device, skr_stream handle) {
          stream->device().name());
   }
   return stream;
+}
+
+skr_status launch(skr_kernel kernel, const skr_launch_options* options, int32_t count,
+                  const skr_argument* arguments, bool cooperative) {
+  return guarded([&] {
+    const auto found = get_from_gpu<Kernels>(kernel);
+    const skr_launch_options given = read_options(&required(options, "options"));
+    SmallVector<Argument, 4> converted;
+    for (const skr_argument& argument : to_span(count, arguments, "arguments")) {
+      converted.push_back(to_argument(argument));
+    }
+    send_held();
+    std::optional<CurrentStreamScope> scope;
+    if (given.stream != 0) {
+      scope.emplace(stream_on(found.module->gpu().device(), given.stream));
+    }
+    found.module->launch(*found.kernel, to_grid(given, cooperative),
+                         {converted.data(), converted.size()});
+  });
 }
 
 }  // namespace
@@ -122,19 +141,23 @@ skr_status skr_kernel_parameter(skr_kernel kernel, int32_t index, skr_parameter_
 
 skr_status skr_kernel_launch(skr_kernel kernel, const skr_launch_options* options, int32_t count,
                              const skr_argument* arguments) {
+  return launch(kernel, options, count, arguments, false);
+}
+
+skr_status skr_kernel_launch_cooperative(skr_kernel kernel, const skr_launch_options* options,
+                                         int32_t count, const skr_argument* arguments) {
+  return launch(kernel, options, count, arguments, true);
+}
+
+skr_status skr_kernel_describe(skr_kernel kernel, int32_t threads, int32_t shared_bytes,
+                               skr_kernel_info* info) {
   return guarded([&] {
-    const auto found = get_from_gpu<Kernels>(kernel);
-    const skr_launch_options given = read_options(&required(options, "options"));
-    const std::span listed = to_span(count, arguments, "arguments");
-    std::vector<Argument> converted;
-    converted.reserve(listed.size());
-    std::ranges::transform(listed, std::back_inserter(converted), to_argument);
-    send_held();
-    std::optional<CurrentStreamScope> scope;
-    if (given.stream != 0) {
-      scope.emplace(stream_on(found.module->gpu().device(), given.stream));
+    const auto found = get_from_gpu<Kernels>(kernel).kernel;
+    if (threads < 1 || shared_bytes < 0) {
+      fail(SKR_ERROR_ARGUMENT, "a block can't have {} threads and {} bytes of shared memory",
+           threads, shared_bytes);
     }
-    found.module->launch(*found.kernel, to_grid(given), converted);
+    fill(info, found->describe(threads, shared_bytes), "info");
   });
 }
 

@@ -49,9 +49,9 @@ void Device::open_default_stream() {
   default_stream_ = make_stream(Stream::Origin::Default, nullptr);
 }
 
-StreamLease Device::create_stream() {
+StreamLease Device::create_stream(bool blocking) {
   // Leased first, so that the native stream is destroyed if the rest fails.
-  StreamLease lease(make_stream(Stream::Origin::Owned, create_native_stream()));
+  StreamLease lease(make_stream(Stream::Origin::Owned, create_native_stream(blocking)));
   const uint64_t key = identify(lease->native());
   const std::scoped_lock lock(mutex_);
   entry_for(key, streams_, sweep_at_) = lease->weak_from_this();

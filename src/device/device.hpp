@@ -52,8 +52,11 @@ class Device {
   virtual std::shared_ptr<Event> record_everything() = 0;
   virtual void synchronize() = 0;
 
+  virtual skr_device_info describe() = 0;
+
   Stream& default_stream() const { return *default_stream_; }
-  StreamLease create_stream();
+  /// A `blocking` one synchronises with the default stream.
+  StreamLease create_stream(bool blocking = false);
   StreamLease per_thread_stream();
   /// The one Stream for a native handle. Its native stream is usable for as long as the caller's
   /// handle is.
@@ -64,7 +67,7 @@ class Device {
   void open_default_stream();
 
   virtual std::shared_ptr<Stream> make_stream(Stream::Origin origin, void* native) = 0;
-  virtual void* create_native_stream() = 0;
+  virtual void* create_native_stream(bool blocking) = 0;
   /// A number that, unlike the handle, is never reused.
   virtual uint64_t identify(void* native) = 0;
 

@@ -67,6 +67,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   virtual std::shared_ptr<Event> record(bool timed) = 0;
   virtual void synchronize() = 0;
+  virtual bool idle() = 0;
 
   /// Where each of the device's pools keeps its arena for this stream.
   static constexpr size_t pool_slots = 5;
@@ -74,7 +75,6 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
  protected:
   virtual void enqueue_wait(Event& event) = 0;
-  virtual bool idle() = 0;
   /// Called once, when an owned stream's last lease ends.
   virtual void destroy() noexcept {}
 

@@ -25,6 +25,7 @@ struct Grid {
   std::array<int64_t, 3> blocks;
   std::array<int64_t, 3> threads;
   int64_t shared_bytes;
+  bool cooperative = false;
 };
 
 /// A kernel, which must not outlive its module.
@@ -41,6 +42,7 @@ class LoadedKernel {
   LoadedKernel& operator=(const LoadedKernel&) = delete;
   virtual ~LoadedKernel() = default;
 
+  virtual skr_kernel_info describe(int threads, int shared_bytes) const = 0;
   /// Throws unless the kernel can run on such a grid.
   virtual void check(const Grid& grid) const = 0;
   /// `arguments` has the address of each parameter's value.
@@ -81,6 +83,8 @@ class GpuBackend : public Backend {
   using Backend::Backend;
   using Backend::run;
 
+  /// `which` is a cudaDeviceAttr.
+  virtual int attribute(int which) = 0;
   virtual std::unique_ptr<LoadedModule> compile(const ModuleSource& source) = 0;
   virtual std::unique_ptr<LoadedModule> load(std::string image) = 0;
   virtual void run(const CustomPlan& plan, Stream& stream) = 0;

@@ -99,6 +99,17 @@ Backend& Runtime::find(skr_device device) {
   }
 }
 
+int Runtime::gpu_count() {
+  try {
+    return driver().gpus();
+  } catch (const Error& error) {
+    if (error.status() != SKR_ERROR_NO_DEVICE) {
+      throw;
+    }
+    return 0;
+  }
+}
+
 GpuBackend& Runtime::find_gpu(skr_device device) {
   device = device == SKR_DEVICE_DEFAULT ? settings::device() : device;
   constexpr const char* need = "CUDA code needs a GPU";

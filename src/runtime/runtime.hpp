@@ -31,6 +31,7 @@ class Runtime final : public Backends {
   Backend& find(skr_device device) override;
   Backend* automatic_gpu() override;
 
+  int gpu_count();
   /// find() for users' own kernels, which need a GPU.
   GpuBackend& find_gpu(skr_device device);
   /// The back end that was started with `device`. Throws if that has been lost.

@@ -11,8 +11,12 @@ class FormsTest < Minitest::Test
   PLUMBING = %w[core device explain memory symbol].freeze
 
   WITH_AXES = { "the forms with axes serve" => %w[gaussian_filter box_filter sobel_filter] }.freeze
+  FOR_COMPILERS = {
+    "compilers of kernels need these" => %w[kernel_describe kernel_launch_cooperative]
+  }.freeze
   RUBY = {
     **WITH_AXES,
+    **FOR_COMPILERS,
     "each is a percentile filter" => %w[median_filter minimum_filter],
     "where_as and a gather serve" => %w[where compress],
     "an update is apply and assign" => %w[apply_into],
@@ -22,6 +26,7 @@ class FormsTest < Minitest::Test
   }.freeze
   FORTRAN = {
     **WITH_AXES,
+    **FOR_COMPILERS,
     "where serves" => %w[where_as],
     "an update is apply and assign" => %w[apply_into],
     "an element is a section" => %w[array_get_element array_set_element],

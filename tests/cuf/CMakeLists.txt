@@ -3,7 +3,8 @@ if(NOT TARGET skerry_cuf)
 endif()
 
 skerry_cuf_program(cuf_cases checks.cuf allocation_cases.cuf transfer_cases.cuf
-                   module_variables.cuf state_cases.cuf cases.cuf)
+                   host_access_cases.cuf module_variables.cuf state_cases.cuf cases.cuf)
+add_subdirectory(kernels)
 
 execute_process(COMMAND ${SKERRY_FLANG} -print-resource-dir OUTPUT_VARIABLE resources
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -39,8 +40,8 @@ target_compile_options(cuf_checks PRIVATE -O1)
 target_compile_definitions(
   cuf_checks
   PRIVATE SKERRY_BUILD="${PROJECT_BINARY_DIR}" SKERRY_CMAKE="${CMAKE_COMMAND}" SKERRY_FLANG="${SKERRY_FLANG}"
-          SKERRY_FIR_OPT="${SKERRY_FIR_OPT}" SKERRY_BIN_DIR="${CMAKE_INSTALL_FULL_BINDIR}")
+          SKERRY_BIN_DIR="${CMAKE_INSTALL_FULL_BINDIR}")
 target_link_libraries(cuf_checks PRIVATE skerry_test_main)
-add_dependencies(cuf_checks skerry_cuf skerry_cuf_installed skerry_cudafor)
+add_dependencies(cuf_checks skerry_cuf skerry_cuf_installed skerry_cuf_modules)
 set_target_properties(cuf_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME cuf_checks COMMAND cuf_checks --gtest_brief=1)

@@ -7,7 +7,8 @@
 #include <thread>
 #include <vector>
 
-#include "descriptor.hpp"
+#include "cudafor/cudafor.hpp"
+#include "data/descriptor.hpp"
 #include "entry_points.hpp"
 #include "flang_runtime.hpp"
 #include "skerry/skerry.h"

@@ -55,6 +55,12 @@ TEST(Assignment, EndsTheProgramOnAMistake) {
   expect_to_end("unallocated_fill", "target of the transfer isn't allocated");
 }
 
+TEST(HostCode, ReadsAndWritesElementsOfDeviceArrays) { expect_to_pass("elements"); }
+TEST(HostCode, ComputesWithDeviceArrays) { expect_to_pass("expressions"); }
+TEST(HostCode, MasksAndSubscriptsDeviceArrays) { expect_to_pass("masks"); }
+TEST(HostCode, PacksSectionsOnTheDevice) { expect_to_pass("packing"); }
+TEST(HostCode, CopiesAndMovesDeviceComponents) { expect_to_pass("device_components"); }
+
 TEST(ModuleVariables, LiveOnTheDevice) { expect_to_pass("variables"); }
 TEST(DefaultStreams, AreKeptForArraysAndThreads) { expect_to_pass("streams"); }
 
@@ -71,9 +77,9 @@ TEST(Example, ConvolvesADeviceArrayWithoutCopyingIt) {
 TEST(Version, AProgramFromAnotherFlangIsRefused) {
   std::string program = clients::read_file(built("bin/cuf_cases"));
   const std::string signature = "flang version 22.";
-  const size_t at = program.rfind(signature);
-  ASSERT_NE(at, std::string::npos);
-  program.replace(at, signature.size(), "flang version 23.");
+  for (size_t at = 0; (at = program.find(signature, at)) != std::string::npos;) {
+    program.replace(at, signature.size(), "flang version 23.");
+  }
   const clients::ScratchFolder folder;
   clients::write_file(folder / "cases", program);
   std::filesystem::permissions(folder / "cases", std::filesystem::perms::owner_all);

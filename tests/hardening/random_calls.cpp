@@ -27,6 +27,15 @@ void RandomProgram::add_runtime_calls() {
   CALL(skr_synchronize);
   CALL(skr_stream_create, device(), result(streams_));
   CALL(skr_stream_wrap, device(), reinterpret_cast<void*>(below(3)), result(streams_));
+  CALL(skr_stream_create_blocking, device(), result(streams_));
+  CALL(skr_stream_done, stream(), or_null(room<int32_t>()));
+  CALL(skr_device_count, or_null(room<int32_t>()));
+  CALL(skr_device_describe, device(), or_null(sized<skr_device_info>()));
+  CALL(skr_device_attribute, device(), constant(40), or_null(room<int32_t>()));
+  CALL_BY(skr_parallel_for, [&] {
+    const skr_range_body idle = [](int64_t, int64_t, void*) {};
+    return skr_parallel_for(one_of<int64_t>({-1, 0, 1, 100}), one_in(8) ? nullptr : idle, nullptr);
+  });
   CALL(skr_stream_per_thread, device(), result(streams_));
   CALL_BY(skr_stream_release, [&] { return release_any(streams_); });
   CALL(skr_stream_set_current, stream());
@@ -424,7 +433,9 @@ void RandomProgram::add_module_calls() {
   CALL(skr_kernel_parameter_count, handle(kernels_, modules_), or_null(room<int32_t>()));
   CALL(skr_kernel_parameter, handle(kernels_, modules_), constant(2),
        or_null(sized<skr_parameter_info>()));
-  CALL_BY(skr_kernel_launch, [&] {
+  CALL(skr_kernel_describe, handle(kernels_, modules_), constant(2048), constant(64),
+       or_null(sized<skr_kernel_info>()));
+  const auto launch_with = [this](decltype(skr_kernel_launch)* launch) {
     auto* options = sized<skr_launch_options>();
     // A valid grid of 2^31 - 1 blocks would only be slow.
     *options = {
@@ -438,9 +449,10 @@ void RandomProgram::add_module_calls() {
         {{one_of<int64_t>({SKR_ARGUMENT_ARRAY, SKR_ARGUMENT_CONST_ARRAY, -1}), any_array(), nullptr,
           0},
          {SKR_ARGUMENT_VALUE, 0, or_null(room<int32_t>()), number(4, 4)}}};
-    return skr_kernel_launch(handle(kernels_, modules_), or_null(options), length(2),
-                             or_null(arguments.data()));
-  });
+    return launch(handle(kernels_, modules_), or_null(options), length(2), or_null(arguments.data()));
+  };
+  CALL_BY(skr_kernel_launch, [=] { return launch_with(skr_kernel_launch); });
+  CALL_BY(skr_kernel_launch_cooperative, [=] { return launch_with(skr_kernel_launch_cooperative); });
   CALL(skr_apply_custom, text({"x"}), text({"x + 1"}), length(1), arrays(1, true), dtype(),
        new_array());
 }

@@ -52,7 +52,8 @@ class CountingDevice final : public Device {
   std::shared_ptr<Stream> make_stream(Stream::Origin origin, void* native) override {
     return std::make_shared<IdleStream>(*this, origin, native);
   }
-  void* create_native_stream() override { return reinterpret_cast<void*>(next_token_++); }
+  skr_device_info describe() override { return {}; }
+  void* create_native_stream(bool /*blocking*/) override { return reinterpret_cast<void*>(next_token_++); }
   uint64_t identify(void* native) override { return address_of(native); }
 
   std::atomic<uintptr_t> next_token_ = 16;

@@ -176,7 +176,7 @@ std::shared_ptr<Stream> SimulatedDevice::make_stream(Stream::Origin origin, void
   return std::make_shared<SimulatedStream>(*this, origin, native, handles_.at(native));
 }
 
-void* SimulatedDevice::create_native_stream() {
+void* SimulatedDevice::create_native_stream(bool /*blocking*/) {
   const auto lock = enter_driver();
   uintptr_t handle = 16;
   while (handles_.contains(reinterpret_cast<void*>(handle))) {

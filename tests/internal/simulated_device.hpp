@@ -24,7 +24,7 @@ class SimulatedDevice final : public Device {
   void touch(const std::byte* base, size_t bytes, Stream* stream);
 
   /// A stream that belongs to the test, as a PyTorch or Fortran program's would.
-  void* create_foreign_stream() { return create_native_stream(); }
+  void* create_foreign_stream() { return create_native_stream(false); }
   void destroy_foreign_stream(void* native);
 
   /// Ignores every device-side wait from now on, as a pool that forgot them would.
@@ -58,7 +58,8 @@ class SimulatedDevice final : public Device {
   };
 
   std::shared_ptr<Stream> make_stream(Stream::Origin origin, void* native) override;
-  void* create_native_stream() override;
+  skr_device_info describe() override { return {}; }
+  void* create_native_stream(bool blocking) override;
   uint64_t identify(void* native) override;
 
   std::unique_lock<std::mutex> enter_driver();

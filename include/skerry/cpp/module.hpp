@@ -35,6 +35,7 @@ struct LaunchOptions {
   Extent block;  ///< In threads.
   std::int64_t shared_bytes = 0;
   const Stream* stream = nullptr;  ///< The current stream if null.
+  bool cooperative = false;  ///< As skr_kernel_launch_cooperative.
 };
 
 class Kernel {
@@ -47,6 +48,11 @@ class Kernel {
     [[maybe_unused]] std::size_t index = 0;
     const std::array<skr_argument, sizeof...(Arguments)> plain{argument(index++, arguments)...};
     enqueue(options, detail::count_of(plain), plain.data());
+  }
+
+  /// Its needs, and how many blocks of that size fit on a multiprocessor.
+  skr_kernel_info info(int threads = 1, int shared_bytes = 0) const {
+    return detail::struct_of<skr_kernel_info>(skr_kernel_describe, handle(), threads, shared_bytes);
   }
 
   skr_kernel handle() const noexcept { return owner_.get(); }
@@ -109,7 +115,7 @@ class Kernel {
     } else if (options.stream != nullptr) {
       plain.stream = options.stream->handle();
     }
-    check(skr_kernel_launch(handle(), &plain, count, arguments));
+    check((options.cooperative ? skr_kernel_launch_cooperative : skr_kernel_launch)(handle(), &plain, count, arguments));
   }
 
   detail::Owner<skr_kernel, skr_kernel_release> owner_;

@@ -4,6 +4,8 @@
 
 #include "base/host_copy.hpp"
 #include "device/host_pages.hpp"
+#include "base/parallel.hpp"
+#include "base/resources.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -56,6 +58,10 @@ std::shared_ptr<Stream> CpuDevice::make_stream(Stream::Origin origin, void* nati
   return std::make_shared<CpuStream>(*this, origin, native);
 }
 
-void* CpuDevice::create_native_stream() { return reinterpret_cast<void*>(next_token_++); }
+skr_device_info CpuDevice::describe() {
+  return {0, memory_capacity(), available_memory(), thread_count(), 0, "CPU"};
+}
+
+void* CpuDevice::create_native_stream(bool /*blocking*/) { return reinterpret_cast<void*>(next_token_++); }
 
 }  // namespace skr::cpu

@@ -15,10 +15,11 @@ class CpuDevice final : public Device {
   void enqueue_copy(void* target, const void* source, size_t bytes, Stream& stream) override;
   std::shared_ptr<Event> record_everything() override;
   void synchronize() override {}
+  skr_device_info describe() override;
 
  private:
   std::shared_ptr<Stream> make_stream(Stream::Origin origin, void* native) override;
-  void* create_native_stream() override;
+  void* create_native_stream(bool blocking) override;
   uint64_t identify(void* native) override { return address_of(native); }
 
   std::atomic<uintptr_t> next_token_ = uintptr_t{1} << 56;  // above any address

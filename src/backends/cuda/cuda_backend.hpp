@@ -61,6 +61,7 @@ class CudaBackend final : public GpuBackend {
   std::string source_of(const FusedPlan& plan) const override;
 
   std::unique_ptr<LoadedModule> compile(const ModuleSource& source) override;
+  int attribute(int which) override { return gpu_.attribute(which); }
   std::unique_ptr<LoadedModule> load(std::string image) override;
   void run(const CustomPlan& plan, Stream& stream) override;
   void enqueue_store(std::byte* target, std::span<const uint64_t> words, Stream& stream) override;

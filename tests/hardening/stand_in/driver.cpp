@@ -121,6 +121,11 @@ int cuDeviceGetAttribute(int* value, int which, int gpu) {
 }
 int cuDeviceTotalMem_v2(size_t* bytes, int) { return give(bytes, size_t{1} << 30); }
 
+int cuMemGetInfo_v2(size_t* free_bytes, size_t* bytes) {
+  *free_bytes = size_t{1} << 29;
+  return cuDeviceTotalMem_v2(bytes, 0);
+}
+
 int cuDevicePrimaryCtxRetain(void** made, int gpu) {
   constexpr int unavailable = 46;
   return gpu == setting("STAND_IN_BUSY", -1) ? unavailable : give<void*>(made, &context);
@@ -246,6 +251,13 @@ int cuLaunchKernel(void* kernel, unsigned blocks, unsigned, unsigned, unsigned t
     require(blocks > 0 && threads > 0 && threads <= 1024, "a launch has a valid grid");
     run_kernel();
   });
+}
+int cuLaunchCooperativeKernel(void* kernel, unsigned blocks, unsigned, unsigned, unsigned threads,
+                              unsigned, unsigned, unsigned, void* stream, void** arguments) {
+  return cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1, 0, stream, arguments, nullptr);
+}
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, void*, int threads, size_t) {
+  return give(blocks, 2048 / threads);
 }
 
 }  // extern "C"

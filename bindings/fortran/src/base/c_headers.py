@@ -65,7 +65,7 @@ STRUCTS = {
 FUNCTIONS = {
     name: [_variable(part) for part in parameters.split(",") if part != "void"]
     for name, parameters in re.findall(r"SKR_API skr_status\s+skr_(\w+)\(([^)]*)\)", _TEXT)
-    if not re.search(r"_hook|DLManaged", parameters)
+    if not re.search(r"_hook|_body|DLManaged", parameters)
 }
 
 
@@ -82,7 +82,8 @@ def component(struct: str, field: Variable) -> str:
         return f"type(c_ptr) :: {field.name} = c_null_ptr"
     shape = f"({field.length})" if field.length else ""
     start = _size_of(STRUCTS[struct]) if field.name == "size" else 0
-    return f"{_NUMBERS[field.base][0]} :: {field.name}{shape} = {start}"
+    value = "achar(0)" if field.base == "char" else start
+    return f"{_NUMBERS[field.base][0]} :: {field.name}{shape} = {value}"
 
 
 def dummy(parameter: Variable, may_be_null: bool) -> str:

@@ -229,10 +229,30 @@ std::shared_ptr<Stream> CudaDevice::make_stream(Stream::Origin origin, void* nat
   }
 }
 
-void* CudaDevice::create_native_stream() {
+skr_device_info CudaDevice::describe() {
+  const Scope cuda(*this);
+  size_t free_bytes = 0;
+  size_t bytes = 0;
+  cuda.check(cuda->memory_info(&free_bytes, &bytes), "describe its memory");
+  skr_device_info info{
+      0, static_cast<int64_t>(bytes), static_cast<int64_t>(free_bytes), properties_.multiprocessors, driver_.version_number(), {}};
+  properties_.name.copy(info.name, sizeof info.name - 1);
+  return info;
+}
+
+int CudaDevice::attribute(int which) {
+  const Scope cuda(*this);
+  int value = 0;
+  if (cuda->device_attribute(&value, which, properties_.handle) != constants::success) {
+    fail(SKR_ERROR_ARGUMENT, "{} has no attribute {}", name(), which);
+  }
+  return value;
+}
+
+void* CudaDevice::create_native_stream(bool blocking) {
   const Scope cuda(*this);
   CUstream_st* stream = nullptr;
-  cuda.check(cuda->stream_create(&stream, constants::stream_non_blocking), "make a stream");
+  cuda.check(cuda->stream_create(&stream, blocking ? 0 : constants::stream_non_blocking), "make a stream");
   return stream;
 }
 

@@ -59,10 +59,13 @@ class CudaDevice final : public Device {
   void enqueue_copy(void* target, const void* source, size_t bytes, Stream& stream) override;
   std::shared_ptr<Event> record_everything() override;
   void synchronize() override;
+  skr_device_info describe() override;
+  /// `which` is a CUdevice_attribute.
+  int attribute(int which);
 
  private:
   std::shared_ptr<Stream> make_stream(Stream::Origin origin, void* native) override;
-  void* create_native_stream() override;
+  void* create_native_stream(bool blocking) override;
   uint64_t identify(void* native) override;
 
   std::byte* allocate(MemoryKind kind, size_t bytes);

@@ -26,6 +26,7 @@ class Driver : public DriverApi {
   const std::string& path() const { return library_.path(); }
   /// The CUDA version that it supports, as "13.0".
   std::string release() const;
+  int version_number() const { return version_; }
   int gpus() const { return gpus_; }
   GpuProperties properties(int ordinal) const;
 

@@ -38,6 +38,7 @@ using Address = unsigned long long;
   X(context_pop, cuCtxPopCurrent_v2, (CUctx_st**))                                                 \
   X(context_id, cuCtxGetId, (CUctx_st*, unsigned long long*))                                      \
   X(context_synchronize, cuCtxSynchronize, ())                                                     \
+  X(memory_info, cuMemGetInfo_v2, (size_t*, size_t*))                                              \
   X(allocate, cuMemAlloc_v2, (Address*, size_t))                                                   \
   X(allocate_managed, cuMemAllocManaged, (Address*, size_t, unsigned))                             \
   X(allocate_pinned, cuMemHostAlloc, (void**, size_t, unsigned))                                   \
@@ -66,6 +67,10 @@ using Address = unsigned long long;
   X(module_function, cuModuleGetFunction, (CUfunc_st**, CUmod_st*, const char*))                   \
   X(function_get, cuFuncGetAttribute, (int*, int, CUfunc_st*))                                     \
   X(function_set, cuFuncSetAttribute, (CUfunc_st*, int, int))                                      \
+  X(function_occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor,                               \
+    (int*, CUfunc_st*, int, size_t))                                                               \
+  X(launch_cooperative, cuLaunchCooperativeKernel, (CUfunc_st*, unsigned, unsigned, unsigned,      \
+    unsigned, unsigned, unsigned, unsigned, CUstream_st*, void**))                                 \
   X(launch, cuLaunchKernel, (CUfunc_st*, unsigned, unsigned, unsigned, unsigned, unsigned,         \
                              unsigned, unsigned, CUstream_st*, void**, void**))
 
@@ -149,6 +154,9 @@ using Address = unsigned long long;
   X(shared_limit, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                       \
   X(most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                      \
   X(static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                         \
+  X(constant_bytes, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, 2)                                         \
+  X(local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                            \
+  X(registers, CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                                      \
   X(max_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                        \
   X(error_log, CU_JIT_ERROR_LOG_BUFFER, 5)                                                         \
   X(error_log_bytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                        \

@@ -55,6 +55,21 @@ CudaKernel::CudaKernel(CudaDevice& gpu, CUfunc_st* function, std::string kernel_
              "give a kernel its shared memory");
 }
 
+skr_kernel_info CudaKernel::describe(int threads, int shared_bytes) const {
+  constexpr const char* doing = "describe a kernel";
+  const CudaDevice::Scope cuda(gpu_);
+  skr_kernel_info info{};
+  info.most_threads = most_threads_;
+  cuda.check(cuda->function_get(&info.registers, constants::registers, function_), doing);
+  cuda.check(cuda->function_get(&info.local_bytes, constants::local_bytes, function_), doing);
+  cuda.check(cuda->function_get(&info.shared_bytes, constants::static_shared, function_), doing);
+  cuda.check(cuda->function_get(&info.constant_bytes, constants::constant_bytes, function_), doing);
+  cuda.check(cuda->function_occupancy(&info.resident_blocks, function_, threads,
+                                      static_cast<size_t>(shared_bytes)),
+             doing);
+  return info;
+}
+
 void CudaKernel::check(const Grid& grid) const {
   // These are the same on every supported GPU.
   constexpr Extents largest_block{1024, 1024, 64};
@@ -79,11 +94,14 @@ void CudaKernel::check(const Grid& grid) const {
 
 void CudaKernel::launch(const Grid& grid, void** arguments, Stream& stream) const {
   const auto narrow = [](int64_t number) { return static_cast<unsigned>(number); };
-  const auto& [blocks, threads, shared_bytes] = grid;
   const CudaDevice::Scope cuda(gpu_);
-  cuda.check(cuda->launch(function_, narrow(blocks[0]), narrow(blocks[1]), narrow(blocks[2]),
-                          narrow(threads[0]), narrow(threads[1]), narrow(threads[2]),
-                          narrow(shared_bytes), native_of(stream), arguments, nullptr),
+  const auto enqueue = [&](auto function, auto... extra) {
+    return function(function_, narrow(grid.blocks[0]), narrow(grid.blocks[1]),
+                    narrow(grid.blocks[2]), narrow(grid.threads[0]), narrow(grid.threads[1]),
+                    narrow(grid.threads[2]), narrow(grid.shared_bytes), native_of(stream),
+                    arguments, extra...);
+  };
+  cuda.check(grid.cooperative ? enqueue(cuda->launch_cooperative) : enqueue(cuda->launch, nullptr),
              "launch a kernel");
 }
 

@@ -12,6 +12,7 @@ class CudaKernel final : public LoadedKernel {
   CudaKernel(CudaDevice& gpu, CUfunc_st* function, std::string kernel_name,
              const std::string& kinds);
 
+  skr_kernel_info describe(int threads, int shared_bytes) const override;
   void check(const Grid& grid) const override;
   void launch(const Grid& grid, void** arguments, Stream& stream) const override;
 

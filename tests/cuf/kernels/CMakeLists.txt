@@ -1,0 +1,13 @@
+skerry_cuf_program(cuf_kernel_cases ../checks.cuf elsewhere.cuf launch_cases.cuf cooperation_cases.cuf
+                   statement_cases.cuf loop_cases.cuf runtime_cases.cuf library_cases.cuf cases.cuf)
+skerry_cuf_program(cuf_stdpar_cases ../checks.cuf standard_fortran.f90 OPTIONS -stdpar)
+add_library(mock_profiler MODULE profiler.c)
+
+# Like cuf_tests, it also runs from the GPU kit.
+add_executable(cuf_kernel_tests kernel_test.cpp)
+target_include_directories(cuf_kernel_tests PRIVATE ../..)
+target_compile_options(cuf_kernel_tests PRIVATE -O1)
+target_link_libraries(cuf_kernel_tests PRIVATE skerry skerry_test_main)
+add_dependencies(cuf_kernel_tests cuf_kernel_cases cuf_stdpar_cases mock_profiler)
+add_test(NAME cuf_kernel_tests COMMAND cuf_kernel_tests --gtest_brief=1)
+set_tests_properties(cuf_kernel_tests PROPERTIES ENVIRONMENT SKERRY_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
