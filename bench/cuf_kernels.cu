@@ -18,7 +18,8 @@ __global__ void fill(double* b, double* c, double* u, int m) {
   u[k] = sin(1.0 * i * j);
 }
 
-__global__ void triad(double* __restrict__ a, const double* __restrict__ b, const double* __restrict__ c, double s, int n) {
+__global__ void triad(double* __restrict__ a, const double* __restrict__ b,
+                      const double* __restrict__ c, double s, int n) {
   const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (i < n) {
     a[i] = b[i] + s * c[i];
@@ -37,15 +38,18 @@ __global__ void stencil(double* __restrict__ v, const double* __restrict__ u, in
 __global__ void transposition(double* __restrict__ v, const double* __restrict__ u, int m) {
   __shared__ double block[tile][tile + 1];
   for (int row = 0; row < tile; row += tile_rows) {
-    block[threadIdx.y + row][threadIdx.x] = u[(blockIdx.y * tile + threadIdx.y + row) * m + blockIdx.x * tile + threadIdx.x];
+    block[threadIdx.y + row][threadIdx.x] =
+        u[(blockIdx.y * tile + threadIdx.y + row) * m + blockIdx.x * tile + threadIdx.x];
   }
   __syncthreads();
   for (int row = 0; row < tile; row += tile_rows) {
-    v[(blockIdx.x * tile + threadIdx.y + row) * m + blockIdx.y * tile + threadIdx.x] = block[threadIdx.x][threadIdx.y + row];
+    v[(blockIdx.x * tile + threadIdx.y + row) * m + blockIdx.y * tile + threadIdx.x] =
+        block[threadIdx.x][threadIdx.y + row];
   }
 }
 
-__global__ void dot(double* total, const double* __restrict__ b, const double* __restrict__ c, int n) {
+__global__ void dot(double* total, const double* __restrict__ b, const double* __restrict__ c,
+                    int n) {
   double own = 0;
   const int stride = static_cast<int>(blockDim.x * gridDim.x);
   for (int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < n; i += stride) {
@@ -104,7 +108,8 @@ int main() {
   fill<<<n / 256, 256>>>(b, c, u, m);
   report("triad", true, [=] { triad<<<n / 256, 256>>>(a, b, c, 3, n); });
   report("stencil", true, [=] { stencil<<<dim3(m / 64, m / 4), dim3(64, 4)>>>(v, u, m); });
-  report("transpose", true, [=] { transposition<<<dim3(m / tile, m / tile), dim3(tile, tile_rows)>>>(v, u, m); });
+  report("transpose", true,
+         [=] { transposition<<<dim3(m / tile, m / tile), dim3(tile, tile_rows)>>>(v, u, m); });
   report("dot", true, [=] { dot<<<8 * processors, 256>>>(a, b, c, n); });
   report("launch", false, [=] { triad<<<1, 32>>>(a, b, c, 3, 32); });
 }

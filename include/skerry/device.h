@@ -23,8 +23,8 @@ SKR_API skr_status skr_device_count(int32_t* gpus);
 typedef struct skr_device_info {
   int64_t size;
   int64_t memory_bytes;
-  int64_t free_bytes; /* as the system sees it, so without what Skerry's pools hold */
-  int64_t processors; /* a GPU's multiprocessors, or the threads that Skerry uses on the CPU */
+  int64_t free_bytes;     /* as the system sees it, so without what Skerry's pools hold */
+  int64_t processors;     /* a GPU's multiprocessors, or the threads that Skerry uses on the CPU */
   int64_t driver_version; /* the CUDA that its driver supports, as 13000 for 13.0; 0 for the CPU */
   char name[256];
 } skr_device_info;

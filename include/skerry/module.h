@@ -101,10 +101,10 @@ SKR_API skr_status skr_kernel_launch_cooperative(skr_kernel kernel,
 
 typedef struct skr_kernel_info {
   int64_t size;
-  int32_t most_threads;    /* in a block */
-  int32_t registers;       /* for each thread */
-  int32_t local_bytes;     /* for each thread */
-  int32_t shared_bytes;    /* static */
+  int32_t most_threads; /* in a block */
+  int32_t registers;    /* for each thread */
+  int32_t local_bytes;  /* for each thread */
+  int32_t shared_bytes; /* static */
   int32_t constant_bytes;
   int32_t resident_blocks; /* at once on a multiprocessor, of the size that was asked about */
 } skr_kernel_info;

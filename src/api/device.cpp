@@ -44,7 +44,8 @@ skr_status skr_device_describe(skr_device device, skr_device_info* info) {
 }
 
 skr_status skr_device_attribute(skr_device device, int32_t attribute, int32_t* value) {
-  return guarded([&] { required(value, "value") = runtime().find_gpu(device).attribute(attribute); });
+  return guarded(
+      [&] { required(value, "value") = runtime().find_gpu(device).attribute(attribute); });
 }
 
 skr_status skr_parallel_for(int64_t count, skr_range_body body, void* context) {

@@ -449,10 +449,12 @@ void RandomProgram::add_module_calls() {
         {{one_of<int64_t>({SKR_ARGUMENT_ARRAY, SKR_ARGUMENT_CONST_ARRAY, -1}), any_array(), nullptr,
           0},
          {SKR_ARGUMENT_VALUE, 0, or_null(room<int32_t>()), number(4, 4)}}};
-    return launch(handle(kernels_, modules_), or_null(options), length(2), or_null(arguments.data()));
+    return launch(handle(kernels_, modules_), or_null(options), length(2),
+                  or_null(arguments.data()));
   };
   CALL_BY(skr_kernel_launch, [=] { return launch_with(skr_kernel_launch); });
-  CALL_BY(skr_kernel_launch_cooperative, [=] { return launch_with(skr_kernel_launch_cooperative); });
+  CALL_BY(skr_kernel_launch_cooperative,
+          [=] { return launch_with(skr_kernel_launch_cooperative); });
   CALL(skr_apply_custom, text({"x"}), text({"x + 1"}), length(1), arrays(1, true), dtype(),
        new_array());
 }

@@ -53,7 +53,9 @@ class CountingDevice final : public Device {
     return std::make_shared<IdleStream>(*this, origin, native);
   }
   skr_device_info describe() override { return {}; }
-  void* create_native_stream(bool /*blocking*/) override { return reinterpret_cast<void*>(next_token_++); }
+  void* create_native_stream(bool /*blocking*/) override {
+    return reinterpret_cast<void*>(next_token_++);
+  }
   uint64_t identify(void* native) override { return address_of(native); }
 
   std::atomic<uintptr_t> next_token_ = 16;

@@ -42,8 +42,8 @@ void register_variables(llvm::Module& host, const Unit& unit) {
 
 /// Reaches the code through a variable, which the linker drops if nothing uses that.
 void mark_use(GlobalVariable& code, llvm::StringRef symbol) {
-  auto* use = new GlobalVariable(*code.getParent(), code.getType(), false, GlobalValue::ExternalLinkage,
-                                 nullptr, mark::use_prefix + symbol);
+  auto* use = new GlobalVariable(*code.getParent(), code.getType(), false,
+                                 GlobalValue::ExternalLinkage, nullptr, mark::use_prefix + symbol);
   for (llvm::Use& reference : llvm::make_early_inc_range(code.uses())) {
     llvm::IRBuilder<> builder(llvm::cast<llvm::Instruction>(reference.getUser()));
     reference.set(builder.CreateLoad(code.getType(), use));
@@ -76,9 +76,9 @@ bool is_host_variable(const GlobalValue& value) {
 
 VariableUse::Kind kind_of(const GlobalVariable& variable, const Unit& unit) {
   const auto descriptor = unit.descriptors.find(variable.getName());
-  return unit.variables.contains(variable.getName())                     ? VariableUse::Address
+  return unit.variables.contains(variable.getName())                   ? VariableUse::Address
          : descriptor != unit.descriptors.end() && !descriptor->second ? VariableUse::HostDescriptor
-                                                                         : VariableUse::Copy;
+                                                                       : VariableUse::Copy;
 }
 
 /// Leaves the symbol, which other files refer to, with a body that says why it can't be called.
@@ -87,8 +87,8 @@ void hollow_out(Function& function) {
   function.deleteBody();
   function.setLinkage(linkage);
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(function.getContext(), "", &function));
-  builder.CreateCall(function.getParent()->getOrInsertFunction("skr_cuf_refuse_call", builder.getVoidTy(),
-                                                               builder.getPtrTy()),
+  builder.CreateCall(function.getParent()->getOrInsertFunction(
+                         "skr_cuf_refuse_call", builder.getVoidTy(), builder.getPtrTy()),
                      builder.CreateGlobalString(name_in_source(function.getName())));
   builder.CreateUnreachable();
 }
@@ -153,7 +153,8 @@ void embed_device_code(llvm::Module& host, const Unit& unit) {
     }
   }
   for (Function& function : llvm::make_early_inc_range(host)) {
-    if (function.getName().starts_with(mark::entry_prefix) || function.getName().starts_with(mark::body_prefix)) {
+    if (function.getName().starts_with(mark::entry_prefix) ||
+        function.getName().starts_with(mark::body_prefix)) {
       function.eraseFromParent();
     } else if (function.getName() == "skr_device_is_present") {
       for (llvm::User* call : llvm::make_early_inc_range(function.users())) {

@@ -54,7 +54,8 @@ semantics::UltimateComponentIterator::const_iterator find_device_component(const
   return {};
 }
 std::optional<Fortran::common::CUDADataAttr> attribute_of(const semantics::Symbol* symbol) {
-  const auto* object = symbol != nullptr ? symbol->detailsIf<semantics::ObjectEntityDetails>() : nullptr;
+  const auto* object =
+      symbol != nullptr ? symbol->detailsIf<semantics::ObjectEntityDetails>() : nullptr;
   return object != nullptr ? object->cudaDataAttr() : std::nullopt;
 }
 
@@ -64,8 +65,10 @@ void parse(parser::Parsing& parsing, llvm::raw_ostream& log) {
   const parser::CharBlock cooked = parsing.cooked().AsCharBlock();
   bool is_in_type = false;
   llvm::StringRef previous;
-  for (const llvm::StringRef line : llvm::split(llvm::StringRef(cooked.begin(), cooked.size()), '\n')) {
-    is_in_type = (is_in_type && !line.starts_with("end")) || line.starts_with("type::") || line.starts_with("type,");
+  for (const llvm::StringRef line :
+       llvm::split(llvm::StringRef(cooked.begin(), cooked.size()), '\n')) {
+    is_in_type = (is_in_type && !line.starts_with("end")) || line.starts_with("type::") ||
+                 line.starts_with("type,");
     llvm::StringRef attribute = line;
     if (is_in_type && previous.contains("::") && attribute.consume_front("attributes(")) {
       const auto [type, entity] = previous.split("::");
@@ -78,7 +81,8 @@ void parse(parser::Parsing& parsing, llvm::raw_ostream& log) {
   flang_parse(parsing, log);
 }
 
-bool resolve_names(semantics::SemanticsContext& context, const parser::Program& program, semantics::Scope& top) {
+bool resolve_names(semantics::SemanticsContext& context, const parser::Program& program,
+                   semantics::Scope& top) {
   // The feature lets host arrays be a kernel's arguments. Here it would also declare allocatables
   // managed, even dummy arguments, which managed_allocatables.cpp leaves until run time.
   constexpr auto managed = Fortran::common::LanguageFeature::CudaManaged;
@@ -101,7 +105,8 @@ static void name_missing_module(parser::Messages& messages) {
       {"openacc", "use cudafor"}};
   for (const parser::Message& message : messages.messages()) {
     for (const auto& [module, alternative] : alternatives) {
-      if (message.ToString().starts_with(std::string("Cannot parse module file for module '") + module)) {
+      if (message.ToString().starts_with(std::string("Cannot parse module file for module '") +
+                                         module)) {
         using namespace parser::literals;
         parser::Message only = message;
         if (!only.attachment()) {

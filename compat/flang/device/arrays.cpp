@@ -47,8 +47,8 @@ bool needs_allocating(const Descriptor& target, const Descriptor& source) {
   return target.attribute == Descriptor::Allocatable && differs;
 }
 
-void transfer(Descriptor& result, const Descriptor& source, const Descriptor& mold, int rank, Word count,
-              const char* file, int line) {
+void transfer(Descriptor& result, const Descriptor& source, const Descriptor& mold, int rank,
+              Word count, const char* file, int line) {
   const Word bytes = count * mold.element_bytes;
   result.element_bytes = mold.element_bytes;
   result.base = temporary(bytes, file, line);
@@ -57,7 +57,8 @@ void transfer(Descriptor& result, const Descriptor& source, const Descriptor& mo
   }
   const Word each = source.element_bytes;
   for (Word i = 0, elements = source.count(); i < elements && i * each < bytes; ++i) {
-    __builtin_memcpy(result.base + i * each, source.at(i), bytes - i * each < each ? bytes - i * each : each);
+    __builtin_memcpy(result.base + i * each, source.at(i),
+                     bytes - i * each < each ? bytes - i * each : each);
   }
 }
 
@@ -90,7 +91,9 @@ Real norm(const Descriptor& array) {
   for (Word i = 0, count = array.count(); sizeof(Real) == 8 && i < count; ++i) {
     largest = __builtin_fmax(largest, __builtin_fabs(*reinterpret_cast<const Real*>(array.at(i))));
   }
-  const double scale = largest > 0x1p500 ? 0x1p-600 : sizeof(Real) == 8 && largest < 0x1p-500 ? 0x1p600 : 1;
+  const double scale = largest > 0x1p500                         ? 0x1p-600
+                       : sizeof(Real) == 8 && largest < 0x1p-500 ? 0x1p600
+                                                                 : 1;
   double sum = 0;
   for (Word i = 0, count = array.count(); i < count; ++i) {
     const double x = *reinterpret_cast<const Real*>(array.at(i)) * scale;
@@ -103,7 +106,8 @@ Real norm(const Descriptor& array) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 // The two may overlap, so the value is read whole first.
-SKR_DEVICE void _FortranAAssign(Descriptor& target, const Descriptor& source, const char* file, int line) {
+SKR_DEVICE void _FortranAAssign(Descriptor& target, const Descriptor& source, const char* file,
+                                int line) {
   const Word bytes = source.element_bytes;
   char* value = temporary(source.count() * bytes, file, line);
   for (Word i = 0, count = source.count(); i < count; ++i) {
@@ -114,49 +118,55 @@ SKR_DEVICE void _FortranAAssign(Descriptor& target, const Descriptor& source, co
     allocate_like(target, source, file, line);
   }
   for (Word i = 0, count = target.count(); i < count; ++i) {
-    copy_element(target.at(i), target.element_bytes, value + (source.rank > 0 ? i * bytes : 0), bytes);
+    copy_element(target.at(i), target.element_bytes, value + (source.rank > 0 ? i * bytes : 0),
+                 bytes);
   }
   free(value);
 }
 
-SKR_DEVICE void _FortranAAssignTemporary(Descriptor& target, const Descriptor& source, const char* file, int line) {
+SKR_DEVICE void _FortranAAssignTemporary(Descriptor& target, const Descriptor& source,
+                                         const char* file, int line) {
   if (needs_allocating(target, source)) {
     allocate_like(target, source, file, line);
   }
   copy_elements(target, source);
 }
 
-SKR_DEVICE void _FortranAShallowCopyDirect(const Descriptor& target, const Descriptor& source, const char*, int) {
+SKR_DEVICE void _FortranAShallowCopyDirect(const Descriptor& target, const Descriptor& source,
+                                           const char*, int) {
   copy_elements(target, source);
 }
 
-SKR_DEVICE void _FortranACopyInAssign(Descriptor& packed, const Descriptor& section, const char* file, int line) {
+SKR_DEVICE void _FortranACopyInAssign(Descriptor& packed, const Descriptor& section,
+                                      const char* file, int line) {
   __builtin_memcpy(&packed, &section, __builtin_offsetof(Descriptor, axes));
   allocate_like(packed, section, file, line);
   copy_elements(packed, section);
 }
 
-SKR_DEVICE void _FortranACopyOutAssign(const Descriptor* section, Descriptor& packed, const char*, int) {
+SKR_DEVICE void _FortranACopyOutAssign(const Descriptor* section, Descriptor& packed, const char*,
+                                       int) {
   if (section != nullptr) {
     copy_elements(*section, packed);
   }
   free(packed.base);
 }
 
-SKR_DEVICE void _FortranATransferSize(Descriptor& result, const Descriptor& source, const Descriptor& mold,
-                                      const char* file, int line, Word count) {
+SKR_DEVICE void _FortranATransferSize(Descriptor& result, const Descriptor& source,
+                                      const Descriptor& mold, const char* file, int line,
+                                      Word count) {
   transfer(result, source, mold, 1, count, file, line);
 }
 
-SKR_DEVICE void _FortranATransfer(Descriptor& result, const Descriptor& source, const Descriptor& mold,
-                                  const char* file, int line) {
+SKR_DEVICE void _FortranATransfer(Descriptor& result, const Descriptor& source,
+                                  const Descriptor& mold, const char* file, int line) {
   const Word bytes = source.count() * source.element_bytes;
   transfer(result, source, mold, mold.rank > 0 ? 1 : 0,
            mold.rank > 0 ? (bytes + mold.element_bytes - 1) / mold.element_bytes : 1, file, line);
 }
 
-SKR_DEVICE void _FortranAInitArrayConstructorVector(Construction& value, Descriptor& array, bool takes_length,
-                                                    const char* file, int line) {
+SKR_DEVICE void _FortranAInitArrayConstructorVector(Construction& value, Descriptor& array,
+                                                    bool takes_length, const char* file, int line) {
   if (takes_length) {
     skr_device_fail("in device code, a constructor of strings must state their length", file, line);
   }
@@ -169,12 +179,15 @@ SKR_DEVICE void _FortranAPushArrayConstructorValue(Construction& value, const De
   }
 }
 
-SKR_DEVICE void _FortranAPushArrayConstructorSimpleScalar(Construction& value, const char* element) {
+SKR_DEVICE void _FortranAPushArrayConstructorSimpleScalar(Construction& value,
+                                                          const char* element) {
   __builtin_memcpy(value.append(), element, value.array->element_bytes);
 }
 
 // This is how a Cray pointee is reached.
-SKR_DEVICE void _FortranAPointerAssociateScalar(Descriptor& pointer, char* target) { pointer.base = target; }
+SKR_DEVICE void _FortranAPointerAssociateScalar(Descriptor& pointer, char* target) {
+  pointer.base = target;
+}
 
 SKR_DEVICE bool _FortranAIsContiguous(const Descriptor& array) {
   Word stride = array.element_bytes;
@@ -186,6 +199,10 @@ SKR_DEVICE bool _FortranAIsContiguous(const Descriptor& array) {
   return is_contiguous || stride == 0;
 }
 
-SKR_DEVICE float _FortranANorm2_4(const Descriptor& array, const char*, int, int) { return norm<float>(array); }
-SKR_DEVICE double _FortranANorm2_8(const Descriptor& array, const char*, int, int) { return norm<double>(array); }
+SKR_DEVICE float _FortranANorm2_4(const Descriptor& array, const char*, int, int) {
+  return norm<float>(array);
+}
+SKR_DEVICE double _FortranANorm2_8(const Descriptor& array, const char*, int, int) {
+  return norm<double>(array);
+}
 // NOLINTEND(bugprone-reserved-identifier)

@@ -44,12 +44,12 @@ T update(T* address, Change change) {
   SKR_DEVICE T skr_device_atomic##name##_##suffix(T* address, T value) { return result; }
 #define SKR_FETCH(name, suffix, T) \
   SKR_ATOMIC(name, suffix, T, __scoped_atomic_fetch_##name(address, value, relaxed, scope))
-#define SKR_NUMBER(suffix, T)                                                           \
-  SKR_FETCH(add, suffix, T)                                                             \
-  SKR_ATOMIC(sub, suffix, T, skr_device_atomicadd_##suffix(address, -value))            \
-  SKR_ATOMIC(exch, suffix, T, exchange(address, value))                                 \
-  SKR_DEVICE T skr_device_atomiccas_##suffix(T* address, T expected, T value) {         \
-    return compare_and_swap(address, expected, value);                                  \
+#define SKR_NUMBER(suffix, T)                                                   \
+  SKR_FETCH(add, suffix, T)                                                     \
+  SKR_ATOMIC(sub, suffix, T, skr_device_atomicadd_##suffix(address, -value))    \
+  SKR_ATOMIC(exch, suffix, T, exchange(address, value))                         \
+  SKR_DEVICE T skr_device_atomiccas_##suffix(T* address, T expected, T value) { \
+    return compare_and_swap(address, expected, value);                          \
   }
 #define SKR_INTEGER(suffix, T) \
   SKR_NUMBER(suffix, T)        \
@@ -58,8 +58,8 @@ T update(T* address, Change change) {
   SKR_FETCH(and, suffix, T)    \
   SKR_FETCH(or, suffix, T)     \
   SKR_FETCH(xor, suffix, T)
-#define SKR_REAL(suffix, T)                                                                      \
-  SKR_NUMBER(suffix, T)                                                                          \
+#define SKR_REAL(suffix, T)                                                                     \
+  SKR_NUMBER(suffix, T)                                                                         \
   SKR_ATOMIC(max, suffix, T, update(address, [=](T old) { return value > old ? value : old; })) \
   SKR_ATOMIC(min, suffix, T, update(address, [=](T old) { return value < old ? value : old; }))
 // NOLINTEND(bugprone-macro-parentheses)
@@ -68,5 +68,7 @@ SKR_INTEGER(i4, int)
 SKR_INTEGER(i8, Word)
 SKR_REAL(r4, float)
 SKR_REAL(r8, double)
-SKR_ATOMIC(inc, i4, unsigned, update(address, [=](unsigned old) { return old >= value ? 0 : old + 1; }))
-SKR_ATOMIC(dec, i4, unsigned, update(address, [=](unsigned old) { return old == 0 || old > value ? value : old - 1; }))
+SKR_ATOMIC(inc, i4, unsigned,
+           update(address, [=](unsigned old) { return old >= value ? 0 : old + 1; }))
+SKR_ATOMIC(dec, i4, unsigned,
+           update(address, [=](unsigned old) { return old == 0 || old > value ? value : old - 1; }))

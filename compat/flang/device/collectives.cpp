@@ -25,8 +25,12 @@ SKR_DEVICE void skr_device_sync_fence_block() { __nvvm_membar_cta(); }
 SKR_DEVICE void skr_device_sync_fence_system() { __nvvm_membar_sys(); }
 SKR_DEVICE void skr_device_sync_warp(Lanes lanes) { __nvvm_bar_warp_sync(lanes); }
 SKR_DEVICE Lanes skr_device_sync_active() { return __nvvm_activemask(); }
-SKR_DEVICE Lanes skr_device_sync_ballot(Lanes lanes, int holds) { return __nvvm_vote_ballot_sync(lanes, holds != 0); }
-SKR_DEVICE Lanes skr_device_sync_match(Lanes lanes, Word value) { return __nvvm_match_any_sync_i64(lanes, value); }
+SKR_DEVICE Lanes skr_device_sync_ballot(Lanes lanes, int holds) {
+  return __nvvm_vote_ballot_sync(lanes, holds != 0);
+}
+SKR_DEVICE Lanes skr_device_sync_match(Lanes lanes, Word value) {
+  return __nvvm_match_any_sync_i64(lanes, value);
+}
 
 SKR_DEVICE int skr_device_sync_shuffle(Lanes lanes, int value, int kind, int operand, int width) {
   const int segment = (warp_size - width) << 8;
@@ -38,7 +42,8 @@ SKR_DEVICE int skr_device_sync_shuffle(Lanes lanes, int value, int kind, int ope
   }
 }
 
-SKR_DEVICE Word skr_device_sync_shuffle_wide(Lanes lanes, Word value, int kind, int operand, int width) {
+SKR_DEVICE Word skr_device_sync_shuffle_wide(Lanes lanes, Word value, int kind, int operand,
+                                             int width) {
   const unsigned low = skr_device_sync_shuffle(lanes, int(value), kind, operand, width);
   const unsigned high = skr_device_sync_shuffle(lanes, int(value >> 32), kind, operand, width);
   return Word(Bits{high} << 32 | low);
@@ -50,7 +55,9 @@ SKR_DEVICE void skr_device_sync_grid() {
   if (thread_rank() == 0) {
     auto* arrivals = static_cast<Bits*>(services().scratch);
     __nvvm_membar_gl();
-    const Bits round = __scoped_atomic_fetch_add(arrivals, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) / grid_size();
+    const Bits round =
+        __scoped_atomic_fetch_add(arrivals, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) /
+        grid_size();
     while (*static_cast<volatile Bits*>(arrivals) < (round + 1) * grid_size()) {
     }
     __nvvm_membar_gl();
@@ -65,9 +72,12 @@ static Partial combine_in_block(Reduction reduction, Number number, Partial own)
     return own;
   }
   for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-    const auto from_above = [&](Bits bits) { return Bits(skr_device_sync_shuffle_wide(~0U, Word(bits), Down, distance, warp_size)); };
-    own = combine(reduction, number, own,
-                  {from_above(own.bits), reduction == Reduction::Last ? from_above(own.iteration) : 0});
+    const auto from_above = [&](Bits bits) {
+      return Bits(skr_device_sync_shuffle_wide(~0U, Word(bits), Down, distance, warp_size));
+    };
+    own = combine(
+        reduction, number, own,
+        {from_above(own.bits), reduction == Reduction::Last ? from_above(own.iteration) : 0});
   }
   __syncthreads();
   if (own_lane() == 0) {
@@ -94,7 +104,9 @@ void skr_cuf_take_turns();
 SKR_DEVICE void skr_device_sync_block() { skr_cuf_wait_for_block(0); }
 SKR_DEVICE int skr_device_sync_count(int holds) { return skr_cuf_wait_for_block(holds); }
 SKR_DEVICE int skr_device_sync_or(int holds) { return int(skr_cuf_wait_for_block(holds) > 0); }
-SKR_DEVICE int skr_device_sync_and(int holds) { return int(skr_cuf_wait_for_block(int(holds == 0)) == 0); }
+SKR_DEVICE int skr_device_sync_and(int holds) {
+  return int(skr_cuf_wait_for_block(int(holds == 0)) == 0);
+}
 SKR_DEVICE void skr_device_sync_grid() { skr_cuf_wait_for_grid(); }
 SKR_DEVICE void skr_device_sync_turn() { skr_cuf_take_turns(); }
 SKR_DEVICE void skr_device_sync_fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
@@ -114,14 +126,19 @@ static Lanes lanes_with(Lanes lanes, Word own, Word wanted) {
 
 SKR_DEVICE void skr_device_sync_warp(Lanes lanes) { lanes_with(lanes, 0, 0); }
 SKR_DEVICE Lanes skr_device_sync_active() { return lanes_with(0, 0, 0); }
-SKR_DEVICE Lanes skr_device_sync_ballot(Lanes lanes, int holds) { return lanes_with(lanes, Word(holds != 0), 1); }
-SKR_DEVICE Lanes skr_device_sync_match(Lanes lanes, Word value) { return lanes_with(lanes, value, value); }
+SKR_DEVICE Lanes skr_device_sync_ballot(Lanes lanes, int holds) {
+  return lanes_with(lanes, Word(holds != 0), 1);
+}
+SKR_DEVICE Lanes skr_device_sync_match(Lanes lanes, Word value) {
+  return lanes_with(lanes, value, value);
+}
 
-SKR_DEVICE Word skr_device_sync_shuffle_wide(Lanes lanes, Word value, int kind, int operand, int width) {
+SKR_DEVICE Word skr_device_sync_shuffle_wide(Lanes lanes, Word value, int kind, int operand,
+                                             int width) {
   const int lane = own_lane();
   const int first = lane & -width;
-  const int source = kind == Index ? first + ((operand - 1) & (width - 1))
-                     : kind == Up  ? lane - operand
+  const int source = kind == Index  ? first + ((operand - 1) & (width - 1))
+                     : kind == Up   ? lane - operand
                      : kind == Down ? lane + operand
                                     : lane ^ operand;
   const Word* values = nullptr;
@@ -134,11 +151,14 @@ SKR_DEVICE int skr_device_sync_shuffle(Lanes lanes, int value, int kind, int ope
   return int(skr_device_sync_shuffle_wide(lanes, value, kind, operand, width));
 }
 
-static Partial combine_in_block(Reduction /*reduction*/, Number /*number*/, Partial own) { return own; }
+static Partial combine_in_block(Reduction /*reduction*/, Number /*number*/, Partial own) {
+  return own;
+}
 
 #endif
 
-SKR_DEVICE void skr_device_reduce(Word result, Word reduction, Word number, Bits bits, Bits iteration) {
+SKR_DEVICE void skr_device_reduce(Word result, Word reduction, Word number, Bits bits,
+                                  Bits iteration) {
   const Partial total = combine_in_block(Reduction(reduction), Number(number), {bits, iteration});
   if (thread_rank() == 0) {
     static_cast<Partial*>(services().scratch)[result * grid_size() + block_rank()] = total;

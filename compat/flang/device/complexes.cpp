@@ -41,7 +41,9 @@ SKR_DEVICE Double __divdc3(double a, double b, double c, double d) {
   return make((a * ratio + b) / (c * ratio + d), (b * ratio - a) / (c * ratio + d));
 }
 
-SKR_DEVICE Single __divsc3(float a, float b, float c, float d) { return narrow(__divdc3(a, b, c, d)); }
+SKR_DEVICE Single __divsc3(float a, float b, float c, float d) {
+  return narrow(__divdc3(a, b, c, d));
+}
 SKR_DEVICE double cabs(double x, double y) { return hypot(x, y); }
 SKR_DEVICE float cabsf(Single z) { return float(hypot(z[0], z[1])); }
 
@@ -53,15 +55,17 @@ SKR_DEVICE Double clog(double x, double y) {
   const double magnitude = hypot(x, y);
   const double larger = __builtin_fmax(__builtin_fabs(x), __builtin_fabs(y));
   const double smaller = __builtin_fmin(__builtin_fabs(x), __builtin_fabs(y));
-  return make(magnitude > 0.7 && magnitude < 1.4 ? log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2
-                                                 : __builtin_log(magnitude),
+  return make(magnitude > 0.7 && magnitude < 1.4
+                  ? log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2
+                  : __builtin_log(magnitude),
               __builtin_atan2(y, x));
 }
 
 SKR_DEVICE Double csqrt(double x, double y) {
   const double root = __builtin_sqrt(hypot(x / 2, y / 2) + __builtin_fabs(x / 2));
   const double other = root == 0 ? 0 : __builtin_fabs(y) / (2 * root);
-  return x >= 0 ? make(root, __builtin_copysign(other, y)) : make(other, __builtin_copysign(root, y));
+  return x >= 0 ? make(root, __builtin_copysign(other, y))
+                : make(other, __builtin_copysign(root, y));
 }
 
 SKR_DEVICE Double csinh(double x, double y) {
@@ -76,7 +80,8 @@ SKR_DEVICE Double ctanh(double x, double y) {
   const double sine = __builtin_sin(y);
   const double cosine = __builtin_cos(y);
   if (__builtin_fabs(x) > 20) {
-    return make(__builtin_copysign(1, x), 4 * sine * cosine * __builtin_exp(-2 * __builtin_fabs(x)));
+    return make(__builtin_copysign(1, x),
+                4 * sine * cosine * __builtin_exp(-2 * __builtin_fabs(x)));
   }
   const double sinh = __builtin_sinh(x);
   const double denominator = sinh * sinh + cosine * cosine;
@@ -105,9 +110,15 @@ SKR_DEVICE Double _FortranAzpowk(double x, double y, Word power) {
   return power < 0 ? __divdc3(1, 0, __real__ result, __imag__ result) : result;
 }
 
-SKR_DEVICE Double _FortranAzpowi(double x, double y, int power) { return _FortranAzpowk(x, y, power); }
-SKR_DEVICE Single _FortranAcpowi(Single z, int power) { return narrow(_FortranAzpowk(z[0], z[1], power)); }
-SKR_DEVICE Single _FortranAcpowk(Single z, Word power) { return narrow(_FortranAzpowk(z[0], z[1], power)); }
+SKR_DEVICE Double _FortranAzpowi(double x, double y, int power) {
+  return _FortranAzpowk(x, y, power);
+}
+SKR_DEVICE Single _FortranAcpowi(Single z, int power) {
+  return narrow(_FortranAzpowk(z[0], z[1], power));
+}
+SKR_DEVICE Single _FortranAcpowk(Single z, Word power) {
+  return narrow(_FortranAzpowk(z[0], z[1], power));
+}
 SKR_DEVICE Single cpowf(Single z, Single w) { return narrow(cpow(z[0], z[1], w[0], w[1])); }
 // NOLINTEND(bugprone-reserved-identifier)
 

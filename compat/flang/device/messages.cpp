@@ -14,12 +14,14 @@ using Statement = void*;
 char* post(Statement statement, Message::Kind kind, int type, int number, Bits bytes) {
   Mailbox* mailbox = services().mailbox;
   const Bits length = sizeof(Message) + (bytes + 7) / 8 * 8;
-  const Bits start = __scoped_atomic_fetch_add(&mailbox->used, length, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+  const Bits start =
+      __scoped_atomic_fetch_add(&mailbox->used, length, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
   if (start + length > Mailbox::capacity) {
     return nullptr;
   }
   auto* message = reinterpret_cast<Message*>(reinterpret_cast<char*>(mailbox + 1) + start);
-  *message = {unsigned(reinterpret_cast<Size>(statement)), unsigned(bytes), kind, static_cast<signed char>(type), number};
+  *message = {unsigned(reinterpret_cast<Size>(statement)), unsigned(bytes), kind,
+              static_cast<signed char>(type), number};
   return reinterpret_cast<char*>(message + 1);
 }
 
@@ -40,14 +42,17 @@ Statement begin(const char* format, Size length, int unit, const char* file, int
   if (unit != 6 && unit != 0) {
     skr_device_fail("device code can write only to the units * and 0", file, line);
   }
-  const Size number = __scoped_atomic_add_fetch(&services().mailbox->statements, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+  const Size number = __scoped_atomic_add_fetch(&services().mailbox->statements, 1,
+                                                __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
   auto* statement = reinterpret_cast<Statement>(number);
   post_bytes(statement, Message::Begin, 0, unit, format, length);
   return statement;
 }
 
 unsigned append(unsigned used, const char* text, Size length) {
-  for (Size i = 0; text != nullptr && i < length && text[i] != 0 && used + 1 < Mailbox::longest_last_words; ++i) {
+  for (Size i = 0;
+       text != nullptr && i < length && text[i] != 0 && used + 1 < Mailbox::longest_last_words;
+       ++i) {
     services().mailbox->last_words[used++] = text[i];
   }
   services().mailbox->last_words[used] = 0;
@@ -55,9 +60,11 @@ unsigned append(unsigned used, const char* text, Size length) {
 }
 
 /// The first thread to stop is the one that is heard. Its words are `text`, and then `file`.
-[[noreturn, gnu::noinline]] void stop(Message::Kind kind, int number, const char* text, Size length, const char* file) {
+[[noreturn, gnu::noinline]] void stop(Message::Kind kind, int number, const char* text, Size length,
+                                      const char* file) {
   Mailbox* mailbox = services().mailbox;
-  if (__scoped_atomic_exchange_n(&mailbox->is_stopping, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) == 0) {
+  if (__scoped_atomic_exchange_n(&mailbox->is_stopping, 1, __ATOMIC_RELAXED,
+                                 __MEMORY_SCOPE_DEVICE) == 0) {
     const unsigned bytes = append(0, text, length);
     append(bytes, file, ~Size{0});
     mailbox->stop = {0, bytes, kind, 0, number};
@@ -89,15 +96,17 @@ SKR_DEVICE void _FortranAReportFatalUserError(const char* text, const char* file
 SKR_DEVICE void _FortranAStopStatement(int code, bool is_error, bool /*quiet*/) {
   stop(is_error ? Message::ErrorStop : Message::Stop, code, nullptr, 0, nullptr);
 }
-SKR_DEVICE void _FortranAStopStatementText(const char* text, Size length, bool is_error, bool /*quiet*/) {
+SKR_DEVICE void _FortranAStopStatementText(const char* text, Size length, bool is_error,
+                                           bool /*quiet*/) {
   stop(is_error ? Message::ErrorStop : Message::Stop, int(is_error), text, length, nullptr);
 }
 
 SKR_DEVICE Statement _FortranAioBeginExternalListOutput(int unit, const char* file, int line) {
   return begin(nullptr, 0, unit, file, line);
 }
-SKR_DEVICE Statement _FortranAioBeginExternalFormattedOutput(const char* format, Size length, const Descriptor* in_array,
-                                                             int unit, const char* file, int line) {
+SKR_DEVICE Statement _FortranAioBeginExternalFormattedOutput(const char* format, Size length,
+                                                             const Descriptor* in_array, int unit,
+                                                             const char* file, int line) {
   if (in_array != nullptr) {
     skr_device_fail("in device code, a format must be one string", file, line);
   }
@@ -108,7 +117,9 @@ SKR_DEVICE int _FortranAioEndIoStatement(Statement statement) {
   return 0;
 }
 
-SKR_DEVICE bool _FortranAioOutputInteger8(Statement s, signed char x) { return post_item(s, Int8, x); }
+SKR_DEVICE bool _FortranAioOutputInteger8(Statement s, signed char x) {
+  return post_item(s, Int8, x);
+}
 SKR_DEVICE bool _FortranAioOutputInteger16(Statement s, short x) { return post_item(s, Int16, x); }
 SKR_DEVICE bool _FortranAioOutputInteger32(Statement s, int x) { return post_item(s, Int32, x); }
 SKR_DEVICE bool _FortranAioOutputInteger64(Statement s, Word x) { return post_item(s, Int64, x); }
@@ -126,7 +137,8 @@ SKR_DEVICE bool _FortranAioOutputAscii(Statement s, const char* text, Size lengt
 }
 SKR_DEVICE bool _FortranAioOutputDescriptor(Statement statement, const Descriptor& item) {
   const Word count = item.count();
-  char* room = post(statement, Message::Item, item.type, int(item.element_bytes), count * item.element_bytes);
+  char* room = post(statement, Message::Item, item.type, int(item.element_bytes),
+                    count * item.element_bytes);
   for (Word i = 0; room != nullptr && i < count; ++i) {
     __builtin_memcpy(room + i * item.element_bytes, item.at(i), item.element_bytes);
   }

@@ -6,33 +6,35 @@ using namespace skr::cuf;
 using namespace skr::cuf::device;
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
-#define SKR_REMAINDERS(kind, Real, f)                                                           \
-  SKR_DEVICE Real _FortranAModReal##kind(Real a, Real p, const char*, int) {                    \
-    return __builtin_fmod##f(a, p);                                                             \
-  }                                                                                             \
-  SKR_DEVICE Real _FortranAModuloReal##kind(Real a, Real p, const char*, int) {                 \
-    const Real remainder = __builtin_fmod##f(a, p);                                             \
-    return remainder != 0 && (remainder < 0) != (p < 0) ? remainder + p : remainder;            \
+#define SKR_REMAINDERS(kind, Real, f)                                                \
+  SKR_DEVICE Real _FortranAModReal##kind(Real a, Real p, const char*, int) {         \
+    return __builtin_fmod##f(a, p);                                                  \
+  }                                                                                  \
+  SKR_DEVICE Real _FortranAModuloReal##kind(Real a, Real p, const char*, int) {      \
+    const Real remainder = __builtin_fmod##f(a, p);                                  \
+    return remainder != 0 && (remainder < 0) != (p < 0) ? remainder + p : remainder; \
   }
 SKR_REMAINDERS(4, float, f)
 SKR_REMAINDERS(8, double, )
 
 #ifdef __NVPTX__
 
-#define SKR_MODEL(kind, Real, f, digits, smallest)                                              \
-  extern "C" int __nv_ilogb##f(Real x);                                                         \
-  SKR_DEVICE int _FortranAExponent##kind##_4(Real x) {                                          \
-    return x == 0 ? 0 : __builtin_isfinite(x) ? __nv_ilogb##f(x) + 1 : __INT_MAX__;             \
-  }                                                                                             \
-  SKR_DEVICE Real _FortranAScale##kind(Real x, Word power) {                                    \
-    return __builtin_ldexp##f(x, int(power > 9999 ? 9999 : power < -9999 ? -9999 : power));     \
-  }                                                                                             \
-  SKR_DEVICE Real _FortranAFraction##kind(Real x) {                                             \
-    return __builtin_isfinite(x) ? _FortranAScale##kind(x, -_FortranAExponent##kind##_4(x)) : x - x; \
-  }                                                                                             \
-  SKR_DEVICE Real _FortranASpacing##kind(Real x) {                                              \
-    const Real gap = x == 0 ? 0 : _FortranAScale##kind(1, _FortranAExponent##kind##_4(x) - digits); \
-    return !__builtin_isfinite(x) ? x - x : gap < smallest ? smallest : gap;                    \
+#define SKR_MODEL(kind, Real, f, digits, smallest)                                          \
+  extern "C" int __nv_ilogb##f(Real x);                                                     \
+  SKR_DEVICE int _FortranAExponent##kind##_4(Real x) {                                      \
+    return x == 0 ? 0 : __builtin_isfinite(x) ? __nv_ilogb##f(x) + 1 : __INT_MAX__;         \
+  }                                                                                         \
+  SKR_DEVICE Real _FortranAScale##kind(Real x, Word power) {                                \
+    return __builtin_ldexp##f(x, int(power > 9999 ? 9999 : power < -9999 ? -9999 : power)); \
+  }                                                                                         \
+  SKR_DEVICE Real _FortranAFraction##kind(Real x) {                                         \
+    return __builtin_isfinite(x) ? _FortranAScale##kind(x, -_FortranAExponent##kind##_4(x)) \
+                                 : x - x;                                                   \
+  }                                                                                         \
+  SKR_DEVICE Real _FortranASpacing##kind(Real x) {                                          \
+    const Real gap =                                                                        \
+        x == 0 ? 0 : _FortranAScale##kind(1, _FortranAExponent##kind##_4(x) - digits);      \
+    return !__builtin_isfinite(x) ? x - x : gap < smallest ? smallest : gap;                \
   }
 SKR_MODEL(4, float, f, __FLT_MANT_DIG__, __FLT_MIN__)
 SKR_MODEL(8, double, , __DBL_MANT_DIG__, __DBL_MIN__)
@@ -62,10 +64,10 @@ SKR_UNARY(fast_log10f, float, __builtin_log10f(x))
 SKR_BINARY(fast_powf, float, __builtin_powf(x, y))
 SKR_BINARY(fast_fdividef, float, x / y)
 SKR_BINARY(fadd_rn, float, x + y)
-SKR_BINARY(fmul_rn, float, x * y)
+SKR_BINARY(fmul_rn, float, x* y)
 SKR_BINARY(fdiv_rn, float, x / y)
 SKR_BINARY(dadd_rn, double, x + y)
-SKR_BINARY(dmul_rn, double, x * y)
+SKR_BINARY(dmul_rn, double, x* y)
 SKR_BINARY(ddiv_rn, double, x / y)
 SKR_SINCOS(sincosf, float, f, x)
 SKR_SINCOS(fast_sincosf, float, f, x)

@@ -30,11 +30,11 @@ constexpr bool is_gpu = true;
 
 inline const char* parameters() { return reinterpret_cast<const char*>(skr_device_context()); }
 
-#define SKR_AXES(name, special)                                     \
-  inline int name(int axis) {                                       \
-    return axis == 0   ? __nvvm_read_ptx_sreg_##special##_x()       \
-           : axis == 1 ? __nvvm_read_ptx_sreg_##special##_y()       \
-                       : __nvvm_read_ptx_sreg_##special##_z();      \
+#define SKR_AXES(name, special)                                \
+  inline int name(int axis) {                                  \
+    return axis == 0   ? __nvvm_read_ptx_sreg_##special##_x()  \
+           : axis == 1 ? __nvvm_read_ptx_sreg_##special##_y()  \
+                       : __nvvm_read_ptx_sreg_##special##_z(); \
   }
 SKR_AXES(thread_index, tid)
 SKR_AXES(block_threads, ntid)
@@ -69,10 +69,12 @@ inline const Services& services() { return *reinterpret_cast<const Services*>(pa
 
 /// Counted from 0, as the indices above are.
 inline int thread_rank() {
-  return thread_index(0) + block_threads(0) * (thread_index(1) + block_threads(1) * thread_index(2));
+  return thread_index(0) +
+         block_threads(0) * (thread_index(1) + block_threads(1) * thread_index(2));
 }
 inline Word block_rank() {
-  return block_index(0) + Word{grid_blocks(0)} * (block_index(1) + Word{grid_blocks(1)} * block_index(2));
+  return block_index(0) +
+         Word{grid_blocks(0)} * (block_index(1) + Word{grid_blocks(1)} * block_index(2));
 }
 inline int block_size() { return block_threads(0) * block_threads(1) * block_threads(2); }
 inline Word grid_size() { return Word{grid_blocks(0)} * grid_blocks(1) * grid_blocks(2); }

@@ -21,7 +21,8 @@ static Word dynamic_shared_bytes() {
 }
 
 SKR_DEVICE Word skr_device_loop_first(int axis) {
-  return Word(Bits(unsigned(block_index(axis))) * unsigned(block_threads(axis)) + unsigned(thread_index(axis)));
+  return Word(Bits(unsigned(block_index(axis))) * unsigned(block_threads(axis)) +
+              unsigned(thread_index(axis)));
 }
 SKR_DEVICE Word skr_device_loop_stride(int axis) {
   return Word(Bits(unsigned(grid_blocks(axis))) * unsigned(block_threads(axis)));
@@ -30,20 +31,24 @@ SKR_DEVICE Word skr_device_loop_end(int /*axis*/, Word trips) { return trips; }
 
 // Telling the compiler that it is global memory spares each access a test of its address.
 SKR_DEVICE void* skr_device_variable(Word offset) {
-  return (void*)*reinterpret_cast<__attribute__((address_space(1))) void* const*>(parameters() + offset);
+  return (void*)*reinterpret_cast<__attribute__((address_space(1))) void* const*>(parameters() +
+                                                                                  offset);
 }
 
 #else
 
-SKR_DEVICE void skr_device_run_thread(const char* __restrict parameters, const Block* block, int thread) {
+SKR_DEVICE void skr_device_run_thread(const char* __restrict parameters, const Block* block,
+                                      int thread) {
   const int row = thread / int(block->threads[0]);
   const Context context{parameters,
                         *block,
-                        {thread % int(block->threads[0]), row % int(block->threads[1]), row / int(block->threads[1])}};
+                        {thread % int(block->threads[0]), row % int(block->threads[1]),
+                         row / int(block->threads[1])}};
   skr_device_enter(&context, parameters);
 }
 
-SKR_DEVICE void skr_device_run_block(const char* __restrict parameters, const Block* block, int /*thread*/) {
+SKR_DEVICE void skr_device_run_block(const char* __restrict parameters, const Block* block,
+                                     int /*thread*/) {
   Context context{parameters, *block, {}};
   const int width = int(context.block.threads[0]);
   __builtin_assume(width > 0 && width <= 1024);
@@ -59,13 +64,17 @@ SKR_DEVICE void skr_device_run_block(const char* __restrict parameters, const Bl
   }
 }
 
-SKR_DEVICE char* skr_device_static_shared(Word offset) { return skr_device_context()->block.shared + offset; }
+SKR_DEVICE char* skr_device_static_shared(Word offset) {
+  return skr_device_context()->block.shared + offset;
+}
 SKR_DEVICE char* skr_device_dynamic_shared() { return skr_device_context()->block.dynamic_shared; }
 static Word dynamic_shared_bytes() { return skr_device_context()->block.dynamic_shared_bytes; }
 
 SKR_DEVICE Word skr_device_loop_first(int axis) { return skr_device_context()->block.first[axis]; }
 SKR_DEVICE Word skr_device_loop_stride(int /*axis*/) { return 1; }
-SKR_DEVICE Word skr_device_loop_end(int axis, Word /*trips*/) { return skr_device_context()->block.end[axis]; }
+SKR_DEVICE Word skr_device_loop_end(int axis, Word /*trips*/) {
+  return skr_device_context()->block.end[axis];
+}
 
 SKR_DEVICE void* skr_device_variable(Word offset) {
   return *reinterpret_cast<void* const*>(parameters() + offset);
@@ -77,10 +86,14 @@ SKR_DEVICE const void* skr_device_parameter(Word offset) { return parameters() +
 SKR_DEVICE bool skr_device_is_present() { return true; }
 
 // A pure procedure is compiled for both sides, and on this one has a variable's address already.
-SKR_DEVICE void* skr_cuf_find_variable(void* variable, const char* /*file*/, int /*line*/) { return variable; }
+SKR_DEVICE void* skr_cuf_find_variable(void* variable, const char* /*file*/, int /*line*/) {
+  return variable;
+}
 SKR_DEVICE void skr_cuf_wait() {}
 SKR_DEVICE void skr_cuf_prefer_managed(void* /*descriptor*/) {}
-SKR_DEVICE void* skr_cuf_allocate_managed(Word bytes, const char* /*file*/, int /*line*/) { return malloc(bytes | 1); }
+SKR_DEVICE void* skr_cuf_allocate_managed(Word bytes, const char* /*file*/, int /*line*/) {
+  return malloc(bytes | 1);
+}
 
 /// The first offset from `end` on that suits elements of that size.
 SKR_DEVICE Word skr_device_align(Word end, Word element_bytes) {
@@ -90,15 +103,17 @@ SKR_DEVICE Word skr_device_align(Word end, Word element_bytes) {
 
 SKR_DEVICE void skr_device_require_shared(Word bytes, const char* file, int line) {
   if (bytes > dynamic_shared_bytes()) {
-    skr_device_fail("the automatic shared arrays need more bytes than the launch's third value gives", file, line);
+    skr_device_fail(
+        "the automatic shared arrays need more bytes than the launch's third value gives", file,
+        line);
   }
 }
 
-#define SKR_GET(name, value)                        \
+#define SKR_GET(name, value)                         \
   SKR_DEVICE void skr_device_get_##name(int* axes) { \
-    for (int axis = 0; axis < 3; ++axis) {          \
-      axes[axis] = value;                           \
-    }                                               \
+    for (int axis = 0; axis < 3; ++axis) {           \
+      axes[axis] = value;                            \
+    }                                                \
   }
 SKR_GET(threadidx, thread_index(axis) + 1)
 SKR_GET(blockidx, block_index(axis) + 1)

@@ -77,7 +77,8 @@ struct State {
 
 SKR_DEVICE void skr_device_xorwow_skip(State& state, Bits sequences, Bits numbers) {
   if ((sequences | numbers) != 0) {
-    state.registers = jumped(jumped(state.registers, next_sequence, sequences), next_number, numbers);
+    state.registers =
+        jumped(jumped(state.registers, next_sequence, sequences), next_number, numbers);
     state.counter += counter_step * unsigned(numbers);
   }
 }

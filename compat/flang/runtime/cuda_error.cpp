@@ -39,7 +39,8 @@ void report_unnoticed() {
   }
   const std::scoped_lock lock(unnoticed().mutex);
   if (!unnoticed().launch.empty()) {
-    std::fprintf(stderr, "%s, and the program never called cudaGetLastError\n", unnoticed().launch.c_str());
+    std::fprintf(stderr, "%s, and the program never called cudaGetLastError\n",
+                 unnoticed().launch.c_str());
   }
 }
 

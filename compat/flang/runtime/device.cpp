@@ -112,7 +112,8 @@ void wait_for_device() {
 }
 
 void wait_for_stream(intptr_t native) {
-  const skr_status status = messages_are_due() ? skr_synchronize() : skr_stream_synchronize(stream_for(native));
+  const skr_status status =
+      messages_are_due() ? skr_synchronize() : skr_stream_synchronize(stream_for(native));
   if (status != SKR_OK || messages_are_due()) {
     after_waiting(status);
   }

@@ -1,4 +1,5 @@
-// What compiled programs call in libskerry_cuf.so. cudafor/ and libraries/ have what its modules call.
+// What compiled programs call in libskerry_cuf.so. cudafor/ and libraries/ have what its modules
+// call.
 //
 // The CUF functions have the signatures that flang 22 calls, and are thread-safe. One that takes
 // `has_stat` returns a Fortran stat and writes `errmsg` only on an error. Any other error, and one
@@ -95,7 +96,8 @@ void skr_cuf_prefer_managed(CFI_cdesc_t* object);
 void __wrap_free(void* base);
 
 /// Intrinsic assignment of a derived type that has device components.
-void skr_cuf_assign_structure(CFI_cdesc_t* target, const CFI_cdesc_t* source, const char* file, int line);
+void skr_cuf_assign_structure(CFI_cdesc_t* target, const CFI_cdesc_t* source, const char* file,
+                              int line);
 
 /// Makes the descriptor describe a contiguous copy of its data, where `how` needs one: see
 /// skr::cuf::Borrowing. The result, which may be null, is for skr_cuf_give_back.
@@ -109,8 +111,10 @@ void skr_cuf_wait();
 void skr_cuf_move(void* target, const void* source, int64_t bytes);
 
 void skr_cuf_register_kernels(skr::cuf::KernelCode* const* kernels, skr::cuf::Word count);
-void skr_cuf_launch(skr::cuf::KernelCode* code, const skr::cuf::Launch* launch, const void* arguments);
-void skr_cuf_run_loop(skr::cuf::KernelCode* code, const skr::cuf::Loop* loop, const void* arguments);
+void skr_cuf_launch(skr::cuf::KernelCode* code, const skr::cuf::Launch* launch,
+                    const void* arguments);
+void skr_cuf_run_loop(skr::cuf::KernelCode* code, const skr::cuf::Loop* loop,
+                      const void* arguments);
 void skr_cuf_refuse_call(const char* procedure);
 
 // For kernels on the CPU.

@@ -46,16 +46,19 @@ int _FortranAAllocatableDeallocate(CFI_cdesc_t* object, bool has_stat, const CFI
 int _FortranAPointerDeallocate(CFI_cdesc_t* object, bool has_stat, const CFI_cdesc_t* errmsg,
                                const char* file, int line);
 [[noreturn]] void _FortranAStopStatement(int code, bool is_error, bool quiet);
-[[noreturn]] void _FortranAStopStatementText(const char* text, size_t length, bool is_error, bool quiet);
+[[noreturn]] void _FortranAStopStatementText(const char* text, size_t length, bool is_error,
+                                             bool quiet);
 
 // Each Begin gives a statement for the others.
 void* _FortranAioBeginFlush(int unit, const char* file, int line);
-void* _FortranAioBeginInternalArrayListOutput(const CFI_cdesc_t* lines, void** scratch, size_t scratch_bytes,
-                                              const char* file, int line);
-void* _FortranAioBeginInternalArrayFormattedOutput(const CFI_cdesc_t* lines, const char* format, size_t length,
-                                                   const CFI_cdesc_t* format_array, void** scratch,
-                                                   size_t scratch_bytes, const char* file, int line);
-void _FortranAioEnableHandlers(void* statement, bool iostat, bool err, bool end, bool eor, bool iomsg);
+void* _FortranAioBeginInternalArrayListOutput(const CFI_cdesc_t* lines, void** scratch,
+                                              size_t scratch_bytes, const char* file, int line);
+void* _FortranAioBeginInternalArrayFormattedOutput(const CFI_cdesc_t* lines, const char* format,
+                                                   size_t length, const CFI_cdesc_t* format_array,
+                                                   void** scratch, size_t scratch_bytes,
+                                                   const char* file, int line);
+void _FortranAioEnableHandlers(void* statement, bool iostat, bool err, bool end, bool eor,
+                               bool iomsg);
 bool _FortranAioOutputDescriptor(void* statement, const CFI_cdesc_t* item);
 int _FortranAioEndIoStatement(void* statement);
 [[noreturn]] void _FortranAReportFatalUserError(const char* message, const char* file, int line);

@@ -35,7 +35,7 @@ struct LaunchOptions {
   Extent block;  ///< In threads.
   std::int64_t shared_bytes = 0;
   const Stream* stream = nullptr;  ///< The current stream if null.
-  bool cooperative = false;  ///< As skr_kernel_launch_cooperative.
+  bool cooperative = false;        ///< As skr_kernel_launch_cooperative.
 };
 
 class Kernel {
@@ -115,7 +115,8 @@ class Kernel {
     } else if (options.stream != nullptr) {
       plain.stream = options.stream->handle();
     }
-    check((options.cooperative ? skr_kernel_launch_cooperative : skr_kernel_launch)(handle(), &plain, count, arguments));
+    check((options.cooperative ? skr_kernel_launch_cooperative : skr_kernel_launch)(
+        handle(), &plain, count, arguments));
   }
 
   detail::Owner<skr_kernel, skr_kernel_release> owner_;

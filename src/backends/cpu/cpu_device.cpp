@@ -3,9 +3,9 @@
 #include <chrono>
 
 #include "base/host_copy.hpp"
-#include "device/host_pages.hpp"
 #include "base/parallel.hpp"
 #include "base/resources.hpp"
+#include "device/host_pages.hpp"
 
 namespace skr::cpu {
 namespace {
@@ -62,6 +62,8 @@ skr_device_info CpuDevice::describe() {
   return {0, memory_capacity(), available_memory(), thread_count(), 0, "CPU"};
 }
 
-void* CpuDevice::create_native_stream(bool /*blocking*/) { return reinterpret_cast<void*>(next_token_++); }
+void* CpuDevice::create_native_stream(bool /*blocking*/) {
+  return reinterpret_cast<void*>(next_token_++);
+}
 
 }  // namespace skr::cpu

@@ -46,7 +46,8 @@ TEST(Launches, FailWithCudasErrors) { expect_to_pass("refused_launches"); }
 TEST(Launches, ReportAFailureThatTheProgramNeverAskedAbout) {
   const Outcome outcome = run_case("unnoticed_launch");
   EXPECT_EQ(outcome.status, 0) << outcome;
-  EXPECT_THAT(outcome.err, ContainsRegex("launch_cases.cuf:[0-9]+: the launch of number failed.*2000"));
+  EXPECT_THAT(outcome.err,
+              ContainsRegex("launch_cases.cuf:[0-9]+: the launch of number failed.*2000"));
 }
 
 TEST(DeviceProcedures, ShareMemoryAcrossBarriers) { expect_to_pass("barriers"); }
@@ -98,8 +99,10 @@ TEST(Cufft, TransformsInEachLayout) { expect_to_pass("transforms"); }
 TEST(Curand, GivesCurandsNumbers) { expect_to_pass("random_numbers"); }
 
 TEST(Nvtx, TellsAProfilerOfRanges) {
-  EXPECT_EQ(run_case("ranges", {"NVTX_INJECTION64_PATH=" + built("lib/libmock_profiler.so").string()}).out,
-            "push outer\nstart apart\nmark here\npop\nend 42\n");
+  EXPECT_EQ(
+      run_case("ranges", {"NVTX_INJECTION64_PATH=" + built("lib/libmock_profiler.so").string()})
+          .out,
+      "push outer\nstart apart\nmark here\npop\nend 42\n");
   EXPECT_EQ(run_case("ranges").status, 0);
 }
 

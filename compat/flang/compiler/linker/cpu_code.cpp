@@ -14,9 +14,11 @@ namespace {
 
 llvm::CallInst* call_before(llvm::Instruction& place, llvm::StringRef name, llvm::Type* result,
                             llvm::ArrayRef<llvm::Value*> arguments) {
-  const auto types = llvm::map_to_vector(arguments, [](llvm::Value* value) { return value->getType(); });
+  const auto types =
+      llvm::map_to_vector(arguments, [](llvm::Value* value) { return value->getType(); });
   return llvm::IRBuilder<>(&place).CreateCall(
-      place.getModule()->getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)), arguments);
+      place.getModule()->getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)),
+      arguments);
 }
 
 /// The static variables come first in a block's shared memory.
@@ -30,10 +32,12 @@ void lay_out_shared_memory(llvm::Module& module, Kernel& kernel) {
     for (llvm::Use& use : llvm::make_early_inc_range(variable.uses())) {
       auto* user = llvm::cast<llvm::Instruction>(use.getUser());
       auto* choice = llvm::dyn_cast<llvm::PHINode>(user);
-      use.set(call_before(choice != nullptr ? *choice->getIncomingBlock(use)->getTerminator() : *user,
-                          "skr_device_static_shared", builder.getPtrTy(), builder.getInt64(kernel.shared_bytes)));
+      use.set(call_before(
+          choice != nullptr ? *choice->getIncomingBlock(use)->getTerminator() : *user,
+          "skr_device_static_shared", builder.getPtrTy(), builder.getInt64(kernel.shared_bytes)));
     }
-    kernel.shared_bytes += llvm::alignTo(module.getDataLayout().getTypeAllocSize(variable.getValueType()), 16);
+    kernel.shared_bytes +=
+        llvm::alignTo(module.getDataLayout().getTypeAllocSize(variable.getValueType()), 16);
     variable.eraseFromParent();
   }
 }
@@ -55,7 +59,8 @@ Word frame_bytes(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       if (const auto* room = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
-        bytes += room->getAllocationSize(module.getDataLayout()).value_or(llvm::TypeSize::getZero());
+        bytes +=
+            room->getAllocationSize(module.getDataLayout()).value_or(llvm::TypeSize::getZero());
       }
     }
   }
@@ -73,7 +78,8 @@ std::string compile_for_cpu(llvm::Module& module, const Libraries& libraries,
   }
   for (llvm::Function& function : module) {
     const llvm::StringRef name = function.getName();
-    if (name.starts_with("skr_device_sync") && !name.starts_with("skr_device_sync_fence") && !function.use_empty()) {
+    if (name.starts_with("skr_device_sync") && !name.starts_with("skr_device_sync_fence") &&
+        !function.use_empty()) {
       const auto& call = *llvm::cast<llvm::Instruction>(function.user_back());
       if (is_loop) {
         return place_of(call) + "a kernel loop can't use barriers or warp operations: write a " +
@@ -87,9 +93,10 @@ std::string compile_for_cpu(llvm::Module& module, const Libraries& libraries,
   }
   const llvm::Attribute processor =
       module.getFunction((mark::entry_prefix + kernel.symbol).str())->getFnAttribute("target-cpu");
-  const llvm::Attribute features =
-      module.getFunction((mark::entry_prefix + kernel.symbol).str())->getFnAttribute("target-features");
-  const llvm::StringRef root = kernel.waits || is_loop ? "skr_device_run_thread" : "skr_device_run_block";
+  const llvm::Attribute features = module.getFunction((mark::entry_prefix + kernel.symbol).str())
+                                       ->getFnAttribute("target-features");
+  const llvm::StringRef root =
+      kernel.waits || is_loop ? "skr_device_run_thread" : "skr_device_run_block";
   if (std::string obstacle = link_library(module, libraries.cpu, root, kernel); !obstacle.empty()) {
     return obstacle;
   }

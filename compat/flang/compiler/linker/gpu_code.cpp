@@ -22,11 +22,11 @@ constexpr unsigned shared_space = 3;
 /// The name of libdevice's function for one of LLVM's or C's, or "".
 std::string libdevice_name(const Function& function) {
   static const llvm::StringSet<> functions = {
-      "acos",  "acosh", "asin", "asinh", "atan",  "atan2", "atanh",  "cbrt",  "cos",     "cosh",
-      "erf",   "erfc",  "exp",  "exp10", "exp2",  "expm1", "fmod",   "hypot", "ilogb",   "j0",
-      "j1",    "jn",    "ldexp", "lgamma", "log",  "log10", "log1p",  "log2",  "logb",    "nextafter",
-      "pow",   "powi",  "remainder", "scalbn", "sin", "sinh", "tan",  "tanh",  "tgamma",  "y0",
-      "y1",    "yn"};
+      "acos",  "acosh", "asin",      "asinh", "atan",  "atan2",     "atanh",  "cbrt",  "cos",
+      "cosh",  "erf",   "erfc",      "exp",   "exp10", "exp2",      "expm1",  "fmod",  "hypot",
+      "ilogb", "j0",    "j1",        "jn",    "ldexp", "lgamma",    "log",    "log10", "log1p",
+      "log2",  "logb",  "nextafter", "pow",   "powi",  "remainder", "scalbn", "sin",   "sinh",
+      "tan",   "tanh",  "tgamma",    "y0",    "y1",    "yn"};
   llvm::StringRef name = function.getName();
   const bool is_single = function.getReturnType()->isFloatTy();
   if (name.consume_front("llvm.")) {
@@ -44,9 +44,9 @@ llvm::Value* expand(llvm::Instruction& instruction) {
   llvm::Type* type = instruction.getType();
   llvm::Module& module = *instruction.getModule();
   if (instruction.getOpcode() == llvm::Instruction::FRem) {
-    return builder.CreateCall(
-        module.getOrInsertFunction(type->isFloatTy() ? "__nv_fmodf" : "__nv_fmod", type, type, type),
-        {instruction.getOperand(0), instruction.getOperand(1)});
+    return builder.CreateCall(module.getOrInsertFunction(
+                                  type->isFloatTy() ? "__nv_fmodf" : "__nv_fmod", type, type, type),
+                              {instruction.getOperand(0), instruction.getOperand(1)});
   }
   auto* call = llvm::dyn_cast<CallInst>(&instruction);
   const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
@@ -55,7 +55,8 @@ llvm::Value* expand(llvm::Instruction& instruction) {
   }
   const llvm::Intrinsic::ID id = callee->getIntrinsicID();
   if (id == llvm::Intrinsic::lround || id == llvm::Intrinsic::llround) {
-    return builder.CreateFPToSI(builder.CreateUnaryIntrinsic(llvm::Intrinsic::round, call->getArgOperand(0)), type);
+    return builder.CreateFPToSI(
+        builder.CreateUnaryIntrinsic(llvm::Intrinsic::round, call->getArgOperand(0)), type);
   }
   const std::string name = libdevice_name(*callee);
   if (name.empty()) {
@@ -67,7 +68,8 @@ llvm::Value* expand(llvm::Instruction& instruction) {
 
 void use_libdevice_math(llvm::Module& module) {
   for (Function& function : module) {
-    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    for (llvm::Instruction& instruction :
+         llvm::make_early_inc_range(llvm::instructions(function))) {
       if (llvm::Value* value = expand(instruction)) {
         instruction.replaceAllUsesWith(value);
         instruction.eraseFromParent();
@@ -79,9 +81,10 @@ void use_libdevice_math(llvm::Module& module) {
 void move_to_shared_memory(llvm::Module& module) {
   for (llvm::GlobalVariable* old : llvm::to_vector(llvm::make_pointer_range(module.globals()))) {
     if (old->getName().starts_with(mark::shared_prefix)) {
-      auto* made = new llvm::GlobalVariable(
-          module, old->getValueType(), false, llvm::GlobalValue::InternalLinkage,
-          llvm::UndefValue::get(old->getValueType()), "", nullptr, llvm::GlobalValue::NotThreadLocal, shared_space);
+      auto* made = new llvm::GlobalVariable(module, old->getValueType(), false,
+                                            llvm::GlobalValue::InternalLinkage,
+                                            llvm::UndefValue::get(old->getValueType()), "", nullptr,
+                                            llvm::GlobalValue::NotThreadLocal, shared_space);
       made->takeName(old);
       made->setAlignment(llvm::Align(16));
       old->replaceAllUsesWith(llvm::ConstantExpr::getAddrSpaceCast(made, old->getType()));
@@ -110,7 +113,8 @@ void make_entry(Function& root, const Kernel& kernel) {
   root.removeFnAttr(llvm::Attribute::AlwaysInline);
   root.setAttributes(root.getAttributes().removeParamAttributes(context, 0));
   root.addParamAttr(0, llvm::Attribute::getWithByValType(
-                           context, llvm::ArrayType::get(llvm::Type::getInt64Ty(context), kernel.parameter_bytes / 8)));
+                           context, llvm::ArrayType::get(llvm::Type::getInt64Ty(context),
+                                                         kernel.parameter_bytes / 8)));
   root.addParamAttr(0, llvm::Attribute::getWithAlignment(context, llvm::Align(16)));
   root.addParamAttr(0, llvm::Attribute::get(context, "nvvm.grid_constant"));
 }
@@ -140,8 +144,8 @@ std::string find_obstacle(llvm::Module& module) {
       }
       for (const llvm::Value* operand : instruction.operand_values()) {
         const auto* global = llvm::dyn_cast<llvm::GlobalValue>(operand->stripInBoundsOffsets());
-        if (global != nullptr && global->isDeclaration() && global->getAddressSpace() != shared_space &&
-            !global->getName().starts_with("llvm.") &&
+        if (global != nullptr && global->isDeclaration() &&
+            global->getAddressSpace() != shared_space && !global->getName().starts_with("llvm.") &&
             !llvm::is_contained({"malloc", "free"}, global->getName())) {
           return place_of(instruction) + explain_missing(global->getName());
         }
@@ -153,7 +157,8 @@ std::string find_obstacle(llvm::Module& module) {
 
 }  // namespace
 
-bool compile_for_gpu(std::unique_ptr<llvm::Module> module, const Libraries& libraries, Kernel& kernel) {
+bool compile_for_gpu(std::unique_ptr<llvm::Module> module, const Libraries& libraries,
+                     Kernel& kernel) {
   static const auto machine = make_machine(libraries.gpu.getTargetTriple(), "sm_70", "+ptx81");
   constexpr llvm::StringLiteral root = "skr_device_run";
   module->setTargetTriple(machine->getTargetTriple());
@@ -165,7 +170,9 @@ bool compile_for_gpu(std::unique_ptr<llvm::Module> module, const Libraries& libr
     return true;
   }
   use_libdevice_math(*module);
-  if (llvm::any_of(*module, [](const Function& f) { return f.getName().starts_with("__nv_") && !f.use_empty(); })) {
+  if (llvm::any_of(*module, [](const Function& f) {
+        return f.getName().starts_with("__nv_") && !f.use_empty();
+      })) {
     if (libraries.libdevice == nullptr) {
       return false;
     }

@@ -58,7 +58,8 @@ void optimize(llvm::Module& module, llvm::StringRef root, llvm::TargetMachine& m
 void place_temporaries(llvm::Module& module);
 
 /// Sets `ptx`, or else `why_no_ptx`. Gives false if only the lack of libdevice is in the way.
-bool compile_for_gpu(std::unique_ptr<llvm::Module> module, const Libraries& libraries, Kernel& kernel);
+bool compile_for_gpu(std::unique_ptr<llvm::Module> module, const Libraries& libraries,
+                     Kernel& kernel);
 
 /// Leaves the function `cpu_symbol(kernel)` in the module. Gives what is in the way, if anything.
 std::string compile_for_cpu(llvm::Module& module, const Libraries& libraries,
@@ -69,7 +70,8 @@ inline std::string cpu_symbol(const Kernel& kernel) { return "skr_cuf_cpu." + ke
 /// "file:line: ", for the source that an instruction came from.
 std::string place_of(const llvm::Instruction& instruction);
 
-std::unique_ptr<llvm::TargetMachine> make_machine(const llvm::Triple& triple, llvm::StringRef processor,
+std::unique_ptr<llvm::TargetMachine> make_machine(const llvm::Triple& triple,
+                                                  llvm::StringRef processor,
                                                   llvm::StringRef features);
 
 std::string emit(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType type);

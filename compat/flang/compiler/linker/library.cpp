@@ -58,7 +58,8 @@ Function* with_context(Function& old) {
 void replace_call(CallInst& old, Function* callee, llvm::ArrayRef<llvm::Value*> arguments) {
   CallInst* made = llvm::IRBuilder<>(&old).CreateCall(callee, arguments);
   if (arguments.size() > old.arg_size()) {
-    made->setAttributes(with_first_parameter(old.getAttributes(), old.arg_size(), old.getContext()));
+    made->setAttributes(
+        with_first_parameter(old.getAttributes(), old.arg_size(), old.getContext()));
   }
   old.replaceAllUsesWith(made);
   old.eraseFromParent();
@@ -120,10 +121,11 @@ void pass_context(llvm::Module& module, Function* root, Function* entry) {
 /// Procedures are inlined, as GPU compilers do. Large ones with several callers are left to LLVM.
 void choose_inlining(llvm::Module& module) {
   for (Function& function : module) {
-    const bool has_automatic_arrays = llvm::any_of(llvm::instructions(function), [](auto& instruction) {
-      const auto* room = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-      return room != nullptr && !llvm::isa<llvm::Constant>(room->getArraySize());
-    });
+    const bool has_automatic_arrays =
+        llvm::any_of(llvm::instructions(function), [](auto& instruction) {
+          const auto* room = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+          return room != nullptr && !llvm::isa<llvm::Constant>(room->getArraySize());
+        });
     if (!function.isDeclaration() && !function.hasFnAttribute(llvm::Attribute::NoInline) &&
         (function.hasOneUse() || has_automatic_arrays || function.getInstructionCount() < 500)) {
       function.addFnAttr(llvm::Attribute::AlwaysInline);

@@ -36,8 +36,9 @@ void forget_unused_loops(Module& whole, const llvm::object::ObjectFile& program)
   }
   for (llvm::Function& function : whole) {
     llvm::StringRef symbol = function.getName();
-    if (symbol.consume_front(mark::entry_prefix) && whole.getFunction((mark::body_prefix + symbol).str()) != nullptr &&
-        !names.empty() && !names.contains((mark::use_prefix + symbol).str())) {
+    if (symbol.consume_front(mark::entry_prefix) &&
+        whole.getFunction((mark::body_prefix + symbol).str()) != nullptr && !names.empty() &&
+        !names.contains((mark::use_prefix + symbol).str())) {
       function.removeFnAttr(mark::entry);
     }
   }
@@ -70,7 +71,9 @@ std::unique_ptr<Module> gather(llvm::StringRef path, llvm::LLVMContext& context)
 }
 
 Kernel describe(const llvm::Function& entry) {
-  const auto marked = [&](llvm::StringRef name) { return entry.getFnAttribute(name).getValueAsString().str(); };
+  const auto marked = [&](llvm::StringRef name) {
+    return entry.getFnAttribute(name).getValueAsString().str();
+  };
   Kernel kernel;
   kernel.symbol = entry.getName().drop_front(mark::entry_prefix.size());
   // The suffix keeps it apart from the names of functions and from PTX's own words.
@@ -99,12 +102,12 @@ class Tables {
                                word(variable.kind), word(variable.offset), word(variable.bytes)});
     }
     const llvm::StringRef name = llvm::StringRef(kernel.title).drop_back();
-    GlobalVariable* code = record(
-        {text(name), symbol(kernel.procedure), text(kernel.ptx), text(kernel.why_no_ptx),
-         symbol(cpu_symbol(kernel)), word(kernel.argument_bytes), word(kernel.parameter_bytes),
-         word(std::ssize(kernel.variables)), record(uses), word(kernel.shared_bytes),
-         word(kernel.stack_bytes), word(kernel.waits), word(kernel.kind == "grid"),
-         word(kernel.prints), word(0)});
+    GlobalVariable* code =
+        record({text(name), symbol(kernel.procedure), text(kernel.ptx), text(kernel.why_no_ptx),
+                symbol(cpu_symbol(kernel)), word(kernel.argument_bytes),
+                word(kernel.parameter_bytes), word(std::ssize(kernel.variables)), record(uses),
+                word(kernel.shared_bytes), word(kernel.stack_bytes), word(kernel.waits),
+                word(kernel.kind == "grid"), word(kernel.prints), word(0)});
     code->setName(mark::code_prefix + kernel.symbol);
     code->setLinkage(GlobalValue::ExternalLinkage);
     code->setVisibility(GlobalValue::HiddenVisibility);
@@ -112,12 +115,14 @@ class Tables {
   }
 
   void register_on_load(llvm::ArrayRef<Constant*> kernels) {
-    llvm::Function* constructor = llvm::Function::Create(
-        llvm::FunctionType::get(builder_.getVoidTy(), false), GlobalValue::InternalLinkage, "skr_cuf_kernels", module_);
+    llvm::Function* constructor =
+        llvm::Function::Create(llvm::FunctionType::get(builder_.getVoidTy(), false),
+                               GlobalValue::InternalLinkage, "skr_cuf_kernels", module_);
     builder_.SetInsertPoint(llvm::BasicBlock::Create(module_.getContext(), "", constructor));
-    builder_.CreateCall(module_.getOrInsertFunction("skr_cuf_register_kernels", builder_.getVoidTy(),
-                                                    builder_.getPtrTy(), builder_.getInt64Ty()),
-                        {record(kernels), word(std::ssize(kernels))});
+    builder_.CreateCall(
+        module_.getOrInsertFunction("skr_cuf_register_kernels", builder_.getVoidTy(),
+                                    builder_.getPtrTy(), builder_.getInt64Ty()),
+        {record(kernels), word(std::ssize(kernels))});
     builder_.CreateRetVoid();
     llvm::appendToGlobalCtors(module_, constructor, 101);
   }
@@ -162,8 +167,9 @@ int link_kernels(llvm::ArrayRef<const char*> arguments) {
   const llvm::StringRef libdevice_path = arguments[2];
   llvm::LLVMContext context;
   const std::unique_ptr<Module> program = gather(arguments[0], context);
-  if (program == nullptr ||
-      llvm::none_of(*program, [](const llvm::Function& f) { return f.hasFnAttribute(mark::entry); })) {
+  if (program == nullptr || llvm::none_of(*program, [](const llvm::Function& f) {
+        return f.hasFnAttribute(mark::entry);
+      })) {
     return 0;
   }
   const auto gpu = read_bitcode(folder + "/gpu.bc", context);
@@ -189,8 +195,9 @@ int link_kernels(llvm::ArrayRef<const char*> arguments) {
     if (libdevice_path == "none") {
       kernel.why_no_ptx = "it was linked with -gpu=none";
     } else if (kernel.parameter_bytes > largest_parameters) {
-      kernel.why_no_ptx = "the arguments of " + kernel.title + ", with the host's variables that it uses, pass " +
-                          std::to_string(largest_parameters) + " bytes: make the large ones device variables";
+      kernel.why_no_ptx =
+          "the arguments of " + kernel.title + ", with the host's variables that it uses, pass " +
+          std::to_string(largest_parameters) + " bytes: make the large ones device variables";
     } else if (!compile_for_gpu(llvm::CloneModule(*own), libraries, kernel)) {
       return needs_libdevice;
     }
@@ -213,7 +220,8 @@ int link_kernels(llvm::ArrayRef<const char*> arguments) {
   }
 
   Tables tables(object);
-  tables.register_on_load(llvm::map_to_vector(kernels, [&](const Kernel& kernel) { return tables.add(kernel); }));
+  tables.register_on_load(
+      llvm::map_to_vector(kernels, [&](const Kernel& kernel) { return tables.add(kernel); }));
   for (const Kernel& kernel : kernels) {
     object.getFunction(cpu_symbol(kernel))->setLinkage(GlobalValue::InternalLinkage);
   }

@@ -31,7 +31,8 @@ void run_optimizer(llvm::Module& module, llvm::TargetMachine& machine, bool is_f
 }  // namespace
 
 void optimize(llvm::Module& module, llvm::StringRef root, llvm::TargetMachine& machine) {
-  llvm::internalizeModule(module, [&](const llvm::GlobalValue& value) { return value.getName() == root; });
+  llvm::internalizeModule(module,
+                          [&](const llvm::GlobalValue& value) { return value.getName() == root; });
   run_optimizer(module, machine, false);
   place_temporaries(module);
   run_optimizer(module, machine, true);
@@ -47,7 +48,8 @@ std::string place_of(const llvm::Instruction& instruction) {
   return "";
 }
 
-std::unique_ptr<llvm::TargetMachine> make_machine(const llvm::Triple& triple, llvm::StringRef processor,
+std::unique_ptr<llvm::TargetMachine> make_machine(const llvm::Triple& triple,
+                                                  llvm::StringRef processor,
                                                   llvm::StringRef features) {
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);

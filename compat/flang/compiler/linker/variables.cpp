@@ -32,7 +32,8 @@ void replace_in_functions(llvm::GlobalVariable& variable,
 llvm::Value* call(llvm::IRBuilder<>& builder, const llvm::Twine& name, llvm::Type* result,
                   llvm::Value* argument) {
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
-  return builder.CreateCall(module.getOrInsertFunction(name.str(), result, argument->getType()), argument);
+  return builder.CreateCall(module.getOrInsertFunction(name.str(), result, argument->getType()),
+                            argument);
 }
 
 }  // namespace
@@ -50,12 +51,15 @@ void lower_variables(llvm::Module& module, Kernel& kernel) {
     } else if (variable.hasAttribute(mark::variable)) {
       const Word kind = std::stoi(variable.getAttribute(mark::variable).getValueAsString().str());
       const Word offset = kernel.parameter_bytes;
-      const auto bytes = static_cast<Word>(
-          kind == VariableUse::Address ? 8 : module.getDataLayout().getTypeAllocSize(variable.getValueType()));
+      const auto bytes =
+          static_cast<Word>(kind == VariableUse::Address
+                                ? 8
+                                : module.getDataLayout().getTypeAllocSize(variable.getValueType()));
       kernel.variables.push_back({name.str(), kind, offset, bytes});
       kernel.parameter_bytes += llvm::alignTo(bytes, 8);
       replace_in_functions(variable, [&](llvm::IRBuilder<>& builder) {
-        return call(builder, kind == VariableUse::Address ? "skr_device_variable" : "skr_device_parameter",
+        return call(builder,
+                    kind == VariableUse::Address ? "skr_device_variable" : "skr_device_parameter",
                     builder.getPtrTy(), builder.getInt64(offset));
       });
     } else {

@@ -26,11 +26,11 @@ void lower_local(::cuf::AllocOp variable) {
   } else {
     const Value bytes = builder.size_of(fir::unwrapSequenceType(type), variable.getTypeparams(),
                                         builder.count_of(type, variable.getShape()));
-    address = builder.call(
-        "skr_cuf_allocate_local",
-        {bytes, memory_word(builder, memory_of_variable(variable.getDataAttr(), type)),
-         builder.file(), builder.line()},
-        builder.null().getType());
+    address =
+        builder.call("skr_cuf_allocate_local",
+                     {bytes, memory_word(builder, memory_of_variable(variable.getDataAttr(), type)),
+                      builder.file(), builder.line()},
+                     builder.null().getType());
   }
   variable.replaceAllUsesWith(builder.cast(variable.getType(), address));
   variable.erase();
@@ -39,8 +39,8 @@ void lower_local(::cuf::AllocOp variable) {
 void lower_free(::cuf::FreeOp release) {
   Builder builder(release);
   if (!is_descriptor_address(release.getDevptr())) {
-    builder.call("_FortranACUFMemFree",
-                 {release.getDevptr(), memory_word(builder, Memory::Host), builder.file(), builder.line()});
+    builder.call("_FortranACUFMemFree", {release.getDevptr(), memory_word(builder, Memory::Host),
+                                         builder.file(), builder.line()});
   }
   release.erase();
 }
@@ -52,7 +52,8 @@ Value or_null(Builder& builder, Value value) {
 void lower_allocate(::cuf::AllocateOp statement, const Unit& unit) {
   Builder builder(statement);
   if (const auto attribute = statement.getDataAttr()) {
-    builder.call("skr_cuf_set_memory", {statement.getBox(), memory_word(builder, memory_for(*attribute))});
+    builder.call("skr_cuf_set_memory",
+                 {statement.getBox(), memory_word(builder, memory_for(*attribute))});
   }
   SmallVector<Value> arguments{statement.getBox()};
   const Value source = statement.getSource();
@@ -60,11 +61,13 @@ void lower_allocate(::cuf::AllocateOp statement, const Unit& unit) {
     arguments.push_back(source);
   }
   const Value stream = statement.getStream();
-  const Value pinned = statement.getPinned() ? builder.spill(builder.number(builder.getI8Type(), 0)) : Value();
-  arguments.append({stream ? builder.spill(builder.word(builder.load(stream))) : builder.null(),
-                    or_null(builder, pinned), builder.number(builder.getI32Type(), statement.getHasStat()),
-                    or_null(builder, statement.getErrmsg()), builder.file(), builder.line(),
-                    builder.number(builder.getI32Type(), source && memory_of(source, unit) == Memory::Device)});
+  const Value pinned =
+      statement.getPinned() ? builder.spill(builder.number(builder.getI8Type(), 0)) : Value();
+  arguments.append(
+      {stream ? builder.spill(builder.word(builder.load(stream))) : builder.null(),
+       or_null(builder, pinned), builder.number(builder.getI32Type(), statement.getHasStat()),
+       or_null(builder, statement.getErrmsg()), builder.file(), builder.line(),
+       builder.number(builder.getI32Type(), source && memory_of(source, unit) == Memory::Device)});
   const Value stat = builder.call(
       source ? "_FortranACUFAllocatableAllocateSource" : "_FortranACUFAllocatableAllocate",
       arguments, builder.getI32Type());
@@ -77,10 +80,11 @@ void lower_allocate(::cuf::AllocateOp statement, const Unit& unit) {
 
 void lower_deallocate(::cuf::DeallocateOp statement) {
   Builder builder(statement);
-  const Value stat = builder.call("_FortranACUFAllocatableDeallocate",
-                                  {statement.getBox(), builder.number(builder.getI32Type(), statement.getHasStat()),
-                                   or_null(builder, statement.getErrmsg()), builder.file(), builder.line()},
-                                  builder.getI32Type());
+  const Value stat = builder.call(
+      "_FortranACUFAllocatableDeallocate",
+      {statement.getBox(), builder.number(builder.getI32Type(), statement.getHasStat()),
+       or_null(builder, statement.getErrmsg()), builder.file(), builder.line()},
+      builder.getI32Type());
   statement.replaceAllUsesWith(builder.cast(statement.getType(), stat));
   statement.erase();
 }
@@ -102,7 +106,8 @@ void set_component_memory(fir::InsertValueOp insertion, const Unit& unit) {
   const auto type = mlir::dyn_cast<fir::RecordType>(insertion.getType());
   auto descriptor = insertion.getVal().getDefiningOp<fir::EmboxOp>();
   const auto component = mlir::dyn_cast<mlir::StringAttr>(insertion.getCoor()[0]);
-  const auto memory = type && descriptor && component ? memory_of_component(type, component, unit) : std::nullopt;
+  const auto memory =
+      type && descriptor && component ? memory_of_component(type, component, unit) : std::nullopt;
   if (memory) {
     descriptor.setAllocatorIdx(static_cast<unsigned>(*memory));
   }
@@ -113,9 +118,11 @@ void find_static_variable(fir::AddrOfOp address, Unit& unit) {
   if (is_device_code(address)) {
     // What a device procedure saves is shared by all threads, and lasts between launches.
     auto function = address->getParentOfType<FuncOp>();
-    auto global = mlir::SymbolTable::lookupNearestSymbolFrom<fir::GlobalOp>(address, address.getSymbol());
-    if (global && !global.getConstant() && global.getLinkName() == "internal" && name.starts_with("_Q") &&
-        !has_attribute(function, ::cuf::ProcAttribute::HostDevice) && !name.starts_with("_QFE")) {
+    auto global =
+        mlir::SymbolTable::lookupNearestSymbolFrom<fir::GlobalOp>(address, address.getSymbol());
+    if (global && !global.getConstant() && global.getLinkName() == "internal" &&
+        name.starts_with("_Q") && !has_attribute(function, ::cuf::ProcAttribute::HostDevice) &&
+        !name.starts_with("_QFE")) {
       unit.variables.try_emplace(name, Memory::Device);
     }
     return;
@@ -134,9 +141,10 @@ void find_static_variable(fir::AddrOfOp address, Unit& unit) {
   }
   const auto uses = llvm::map_to_vector(address->getUses(), [](auto& use) { return &use; });
   Builder builder = Builder::after(address);
-  const Value found = builder.cast(
-      address.getType(), builder.call("skr_cuf_find_variable", {address, builder.file(), builder.line()},
-                                      builder.null().getType()));
+  const Value found =
+      builder.cast(address.getType(),
+                   builder.call("skr_cuf_find_variable", {address, builder.file(), builder.line()},
+                                builder.null().getType()));
   for (mlir::OpOperand* use : uses) {
     use->set(found);
   }

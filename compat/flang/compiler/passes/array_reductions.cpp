@@ -34,7 +34,8 @@ class Operands {
           !(call && callee_of(call).starts_with("_")) && !mlir::isa<fir::DispatchOp>(op) &&
           llvm::all_of(op->getOperands(), [&](Value in) {
             const bool is_data = designates(in) || mlir::isa<hlfir::ExprType>(in.getType());
-            return !is_data || expression->isAncestor(in.getParentRegion()->getParentOp()) || add(in);
+            return !is_data || expression->isAncestor(in.getParentRegion()->getParentOp()) ||
+                   add(in);
           });
       return is_fit ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
     };
@@ -56,7 +57,8 @@ void expand_expressions(::cuf::KernelOp loop) {
     for (hlfir::ApplyOp use : uses) {
       Builder builder(use);
       hlfir::YieldElementOp result = hlfir::inlineElementalOp(
-          builder.place, builder, use.getExpr().getDefiningOp<hlfir::ElementalOp>(), use.getIndices());
+          builder.place, builder, use.getExpr().getDefiningOp<hlfir::ElementalOp>(),
+          use.getIndices());
       use.replaceAllUsesWith(builder.cast(use.getType(), result.getElementValue()));
       result.erase();
       use.erase();
@@ -80,7 +82,8 @@ std::optional<Request> request_of(Operation* op) {
   if (mlir::isa<hlfir::SumOp, hlfir::MaxvalOp, hlfir::MinvalOp>(op)) {
     // With a `dim`, the result is a scalar only if that makes no difference.
     const auto sizes = op->getAttrOfType<mlir::DenseI32ArrayAttr>("operandSegmentSizes");
-    return Request{name, op->getOperand(0), {}, sizes[2] > 0 ? op->getOperands().back() : Value(), {}};
+    return Request{
+        name, op->getOperand(0), {}, sizes[2] > 0 ? op->getOperands().back() : Value(), {}};
   }
   if (mlir::isa<hlfir::AnyOp, hlfir::AllOp, hlfir::CountOp>(op)) {
     return Request{name, op->getOperand(0), {}, {}, {}};
@@ -107,9 +110,9 @@ Value element_of(Builder& builder, Value array, ValueRange indices) {
 }
 
 Value add(Builder& builder, Value a, Value b) {
-  return fir::isa_complex(a.getType())  ? Value(builder.make<fir::AddcOp>(a, b))
-         : fir::isa_real(a.getType()) ? Value(builder.make<arith::AddFOp>(a, b))
-                                        : Value(builder.make<arith::AddIOp>(a, b));
+  return fir::isa_complex(a.getType()) ? Value(builder.make<fir::AddcOp>(a, b))
+         : fir::isa_real(a.getType())  ? Value(builder.make<arith::AddFOp>(a, b))
+                                       : Value(builder.make<arith::AddIOp>(a, b));
 }
 
 class Lowering {
@@ -132,14 +135,16 @@ class Lowering {
     SmallVector<mlir::Attribute> operators{fir::ReduceAttr::get(builder_.getContext(), stated)};
     if (name.ends_with("val") && fir::isa_real(type_)) {
       seen_ = reduced.emplace_back(builder_.spill(builder_.word(0)));
-      operators.push_back(fir::ReduceAttr::get(builder_.getContext(), fir::ReduceOperationEnum::IOR));
+      operators.push_back(
+          fir::ReduceAttr::get(builder_.getContext(), fir::ReduceOperationEnum::IOR));
     }
 
-    const auto extents = hlfir::genExtentsVector(builder_.place, builder_, hlfir::Entity(request_.array));
+    const auto extents =
+        hlfir::genExtentsVector(builder_.place, builder_, hlfir::Entity(request_.array));
     const SmallVector<Value> ones(extents.size(), builder_.index(1));
     auto loop = builder_.make<::cuf::KernelOp>(
-        ValueRange{}, ValueRange{}, request_.stream ? builder_.spill(request_.stream) : Value(), ones,
-        llvm::to_vector(llvm::reverse(extents)), ones, mlir::IntegerAttr{}, reduced,
+        ValueRange{}, ValueRange{}, request_.stream ? builder_.spill(request_.stream) : Value(),
+        ones, llvm::to_vector(llvm::reverse(extents)), ones, mlir::IntegerAttr{}, reduced,
         builder_.getArrayAttr(operators));
     mlir::Block& body = loop.getRegion().emplaceBlock();
     SmallVector<Value> indices(extents.size());
@@ -147,9 +152,9 @@ class Lowering {
       index = body.addArgument(builder_.getIndexType(), builder_.place);
     }
     builder_.setInsertionPointToStart(&body);
-    builder_.when(request_.mask
-                      ? builder_.cast(builder_.getI1Type(), element_of(builder_, request_.mask, indices))
-                      : builder_.flag(true),
+    builder_.when(request_.mask ? builder_.cast(builder_.getI1Type(),
+                                                element_of(builder_, request_.mask, indices))
+                                : builder_.flag(true),
                   [&] { accumulate(indices); });
     builder_.make<fir::FirEndOp>();
     expand_expressions(loop);
@@ -166,7 +171,8 @@ class Lowering {
     Builder& b = builder_;
     const bool is_real = fir::isa_real(type_);
     Value x = element_of(b, request_.array, indices);
-    x = request_.intrinsic == "count" ? b.cast(type_, b.word(b.cast(b.getI1Type(), x))) : b.cast(type_, x);
+    x = request_.intrinsic == "count" ? b.cast(type_, b.word(b.cast(b.getI1Type(), x)))
+                                      : b.cast(type_, x);
     if (request_.other) {
       const Value y = b.cast(type_, element_of(b, request_.other, indices));
       x = is_real ? Value(b.make<arith::MulFOp>(x, y)) : Value(b.make<arith::MulIOp>(x, y));
@@ -176,9 +182,11 @@ class Lowering {
       b.store(add(b, so_far, x), total_);
     } else if (reduction_ == Reduction::Or || reduction_ == Reduction::And) {
       const Value holds = b.cast(b.getI1Type(), x);
-      b.store(reduction_ == Reduction::Or ? b.select(holds, x, so_far) : b.select(holds, so_far, x), total_);
+      b.store(reduction_ == Reduction::Or ? b.select(holds, x, so_far) : b.select(holds, so_far, x),
+              total_);
     } else {
-      const auto [low, high] = reduction_ == Reduction::Max ? std::pair(so_far, x) : std::pair(x, so_far);
+      const auto [low, high] =
+          reduction_ == Reduction::Max ? std::pair(so_far, x) : std::pair(x, so_far);
       b.store(b.select(is_real ? b.make<arith::CmpFOp>(arith::CmpFPredicate::OLT, low, high)
                                : b.compare(arith::CmpIPredicate::slt, low, high),
                        x, so_far),
@@ -235,7 +243,8 @@ void offload_array_reductions(ModuleOp module, Unit& unit) {
   for (Operation* op : candidates) {
     const std::optional<Request> request = request_of(op);
     Operands operands(unit);
-    const bool may_be_absent = request && request->mask && hlfir::Entity(request->mask).mayBeOptional();
+    const bool may_be_absent =
+        request && request->mask && hlfir::Entity(request->mask).mayBeOptional();
     if (!request || may_be_absent || hlfir::Entity(request->array).isAssumedRank() ||
         !llvm::all_of(std::array{request->array, request->other, request->mask},
                       [&](Value operand) { return !operand || operands.add(operand); }) ||
@@ -243,9 +252,11 @@ void offload_array_reductions(ModuleOp module, Unit& unit) {
       continue;
     }
     Lowering(op, *request).run();
-    for (hlfir::ElementalOp expression : llvm::SetVector<hlfir::ElementalOp>(llvm::from_range, operands.expressions)) {
+    for (hlfir::ElementalOp expression :
+         llvm::SetVector<hlfir::ElementalOp>(llvm::from_range, operands.expressions)) {
       if (llvm::all_of(expression->getUsers(), llvm::IsaPred<hlfir::DestroyOp>)) {
-        llvm::for_each(llvm::to_vector(expression->getUsers()), [](Operation* user) { user->erase(); });
+        llvm::for_each(llvm::to_vector(expression->getUsers()),
+                       [](Operation* user) { user->erase(); });
         expression.erase();
       }
     }

@@ -92,9 +92,9 @@ Value Builder::words(ValueRange values) {
 }
 
 Value Builder::size_of(Type element, ValueRange lengths, Value count) {
-  const Value box =
-      make<fir::EmboxOp>(fir::BoxType::get(element), createNullConstant(place, reference_to(element)),
-                         Value{}, Value{}, fir::hasDynamicSize(element) ? lengths : ValueRange{});
+  const Value box = make<fir::EmboxOp>(
+      fir::BoxType::get(element), createNullConstant(place, reference_to(element)), Value{},
+      Value{}, fir::hasDynamicSize(element) ? lengths : ValueRange{});
   return make<mlir::arith::MulIOp>(make<fir::BoxEleSizeOp>(getI64Type(), box), word(count));
 }
 
@@ -135,9 +135,10 @@ Value Builder::call(StringRef name, ValueRange arguments, Type result) {
   }
   FuncOp function = getNamedFunction(name);
   if (!function) {
-    function = createFunction(place, name,
-                              getFunctionType(ValueRange(passed).getTypes(),
-                                              result ? mlir::TypeRange(result) : mlir::TypeRange()));
+    function =
+        createFunction(place, name,
+                       getFunctionType(ValueRange(passed).getTypes(),
+                                       result ? mlir::TypeRange(result) : mlir::TypeRange()));
   }
   for (const auto [argument, type] : llvm::zip_equal(passed, function.getArgumentTypes())) {
     argument = cast(type, argument);

@@ -34,8 +34,9 @@ fir::DoConcurrentOp only_inner(fir::DoConcurrentLoopOp loop) {
   fir::DoConcurrentOp inner;
   for (Operation& op : loop.getRegion().front()) {
     auto store = mlir::dyn_cast<fir::StoreOp>(op);
-    const bool sets_index = store && store.getValue().getDefiningOp<fir::ConvertOp>() &&
-                            mlir::isa<mlir::BlockArgument>(store.getValue().getDefiningOp()->getOperand(0));
+    const bool sets_index =
+        store && store.getValue().getDefiningOp<fir::ConvertOp>() &&
+        mlir::isa<mlir::BlockArgument>(store.getValue().getDefiningOp()->getOperand(0));
     if (!inner && mlir::isa<fir::DoConcurrentOp>(op)) {
       inner = mlir::cast<fir::DoConcurrentOp>(op);
     } else if (!sets_index && !mlir::isa<fir::LoadOp, hlfir::DeclareOp>(op) && !mlir::isPure(&op)) {
@@ -64,7 +65,8 @@ void inline_region(Builder& builder, mlir::Region& region, ValueRange arguments)
   mapping.map(region.getArguments(), arguments);
   Operation* descriptor = arguments.size() > 1 ? descriptor_in(arguments.front()) : nullptr;
   for (Operation& op : region.front().without_terminator()) {
-    if (descriptor != nullptr && mlir::isa<fir::LoadOp>(op) && op.getOperand(0) == region.getArgument(0)) {
+    if (descriptor != nullptr && mlir::isa<fir::LoadOp>(op) &&
+        op.getOperand(0) == region.getArgument(0)) {
       mapping.map(op.getResult(0), builder.clone(*descriptor)->getResult(0));
     } else {
       builder.clone(op, mapping);
@@ -134,12 +136,14 @@ void offload(fir::DoConcurrentOp serial, const Unit& unit) {
     for (size_t i = 0; i < loop.getStep().size(); ++i) {
       bounds.append({loop.getLowerBound()[i], loop.getUpperBound()[i], loop.getStep()[i]});
     }
-    if (!hoist_values(outer, bounds, unit) || (next != outer && !loop.getReduceVars().empty() && loop_of(outer).getReduceVars().empty())) {
+    if (!hoist_values(outer, bounds, unit) || (next != outer && !loop.getReduceVars().empty() &&
+                                               loop_of(outer).getReduceVars().empty())) {
       break;
     }
     nest.push_back(next);
     for (size_t i = 0; i < loop.getStep().size(); ++i) {
-      axes.push_back({{bounds[3 * i], bounds[3 * i + 1], bounds[3 * i + 2]}, loop.getRegion().getArgument(i)});
+      axes.push_back(
+          {{bounds[3 * i], bounds[3 * i + 1], bounds[3 * i + 2]}, loop.getRegion().getArgument(i)});
     }
   }
   order_by_subscripts(axes, outer);
@@ -148,9 +152,9 @@ void offload(fir::DoConcurrentOp serial, const Unit& unit) {
     return llvm::map_to_vector(axes, [&](const Axis& axis) { return axis.bounds[which]; });
   };
   builder.setInsertionPoint(outer);
-  auto kernel = builder.make<::cuf::KernelOp>(ValueRange{}, ValueRange{}, Value{}, bound(0), bound(1),
-                                              bound(2), mlir::IntegerAttr{}, loop_of(outer).getReduceVars(),
-                                              loop_of(outer).getReduceAttrsAttr());
+  auto kernel = builder.make<::cuf::KernelOp>(
+      ValueRange{}, ValueRange{}, Value{}, bound(0), bound(1), bound(2), mlir::IntegerAttr{},
+      loop_of(outer).getReduceVars(), loop_of(outer).getReduceAttrsAttr());
   kernel->setAttr(concurrent_attribute, builder.getUnitAttr());
   mlir::Block& body = kernel.getRegion().emplaceBlock();
   llvm::DenseMap<Value, Value> indices;
@@ -161,8 +165,9 @@ void offload(fir::DoConcurrentOp serial, const Unit& unit) {
   outer->moveBefore(builder.make<fir::FirEndOp>());
   for (const fir::DoConcurrentOp construct : nest) {
     fir::DoConcurrentLoopOp loop = loop_of(construct);
-    flatten(construct, llvm::map_to_vector(loop.getRegion().getArguments().take_front(loop.getStep().size()),
-                                           [&](Value index) { return indices[index]; }));
+    flatten(construct,
+            llvm::map_to_vector(loop.getRegion().getArguments().take_front(loop.getStep().size()),
+                                [&](Value index) { return indices[index]; }));
   }
 }
 
@@ -170,7 +175,8 @@ void offload(fir::DoConcurrentOp serial, const Unit& unit) {
 
 void offload_concurrent_loops(ModuleOp module, Unit& unit) {
   const auto chosen = llvm::filter_to_vector(all<fir::DoConcurrentOp>(module), [&](auto construct) {
-    return !is_device_code(construct) && !construct->template getParentOfType<fir::DoConcurrentOp>() &&
+    return !is_device_code(construct) &&
+           !construct->template getParentOfType<fir::DoConcurrentOp>() &&
            should_offload(construct, unit);
   });
   for (const fir::DoConcurrentOp construct : chosen) {

@@ -89,7 +89,8 @@ SmallVector<Access> accesses_to(Value variable, Operation* construct) {
   collect_accesses(variable, [&](Operation* op) { return construct->isProperAncestor(op); }, found);
   llvm::DenseMap<Operation*, size_t> order;
   construct->walk([&](Operation* op) { order.try_emplace(op, order.size()); });
-  llvm::stable_sort(found, [&](const Access& a, const Access& b) { return order[a.op] < order[b.op]; });
+  llvm::stable_sort(found,
+                    [&](const Access& a, const Access& b) { return order[a.op] < order[b.op]; });
   return found;
 }
 
@@ -107,8 +108,8 @@ bool is_read_after(Value variable, Operation* loop) {
   // A `do concurrent` that was offloaded still has its serial form beside it.
   Operation* whole = loop->hasAttr(concurrent_attribute) ? loop->getParentOp() : loop;
   SmallVector<Access> outside;
-  collect_accesses(declaration.getMemref(), [&](Operation* op) { return !whole->isAncestor(op); },
-                   outside);
+  collect_accesses(
+      declaration.getMemref(), [&](Operation* op) { return !whole->isAncestor(op); }, outside);
   const mlir::DominanceInfo dominance;
   const auto is_replaced_before = [&](Operation* reader) {
     return llvm::any_of(outside, [&](const Access& other) {

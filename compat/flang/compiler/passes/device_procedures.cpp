@@ -80,7 +80,8 @@ void place_dynamic(llvm::ArrayRef<::cuf::SharedMemoryOp> variables) {
           start, builder.make<mlir::arith::MulIOp>(
                      each, builder.count_of(variable.getInType(), variable.getShape())));
     }
-    const Value bytes = builder.cast(reference_to(builder.getVarLenSeqTy(builder.getI8Type())), base);
+    const Value bytes =
+        builder.cast(reference_to(builder.getVarLenSeqTy(builder.getI8Type())), base);
     variable.replaceAllUsesWith(builder.cast(
         variable.getType(), builder.make<fir::CoordinateOp>(base.getType(), bytes, start)));
   }
@@ -127,13 +128,17 @@ void prepare(FuncOp function) {
     release->erase();
   }
   function.walk([](hlfir::AssignOp assignment) {
-    if (fir::isRecordWithAllocatableMember(hlfir::getFortranElementType(assignment.getLhs().getType()))) {
-      assignment.emitError("device code can't assign a structure with allocatable components: assign the components");
+    if (fir::isRecordWithAllocatableMember(
+            hlfir::getFortranElementType(assignment.getLhs().getType()))) {
+      assignment.emitError(
+          "device code can't assign a structure with allocatable components: assign the "
+          "components");
     }
   });
   if (function->hasAttr(::cuf::getClusterDimsAttrName())) {
-    function.emitError("clusters of blocks aren't supported: exchange data through device memory, "
-                       "in a grid_global kernel or between two launches");
+    function.emitError(
+        "clusters of blocks aren't supported: exchange data through device memory, "
+        "in a grid_global kernel or between two launches");
   }
 }
 

@@ -48,7 +48,8 @@ unsigned access_of(mlir::OpOperand& use) {
   if (mlir::isa<hlfir::YieldOp>(op)) {
     auto assignment = mlir::dyn_cast<hlfir::RegionAssignOp>(op->getParentOp());
     const bool is_target = assignment && op->getParentRegion() == &assignment.getLhsRegion();
-    return is_target || mlir::isa<hlfir::ElementalAddrOp>(op->getParentOp()) ? Reads | Writes : Reads;
+    return is_target || mlir::isa<hlfir::ElementalAddrOp>(op->getParentOp()) ? Reads | Writes
+                                                                             : Reads;
   }
   if (mlir::isa<hlfir::AssignOp>(op)) {
     return use.getOperandNumber() == 0 ? Reads : Reads | Writes;
@@ -107,14 +108,14 @@ struct Loan {
 
 Loan borrow(Builder& builder, Value original, unsigned how) {
   const Type type = original.getType();
-  const Value box = is_descriptor_address(original)        ? builder.load(original)
+  const Value box = is_descriptor_address(original)     ? builder.load(original)
                     : mlir::isa<fir::BaseBoxType>(type) ? original
-                                                           : descriptor_of(builder, original);
+                                                        : descriptor_of(builder, original);
   const Value descriptor = builder.spill(box);
-  const Value handle =
-      builder.call("skr_cuf_borrow",
-                   {descriptor, builder.number(builder.getI32Type(), how), builder.file(), builder.line()},
-                   builder.null().getType());
+  const Value handle = builder.call(
+      "skr_cuf_borrow",
+      {descriptor, builder.number(builder.getI32Type(), how), builder.file(), builder.line()},
+      builder.null().getType());
   if (is_descriptor_address(original)) {
     return {descriptor, handle};
   }
@@ -187,7 +188,8 @@ class HostFunction {
                    {target, builder.number(builder.getI32Type(), static_cast<int>(to))});
     }
     const bool is_deep = has_device_components(target.getType(), unit_);
-    const bool leaves_managed = from == Memory::Managed && to != Memory::Managed && source.isArray() &&
+    const bool leaves_managed = from == Memory::Managed && to != Memory::Managed &&
+                                source.isArray() &&
                                 fir::isa_trivial(source.getFortranElementType());
     if (!is_deep && to != Memory::Device && from != Memory::Device && !leaves_managed) {
       return;
@@ -196,8 +198,9 @@ class HostFunction {
     if (reallocates && mlir::isa<fir::CharacterType>(element) && fir::hasDynamicSize(element) &&
         !assignment.mustKeepLhsLengthInAllocatableAssignment()) {
       if (to == Memory::Device) {
-        assignment.emitError("a transfer can't set the length of a character allocatable: "
-                             "allocate it, and assign to a section such as a(:)");
+        assignment.emitError(
+            "a transfer can't set the length of a character allocatable: "
+            "allocate it, and assign to a section such as a(:)");
       }
       return;
     }
@@ -234,11 +237,13 @@ class HostFunction {
   void redirect_array_assignment(fir::CallOp call) {
     StringRef name = callee_of(call);
     if (name.consume_front("_QMskerry_arraysPassign_") &&
-        llvm::any_of(call.getArgs(), [&](Value in) { return memory_of(in, unit_) == Memory::Device; })) {
+        llvm::any_of(call.getArgs(),
+                     [&](Value in) { return memory_of(in, unit_) == Memory::Device; })) {
       Builder builder(call);
       const std::string replacement = (device_array_assignments + name).str();
       FuncOp callee = builder.getNamedFunction(replacement);
-      callee = callee ? callee : builder.createFunction(builder.place, replacement, call.getFunctionType());
+      callee = callee ? callee
+                      : builder.createFunction(builder.place, replacement, call.getFunctionType());
       call.setCalleeAttr(mlir::SymbolRefAttr::get(callee));
     }
   }
@@ -304,8 +309,9 @@ class HostFunction {
     const Loan loan = borrow(builder, data, how);
     statement->walk([&](Operation* op) {
       for (mlir::OpOperand& use : op->getOpOperands()) {
-        if (const Value derived =
-                is_inside(use.get(), statement) ? Value() : derive(builder, use.get(), data, loan.copy)) {
+        if (const Value derived = is_inside(use.get(), statement)
+                                      ? Value()
+                                      : derive(builder, use.get(), data, loan.copy)) {
           use.set(derived);
         }
       }
@@ -316,15 +322,17 @@ class HostFunction {
   /// A section for a contiguous dummy argument is packed where the callee expects it.
   static void pack_on_device(hlfir::CopyInOp packing) {
     Builder builder(packing);
-    const auto unpackings = llvm::filter_to_vector(packing.getTempBox().getUsers(),
-                                                   llvm::IsaPred<hlfir::CopyOutOp>);
+    const auto unpackings =
+        llvm::filter_to_vector(packing.getTempBox().getUsers(), llvm::IsaPred<hlfir::CopyOutOp>);
     const bool writes = llvm::any_of(
         unpackings, [](Operation* op) { return bool(mlir::cast<hlfir::CopyOutOp>(op).getVar()); });
     const Value handle = builder.spill(builder.word(0));
     const Value packed = builder.slot(packing.getVar().getType());
-    const Value present = packing.getVarIsPresent() ? Value(packing.getVarIsPresent()) : builder.flag(true);
+    const Value present =
+        packing.getVarIsPresent() ? Value(packing.getVarIsPresent()) : builder.flag(true);
     builder.when(present, [&] {
-      const Loan loan = borrow(builder, packing.getVar(), StaysOnDevice | Reads | (writes ? Writes : 0));
+      const Loan loan =
+          borrow(builder, packing.getVar(), StaysOnDevice | Reads | (writes ? Writes : 0));
       builder.store(loan.copy, packed);
       builder.store(loan.handle, handle);
     });

@@ -72,7 +72,8 @@ Step step_after(Value value) {
       .Case<arith::XOrIOp>(as(Reduction::Xor))
       .Case<hlfir::NoReassocOp, fir::StoreOp>([&](auto) { return Step{op, std::nullopt}; })
       .Case([&](fir::ConvertOp conversion) {
-        const bool keeps_category = fir::isa_real(value.getType()) == fir::isa_real(conversion.getType());
+        const bool keeps_category =
+            fir::isa_real(value.getType()) == fir::isa_real(conversion.getType());
         return keeps_category ? Step{op, std::nullopt} : Step{};
       })
       .Default(Step{});
@@ -94,11 +95,13 @@ Step conditional_update(Value loaded, Value variable) {
   branch.walk([&](Operation* op) {
     auto store = mlir::dyn_cast<fir::StoreOp>(op);
     const bool is_greater = order->second == loaded;
-    if (store && store.getMemref() == variable && store->getParentRegion() == &branch.getThenRegion() &&
+    if (store && store.getMemref() == variable &&
+        store->getParentRegion() == &branch.getThenRegion() &&
         is_same_expression(store.getValue(), is_greater ? order->first : order->second)) {
       update = {store, is_greater ? Reduction::Max : Reduction::Min};
     } else {
-      does_more |= op != branch && !mlir::isa<fir::LoadOp>(op) && !mlir::isMemoryEffectFree(op) && !is_pure_function_call(op);
+      does_more |= op != branch && !mlir::isa<fir::LoadOp>(op) && !mlir::isMemoryEffectFree(op) &&
+                   !is_pure_function_call(op);
     }
   });
   return does_more ? Step{} : update;

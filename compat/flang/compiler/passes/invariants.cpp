@@ -23,8 +23,8 @@ class Hoister {
       }
     } else if (op == nullptr ||
                !mlir::isa<hlfir::DesignateOp, hlfir::ParentComponentOp, fir::ConvertOp,
-                          fir::BoxAddrOp, fir::BoxDimsOp, fir::ShapeOp, fir::ShapeShiftOp, mlir::arith::ConstantOp,
-                          mlir::arith::AddIOp, mlir::arith::SubIOp>(op)) {
+                          fir::BoxAddrOp, fir::BoxDimsOp, fir::ShapeOp, fir::ShapeShiftOp,
+                          mlir::arith::ConstantOp, mlir::arith::AddIOp, mlir::arith::SubIOp>(op)) {
       return false;
     }
     return llvm::all_of(op->getOperands(), [&](Value in) { return can_hoist(in, speculative); });
@@ -78,15 +78,17 @@ void split_off_subscripts(hlfir::DesignateOp element) {
   if (!shape || !component || element.getIndices().empty() || is_array(element.getMemref())) {
     return;
   }
-  const Type array = mlir::cast<fir::RecordType>(hlfir::getFortranElementType(element.getMemref().getType()))
-                         .getType(component->getValue());
+  const Type array =
+      mlir::cast<fir::RecordType>(hlfir::getFortranElementType(element.getMemref().getType()))
+          .getType(component->getValue());
   if (mlir::isa<fir::CharacterType>(fir::unwrapSequenceType(array))) {
     return;
   }
   const bool has_bounds = !mlir::isa<fir::ShapeType>(shape.getType());
   const Value whole = Builder(element).make<hlfir::DesignateOp>(
-      has_bounds ? Type(fir::BoxType::get(array)) : reference_to(array), element.getMemref(), component->getValue(),
-      Value{}, llvm::ArrayRef<hlfir::DesignateOp::Subscript>{}, ValueRange{}, std::nullopt, shape);
+      has_bounds ? Type(fir::BoxType::get(array)) : reference_to(array), element.getMemref(),
+      component->getValue(), Value{}, llvm::ArrayRef<hlfir::DesignateOp::Subscript>{}, ValueRange{},
+      std::nullopt, shape);
   element.getMemrefMutable().assign(whole);
   element.getComponentShapeMutable().clear();
   element.removeComponentAttr();
@@ -101,7 +103,8 @@ bool is_inside(Value value, Operation* construct) {
 bool is_pure_function_call(Operation* op) {
   auto call = mlir::dyn_cast<fir::CallOp>(op);
   const auto flags = call ? call.getProcedureAttrs() : std::nullopt;
-  return flags && op->getNumResults() > 0 && bitEnumContainsAny(*flags, fir::FortranProcedureFlagsEnum::pure);
+  return flags && op->getNumResults() > 0 &&
+         bitEnumContainsAny(*flags, fir::FortranProcedureFlagsEnum::pure);
 }
 
 bool is_same_expression(Value a, Value b) {

@@ -61,7 +61,8 @@ Value KernelEntry::pack(Builder& host) const {
 
 // It is declared with the block's type, which is how embedding.cpp learns the block's size.
 Value KernelEntry::code(Builder& host) const {
-  fir::GlobalOp code = host.createGlobal(host.place, block_type(host), (mark::code_prefix + symbol_).str());
+  fir::GlobalOp code =
+      host.createGlobal(host.place, block_type(host), (mark::code_prefix + symbol_).str());
   return host.make<fir::AddrOfOp>(code.resultType(), code.getSymbol());
 }
 

@@ -29,8 +29,7 @@ bool is_rebuilt_inside(Value value, const LoopSharing& sharing) {
                     fir::AssumedSizeExtentOp, fir::EmboxOp>(op) ||
           is_constant(value) ||
           (mlir::isa<hlfir::DeclareOp>(op) && is_array(value) &&
-           !mlir::cast<hlfir::DeclareOp>(op).getStorage() &&
-           !is_optional(value)) ||
+           !mlir::cast<hlfir::DeclareOp>(op).getStorage() && !is_optional(value)) ||
           (mlir::isa<fir::ConvertOp>(op) && op->getOperand(0).getDefiningOp<arith::ConstantOp>()));
 }
 
@@ -65,7 +64,8 @@ class Outliner {
         symbol_(symbol),
         host_(loop),
         entry_(symbol, source_name(loop->getParentOfType<FuncOp>().getName()) + "_" +
-                           std::to_string(loop.getLoc()->findInstanceOf<mlir::FileLineColLoc>().getLine())) {}
+                           std::to_string(
+                               loop.getLoc()->findInstanceOf<mlir::FileLineColLoc>().getLine())) {}
 
   void run() {
     const Value runs = count_trips();
@@ -105,9 +105,11 @@ class Outliner {
       const Value trips = host_.word(host_.genExtentFromTriplet(
           host_.place, first, loop_.getUpperbound()[i], step, host_.getIndexType()));
       const Value index = loop_.getRegion().getArgument(i);
-      auto conversion = index.hasOneUse() ? mlir::dyn_cast<fir::ConvertOp>(*index.user_begin()) : nullptr;
+      auto conversion =
+          index.hasOneUse() ? mlir::dyn_cast<fir::ConvertOp>(*index.user_begin()) : nullptr;
       axes_.push_back({first, step, trips, conversion ? conversion.getType() : host_.getI64Type()});
-      runs = host_.make<arith::AndIOp>(runs, host_.compare(arith::CmpIPredicate::sgt, trips, host_.word(0)));
+      runs = host_.make<arith::AndIOp>(
+          runs, host_.compare(arith::CmpIPredicate::sgt, trips, host_.word(0)));
     }
     return runs;
   }
@@ -115,11 +117,14 @@ class Outliner {
   /// Its arguments are the indices, the iteration's number, and each capture with its stamp.
   void define_body() {
     for (const Value value : rebuild_inside(loop_.getRegion(), sharing_)) {
-      const auto* decided = llvm::find_if(sharing_.variables, [&](auto& v) { return v.value == value; });
+      const auto* decided =
+          llvm::find_if(sharing_.variables, [&](auto& v) { return v.value == value; });
       captures_.push_back({decided != sharing_.variables.end() ? *decided : LoopVariable{value},
-                           variable_name(value), {}});
+                           variable_name(value),
+                           {}});
     }
-    body_ = host_.createFunction(host_.place, (mark::body_prefix + symbol_).str(), host_.getFunctionType({}, {}));
+    body_ = host_.createFunction(host_.place, (mark::body_prefix + symbol_).str(),
+                                 host_.getFunctionType({}, {}));
     body_->setAttr(::cuf::getProcAttrName(),
                    ::cuf::ProcAttributeAttr::get(host_.getContext(), ::cuf::ProcAttribute::Device));
     body_.getBody().takeBody(loop_.getRegion());
@@ -138,7 +143,8 @@ class Outliner {
         aliased.push_back(inner.getArgNumber());
       }
       watch(capture, inner,
-            is_stamped(capture) ? top.addArgument(reference_to(iteration.getType()), host_.place) : Value(),
+            is_stamped(capture) ? top.addArgument(reference_to(iteration.getType()), host_.place)
+                                : Value(),
             iteration);
     }
     body_.setType(host_.getFunctionType(top.getArgumentTypes(), {}));
@@ -150,7 +156,8 @@ class Outliner {
   static bool is_distinct(Value argument) {
     return llvm::all_of(argument.getUsers(), [](Operation* user) {
       auto declaration = mlir::dyn_cast<hlfir::DeclareOp>(user);
-      return declaration && !has_flag(declaration, fir::FortranVariableFlagsEnum::target) && declaration.getDummyScope();
+      return declaration && !has_flag(declaration, fir::FortranVariableFlagsEnum::target) &&
+             declaration.getDummyScope();
     });
   }
 
@@ -182,7 +189,8 @@ class Outliner {
         Value changed = after.flag(false);
         for (const auto [old, now] : llvm::zip_equal(parts_of(before, before.load(variable)),
                                                      parts_of(after, after.load(variable)))) {
-          changed = after.make<arith::OrIOp>(changed, after.compare(arith::CmpIPredicate::ne, old.bits, now.bits));
+          changed = after.make<arith::OrIOp>(
+              changed, after.compare(arith::CmpIPredicate::ne, old.bits, now.bits));
         }
         after.store(after.select(changed, iteration, after.load(stamp)), stamp);
       }
@@ -204,7 +212,7 @@ class Outliner {
       const LoopVariable& variable = capture.variable;
       if (is_passed(variable)) {
         entry_.add(variable.value, variable.sharing != LoopVariable::Reference,
-is_optional(variable.value));
+                   is_optional(variable.value));
       }
     }
   }
@@ -236,7 +244,8 @@ is_optional(variable.value));
     device.setInsertionPointToStart(loop.getBody());
     if (index != nullptr) {
       *index = device.load(running);
-      device.store(device.make<arith::AddIOp>(*index, increment, arith::IntegerOverflowFlags::nsw), running);
+      device.store(device.make<arith::AddIOp>(*index, increment, arith::IntegerOverflowFlags::nsw),
+                   running);
     }
     return loop.getInductionVar();
   }
@@ -259,18 +268,21 @@ is_optional(variable.value));
       for (size_t a = axis; last != axis && a <= last; ++a) {
         const Value own = device.make<arith::RemUIOp>(counter, bounds[3 * a + 2]);
         indices[a] = device.make<arith::AddIOp>(
-            device.word(bounds[3 * a]), device.make<arith::MulIOp>(own, device.word(bounds[3 * a + 1])));
+            device.word(bounds[3 * a]),
+            device.make<arith::MulIOp>(own, device.word(bounds[3 * a + 1])));
         counter = device.make<arith::DivUIOp>(counter, bounds[3 * a + 2]);
       }
     }
-    SmallVector<Value> arguments = llvm::map_to_vector(
-        llvm::reverse(indices), [&](Value index) { return device.cast(device.getIndexType(), index); });
+    SmallVector<Value> arguments = llvm::map_to_vector(llvm::reverse(indices), [&](Value index) {
+      return device.cast(device.getIndexType(), index);
+    });
     arguments.push_back(device.make<arith::AddIOp>(iteration, device.word(1)));
     return arguments;
   }
 
   void define_entry() {
-    Builder device = entry_.define(host_, loop_->hasAttr(concurrent_attribute) ? "concurrent" : "loop");
+    Builder device =
+        entry_.define(host_, loop_->hasAttr(concurrent_attribute) ? "concurrent" : "loop");
     const SmallVector<Value> passed = entry_.unpack(device);
     size_t next = 3 * axes_.size();
     SmallVector<Value> own;
@@ -299,22 +311,25 @@ is_optional(variable.value));
         continue;
       }
       for (const Part& part : parts_of(device, device.load(value))) {
-        device.call("skr_device_reduce",
-                    {device.word(position++), device.word(static_cast<int64_t>(capture.variable.reduction)),
-                     device.word(static_cast<int64_t>(part.number)), part.bits,
-                     capture.stamp ? device.load(capture.stamp) : device.word(0)});
+        device.call(
+            "skr_device_reduce",
+            {device.word(position++), device.word(static_cast<int64_t>(capture.variable.reduction)),
+             device.word(static_cast<int64_t>(part.number)), part.bits,
+             capture.stamp ? device.load(capture.stamp) : device.word(0)});
       }
     }
   }
 
   Value data_address(Value variable) {
     const Value address = host_.spill(host_.word(0));
-    host_.when(is_optional(variable)
-                   ? host_.make<fir::IsPresentOp>(host_.getI1Type(), variable)
-                   : host_.flag(true),
+    host_.when(is_optional(variable) ? host_.make<fir::IsPresentOp>(host_.getI1Type(), variable)
+                                     : host_.flag(true),
                [&] {
-                 const Value value = is_descriptor_address(variable) ? host_.load(variable) : variable;
-                 host_.store(fir::isa_ref_type(value.getType()) ? value : host_.make<fir::BoxAddrOp>(value), address);
+                 const Value value =
+                     is_descriptor_address(variable) ? host_.load(variable) : variable;
+                 host_.store(
+                     fir::isa_ref_type(value.getType()) ? value : host_.make<fir::BoxAddrOp>(value),
+                     address);
                });
     return host_.load(address);
   }
@@ -331,7 +346,8 @@ is_optional(variable.value));
     for (const Capture& capture : captures_) {
       if (capture.variable.sharing == LoopVariable::Reduced) {
         const Value start = is_stamped(capture)
-                                ? identity_of(host_, Reduction::Add, fir::unwrapRefType(capture.variable.value.getType()))
+                                ? identity_of(host_, Reduction::Add,
+                                              fir::unwrapRefType(capture.variable.value.getType()))
                                 : host_.load(capture.variable.value);
         for (const Part& part : parts_of(host_, start)) {
           results.append({host_.word(static_cast<int64_t>(capture.variable.reduction)),
@@ -340,16 +356,18 @@ is_optional(variable.value));
       }
     }
     const Value result_table = host_.words(results);
-    SmallVector<Value> words = launch_words(host_, llvm::to_vector_of<Value>(loop_.getGrid()),
-                                            llvm::to_vector_of<Value>(loop_.getBlock()), {}, loop_.getStream());
+    SmallVector<Value> words =
+        launch_words(host_, llvm::to_vector_of<Value>(loop_.getGrid()),
+                     llvm::to_vector_of<Value>(loop_.getBlock()), {}, loop_.getStream());
     Value outer_trips = host_.word(1);
     for (const Axis& axis : llvm::drop_begin(axes_, std::min<size_t>(axes_.size(), 2))) {
       outer_trips = host_.make<arith::MulIOp>(outer_trips, axis.trips);
     }
     words.append({axes_[0].trips, axes_.size() > 1 ? axes_[1].trips : host_.word(1), outer_trips,
-                  host_.word(loop_->hasAttr(concurrent_attribute)), host_.word(sharing_.uses_device_data),
-                  host_.word(std::ssize(arrays)), host_.words(arrays),
-                  host_.word(std::ssize(results) / result_words), result_table});
+                  host_.word(loop_->hasAttr(concurrent_attribute)),
+                  host_.word(sharing_.uses_device_data), host_.word(std::ssize(arrays)),
+                  host_.words(arrays), host_.word(std::ssize(results) / result_words),
+                  result_table});
     host_.call("skr_cuf_run_loop", {entry_.code(host_), host_.words(words), entry_.pack(host_)});
 
     unsigned next = 0;
@@ -363,9 +381,11 @@ is_optional(variable.value));
         bits.push_back(host_.load(host_.member(result_table, next + 2)));
       }
       const Value was_set = is_stamped(capture)
-                                ? host_.genIsNotNullAddr(host_.place, host_.load(host_.member(result_table, next - 1)))
+                                ? host_.genIsNotNullAddr(
+                                      host_.place, host_.load(host_.member(result_table, next - 1)))
                                 : host_.flag(true);
-      host_.when(was_set, [&] { host_.store(from_parts(host_, type, bits), capture.variable.value); });
+      host_.when(was_set,
+                 [&] { host_.store(from_parts(host_, type, bits), capture.variable.value); });
     }
   }
 
@@ -384,7 +404,8 @@ void choose_form(::cuf::KernelOp loop, bool is_parallel) {
   auto choice = mlir::cast<fir::IfOp>(loop->getParentOp());
   Builder builder(choice);
   if (is_parallel && is_pure(loop->getParentOfType<FuncOp>())) {
-    choice.getConditionMutable().assign(builder.call("skr_device_is_present", {}, builder.getI1Type()));
+    choice.getConditionMutable().assign(
+        builder.call("skr_device_is_present", {}, builder.getI1Type()));
     return;
   }
   choice.getConditionMutable().assign(builder.flag(!is_parallel));
@@ -406,7 +427,8 @@ void outline_kernel_loops(ModuleOp module, Unit& unit) {
     simplify_variables(loop, unit);
   }
   // Outlining one loop would hide from the next what it does with a variable.
-  auto decisions = llvm::map_to_vector(loops, [&](auto loop) { return decide_sharing(loop, unit); });
+  auto decisions =
+      llvm::map_to_vector(loops, [&](auto loop) { return decide_sharing(loop, unit); });
   llvm::StringMap<int> counts;
   for (auto [loop, sharing] : llvm::zip_equal(loops, decisions)) {
     const bool is_concurrent = loop->hasAttr(concurrent_attribute);
@@ -423,7 +445,8 @@ void outline_kernel_loops(ModuleOp module, Unit& unit) {
         choose_form(loop, true);
       }
       const StringRef procedure = loop->getParentOfType<FuncOp>().getName();
-      Outliner(loop, std::move(sharing), (procedure + "." + llvm::Twine(++counts[procedure])).str()).run();
+      Outliner(loop, std::move(sharing), (procedure + "." + llvm::Twine(++counts[procedure])).str())
+          .run();
     }
   }
 }

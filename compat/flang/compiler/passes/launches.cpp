@@ -22,8 +22,9 @@ void define_stub(ModuleOp module, FuncOp kernel) {
     hlfir::DeclareOp declaration = declaration_of(kernel, position);
     const bool optional = has_flag(declaration, fir::FortranVariableFlagsEnum::optional);
     if (fir::isPolymorphicType(value.getType()) || mlir::isa<fir::BoxProcType>(value.getType())) {
-      kernel.emitError("a kernel's argument can't be polymorphic or a procedure: declare it with "
-                       "type(...), or choose the procedure inside the kernel");
+      kernel.emitError(
+          "a kernel's argument can't be polymorphic or a procedure: declare it with "
+          "type(...), or choose the procedure inside the kernel");
       return;
     }
     if (!has_flag(declaration, fir::FortranVariableFlagsEnum::value) || !designates(value)) {
@@ -67,10 +68,10 @@ void lower_launch(ModuleOp module, ::cuf::KernelLaunchOp launch) {
   if (!stub) {
     stub = host.createFunction(host.place, name, host.getFunctionType(stub_parameters(kernel), {}));
   }
-  SmallVector<Value> arguments{host.address(host.words(
-      launch_words(host, {launch.getGridX(), launch.getGridY(), launch.getGridZ()},
-                   {launch.getBlockX(), launch.getBlockY(), launch.getBlockZ()}, launch.getBytes(),
-                   launch.getStream())))};
+  SmallVector<Value> arguments{host.address(
+      host.words(launch_words(host, {launch.getGridX(), launch.getGridY(), launch.getGridZ()},
+                              {launch.getBlockX(), launch.getBlockY(), launch.getBlockZ()},
+                              launch.getBytes(), launch.getStream())))};
   llvm::append_range(arguments, launch.getArgs());
   host.make<fir::CallOp>(stub, arguments);
   launch.erase();

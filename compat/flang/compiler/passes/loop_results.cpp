@@ -13,10 +13,12 @@ Value identity_of(Builder& builder, Reduction reduction, Type type) {
   }
   if (is_extreme) {
     const unsigned width = type.getIntOrFloatBitWidth();
-    return builder.number(type, reduction == Reduction::Max ? llvm::minIntN(width) : llvm::maxIntN(width));
+    return builder.number(
+        type, reduction == Reduction::Max ? llvm::minIntN(width) : llvm::maxIntN(width));
   }
   if (mlir::isa<fir::LogicalType>(type)) {
-    return builder.cast(type, builder.flag(reduction == Reduction::And || reduction == Reduction::Eqv));
+    return builder.cast(type,
+                        builder.flag(reduction == Reduction::And || reduction == Reduction::Eqv));
   }
   if (reduction == Reduction::And || reduction == Reduction::Multiply) {
     return builder.cast(type, builder.word(reduction == Reduction::And ? -1 : 1));
@@ -27,19 +29,21 @@ Value identity_of(Builder& builder, Reduction reduction, Type type) {
 SmallVector<Part> parts_of(Builder& builder, Value value) {
   const Type type = value.getType();
   if (fir::isa_complex(type)) {
-    const auto [real, imaginary] = fir::factory::Complex(builder, builder.place).extractParts(value);
+    const auto [real, imaginary] =
+        fir::factory::Complex(builder, builder.place).extractParts(value);
     return {parts_of(builder, real).front(), parts_of(builder, imaginary).front()};
   }
   if (type.isF64()) {
     return {{Number::Double, builder.make<mlir::arith::BitcastOp>(builder.getI64Type(), value)}};
   }
   if (fir::isa_real(type)) {
-    const Value bits = builder.make<mlir::arith::BitcastOp>(builder.getI32Type(),
-                                                            builder.cast(builder.getF32Type(), value));
+    const Value bits = builder.make<mlir::arith::BitcastOp>(
+        builder.getI32Type(), builder.cast(builder.getF32Type(), value));
     return {{Number::Float, builder.word(bits)}};
   }
   const bool is_logical = mlir::isa<fir::LogicalType>(type);
-  return {{Number::Integer, builder.word(is_logical ? builder.cast(builder.getI1Type(), value) : value)}};
+  return {{Number::Integer,
+           builder.word(is_logical ? builder.cast(builder.getI1Type(), value) : value)}};
 }
 
 Value from_parts(Builder& builder, Type type, ValueRange bits) {
@@ -52,8 +56,9 @@ Value from_parts(Builder& builder, Type type, ValueRange bits) {
     return builder.make<mlir::arith::BitcastOp>(type, bits[0]);
   }
   if (fir::isa_real(type)) {
-    return builder.cast(type, builder.make<mlir::arith::BitcastOp>(
-                                  builder.getF32Type(), builder.cast(builder.getI32Type(), bits[0])));
+    return builder.cast(
+        type, builder.make<mlir::arith::BitcastOp>(builder.getF32Type(),
+                                                   builder.cast(builder.getI32Type(), bits[0])));
   }
   return builder.cast(type, bits[0]);
 }

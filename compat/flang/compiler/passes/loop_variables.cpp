@@ -14,7 +14,8 @@ namespace {
 constexpr uint64_t largest_copy = 1024;
 
 bool is_scalar(Value value) {
-  return fir::isa_ref_type(value.getType()) && fir::isa_trivial(fir::unwrapRefType(value.getType()));
+  return fir::isa_ref_type(value.getType()) &&
+         fir::isa_trivial(fir::unwrapRefType(value.getType()));
 }
 
 /// The first of a variable's names.
@@ -136,7 +137,8 @@ class Decision {
   bool is_index(llvm::ArrayRef<Access> accesses) {
     auto store = mlir::dyn_cast<fir::StoreOp>(accesses.front().op);
     auto conversion = store ? store.getValue().getDefiningOp<fir::ConvertOp>() : nullptr;
-    return conversion && llvm::is_contained(loop_.getRegion().getArguments(), conversion.getValue());
+    return conversion &&
+           llvm::is_contained(loop_.getRegion().getArguments(), conversion.getValue());
   }
 
   void decide_scalar(LoopVariable& variable, llvm::ArrayRef<Access> accesses) {
@@ -172,14 +174,16 @@ class Decision {
     }
     const Access& first = accesses.front();
     if (first.reads && (first.writes || (!first.is_call && first.op->getParentOp() == loop_))) {
-      refuse(variable_name(value) + " carries a value from one iteration to the next, and isn't a "
+      refuse(variable_name(value) +
+             " carries a value from one iteration to the next, and isn't a "
              "reduction: set it before using it, or make it a device variable and use an atomic");
     }
     auto declaration = value.getDefiningOp<hlfir::DeclareOp>();
     if (is_concurrent_ && calls_procedures() && declaration &&
         (declaration.getMemref().getDefiningOp<fir::AddrOfOp>() ||
          has_flag(declaration, fir::FortranVariableFlagsEnum::internal_assoc))) {
-      refuse(variable_name(value) + " is set in the loop, and the procedures that it calls can see "
+      refuse(variable_name(value) +
+             " is set in the loop, and the procedures that it calls can see "
              "it: put it in a local clause");
     }
     variable.must_be_set = true;

@@ -28,9 +28,9 @@ Pass lower_allocations;
 /// Makes plain allocatables managed, if the unit asks for that. It runs on FIR, after the others.
 Pass manage_allocatables;
 
-constexpr Pass* passes_on_hlfir[] = {
-    offload_array_reductions, offload_concurrent_loops, outline_kernel_loops,
-    transfer_host_accesses,   lower_launches,           prepare_device_procedures,
-    lower_allocations};
+constexpr Pass* passes_on_hlfir[] = {offload_array_reductions, offload_concurrent_loops,
+                                     outline_kernel_loops,     transfer_host_accesses,
+                                     lower_launches,           prepare_device_procedures,
+                                     lower_allocations};
 
 }  // namespace skr::cuf

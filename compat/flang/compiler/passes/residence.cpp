@@ -15,9 +15,9 @@ std::optional<Memory> memory_of_component(fir::RecordType type, StringRef compon
                                           const Unit& unit) {
   const auto name = fir::NameUniquer::deconstruct(type.getName()).second;
   // A private component's name starts with its type's.
-  const auto found = unit.components.find(component_key(
-      name.modules.empty() ? "" : name.modules.front(), name.name,
-      component.contains('.') ? component.rsplit('.').second : component));
+  const auto found = unit.components.find(
+      component_key(name.modules.empty() ? "" : name.modules.front(), name.name,
+                    component.contains('.') ? component.rsplit('.').second : component));
   return found != unit.components.end() ? std::optional(found->second) : std::nullopt;
 }
 
@@ -34,7 +34,8 @@ bool is_descriptor_address(Value value) { return fir::isBoxAddress(value.getType
 
 bool designates(Value value) {
   return fir::isa_ref_type(value.getType()) ||
-         mlir::isa<fir::BaseBoxType, fir::BoxCharType, mlir::LLVM::LLVMPointerType>(value.getType());
+         mlir::isa<fir::BaseBoxType, fir::BoxCharType, mlir::LLVM::LLVMPointerType>(
+             value.getType());
 }
 
 bool is_constant(Value value) {
@@ -42,7 +43,8 @@ bool is_constant(Value value) {
     value = value.getDefiningOp()->getOperand(0);
   }
   auto address = value.getDefiningOp<fir::AddrOfOp>();
-  auto global = address ? mlir::SymbolTable::lookupNearestSymbolFrom<fir::GlobalOp>(address, address.getSymbol())
+  auto global = address ? mlir::SymbolTable::lookupNearestSymbolFrom<fir::GlobalOp>(
+                              address, address.getSymbol())
                         : nullptr;
   return global && global.getConstant() && !global.getDataAttr();
 }
@@ -85,8 +87,8 @@ Memory memory_of(Value value, const Unit& unit) {
       }
     } else if (auto part = value.getDefiningOp<hlfir::DesignateOp>()) {
       if (const auto component = part.getComponent()) {
-        const auto memory = memory_of_component(record_of(part.getMemref().getType()),
-                                                component->getValue(), unit);
+        const auto memory =
+            memory_of_component(record_of(part.getMemref().getType()), component->getValue(), unit);
         if (memory) {
           return *memory == Memory::Device && has_descriptors(value.getType()) ? Memory::Managed
                                                                                : *memory;
@@ -157,7 +159,8 @@ bool has_flag(hlfir::DeclareOp declaration, fir::FortranVariableFlagsEnum flags)
 }
 
 bool is_optional(Value variable) {
-  return has_flag(variable.getDefiningOp<hlfir::DeclareOp>(), fir::FortranVariableFlagsEnum::optional);
+  return has_flag(variable.getDefiningOp<hlfir::DeclareOp>(),
+                  fir::FortranVariableFlagsEnum::optional);
 }
 
 bool has_attribute(FuncOp function, ::cuf::ProcAttribute attribute) {

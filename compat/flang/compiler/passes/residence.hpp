@@ -8,7 +8,8 @@ namespace skr::cuf {
 Memory memory_for(::cuf::DataAttribute attribute);
 
 /// Nothing if it has no CUDA attribute of its own.
-std::optional<Memory> memory_of_component(fir::RecordType type, StringRef component, const Unit& unit);
+std::optional<Memory> memory_of_component(fir::RecordType type, StringRef component,
+                                          const Unit& unit);
 
 /// The address or descriptor that `value` is derived from in one step, or null.
 Value source_of(Value value);

@@ -39,7 +39,8 @@ Section run_of(const CFI_cdesc_t& argument, int64_t element_bytes, int64_t count
 
 }  // namespace
 
-int skr_cuf_copy(const CFI_cdesc_t* target, const CFI_cdesc_t* source, int64_t count, const intptr_t* stream) {
+int skr_cuf_copy(const CFI_cdesc_t* target, const CFI_cdesc_t* source, int64_t count,
+                 const intptr_t* stream) {
   return count == 0 ? Success : cuda_call([&] {
     const Section to = run_of(*target, start_of(*target).element_bytes, count);
     const Section from = run_of(*source, to.element_bytes, count);

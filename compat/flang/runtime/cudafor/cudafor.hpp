@@ -47,7 +47,8 @@ int skr_cuf_stream_wait_event(intptr_t stream, int64_t event);
 
 /// Counts and pitches are in the target's elements, or in bytes if it is a c_ptr or a c_devptr. A
 /// null `stream` waits for the copy.
-int skr_cuf_copy(const CFI_cdesc_t* target, const CFI_cdesc_t* source, int64_t count, const intptr_t* stream);
+int skr_cuf_copy(const CFI_cdesc_t* target, const CFI_cdesc_t* source, int64_t count,
+                 const intptr_t* stream);
 int skr_cuf_copy_rows(const CFI_cdesc_t* target, int64_t target_pitch, const CFI_cdesc_t* source,
                       int64_t source_pitch, int64_t width, int64_t height);
 int skr_cuf_fill(const CFI_cdesc_t* target, const CFI_cdesc_t* value, int64_t count);
@@ -56,5 +57,6 @@ int skr_cuf_malloc(void** address, int64_t bytes, int memory);
 int skr_cuf_free(void* address);
 
 /// `kernel` is the address of its subroutine.
-int skr_cuf_kernel_describe(skr_kernel_info* info, const void* kernel, int threads, int shared_bytes);
+int skr_cuf_kernel_describe(skr_kernel_info* info, const void* kernel, int threads,
+                            int shared_bytes);
 }

@@ -48,16 +48,16 @@ int attribute_of_cpu(int attribute) {
     case 82: return 64 << 10;  // constant memory, and registers
     case 10: return warp_size;
     case 16: return static_cast<int>(describe_device(SKR_DEVICE_CPU).processors);
-    case 18:  // integrated
-    case 19:  // maps host memory
-    case 41:  // unified addressing
-    case 83:  // managed memory
-    case 89:  // concurrent managed access
+    case 18:            // integrated
+    case 19:            // maps host memory
+    case 41:            // unified addressing
+    case 83:            // managed memory
+    case 89:            // concurrent managed access
     case 95: return 1;  // cooperative launches
     case 75: return 7;
     case 81:
     case 97: return most_shared_bytes_on_cpu;
-    case 87: return 2;  // the ratio of single to double speed
+    case 87: return 2;   // the ratio of single to double speed
     case 106: return 1;  // blocks on a multiprocessor
     default: return 0;
   }
@@ -101,7 +101,8 @@ int skr_cuf_device_describe(char* name, int64_t* memory_bytes, int ordinal) {
 }
 
 int skr_cuf_driver_version(int* version) {
-  return cuda_call([&] { *version = static_cast<int>(describe_device(current_device()).driver_version); });
+  return cuda_call(
+      [&] { *version = static_cast<int>(describe_device(current_device()).driver_version); });
 }
 
 // What the pool holds unused is free too, as far as the program can tell.
@@ -111,14 +112,16 @@ int skr_cuf_memory_info(int64_t* free_bytes, int64_t* bytes) {
     skr_memory_usage usage{};
     usage.size = sizeof usage;
     check(skr_memory_get_usage(current_device(), SKR_MEMORY_DEVICE, &usage));
-    *free_bytes = std::min(info.free_bytes + usage.reserved_bytes - usage.live_bytes, info.memory_bytes);
+    *free_bytes =
+        std::min(info.free_bytes + usage.reserved_bytes - usage.live_bytes, info.memory_bytes);
     *bytes = info.memory_bytes;
   });
 }
 
 int skr_cuf_device_synchronize() { return cuda_call(wait_for_device); }
 
-int skr_cuf_kernel_describe(skr_kernel_info* info, const void* kernel, int threads, int shared_bytes) {
+int skr_cuf_kernel_describe(skr_kernel_info* info, const void* kernel, int threads,
+                            int shared_bytes) {
   return cuda_call([&] {
     KernelCode* code = find_kernel(kernel);
     if (code == nullptr) {

@@ -5,10 +5,10 @@
 
 #include "data/assignment.hpp"
 #include "data/descriptor.hpp"
-#include "entry_points.hpp"
-#include "flang_runtime.hpp"
 #include "data/memory.hpp"
 #include "data/section.hpp"
+#include "entry_points.hpp"
+#include "flang_runtime.hpp"
 
 using namespace skr::cuf;
 

@@ -6,10 +6,10 @@
 
 #include "data/copy.hpp"
 #include "data/descriptor.hpp"
+#include "data/memory.hpp"
 #include "device.hpp"
 #include "entry_points.hpp"
 #include "flang_runtime.hpp"
-#include "data/memory.hpp"
 
 namespace skr::cuf {
 namespace {
@@ -143,7 +143,8 @@ void assign(CFI_cdesc_t& target, const CFI_cdesc_t& source, unsigned mode, bool 
   statement.run([&] {
     require_readable(target, source);
     if (may_reallocate && target.attribute == CFI_attribute_allocatable &&
-        target.rank == source.rank && (target.base_addr == nullptr || !conforms(target, source)) && !shrink_in_place(target, source)) {
+        target.rank == source.rank && (target.base_addr == nullptr || !conforms(target, source)) &&
+        !shrink_in_place(target, source)) {
       reallocate_and_store(target, source, sides_of(mode), statement);
     } else {
       store(target, source, sides_of(mode), _FortranAAssign, statement);
@@ -203,14 +204,16 @@ void SKR_CUF(MemsetDescriptor)(CFI_cdesc_t* target, void* value, const char* fil
   assign(*target, scalar, 0, false, {file, line});
 }
 
-void skr_cuf_assign_structure(CFI_cdesc_t* target, const CFI_cdesc_t* source, const char* file, int line) {
+void skr_cuf_assign_structure(CFI_cdesc_t* target, const CFI_cdesc_t* source, const char* file,
+                              int line) {
   namespace flang = Fortran::runtime;
   // It may reallocate, finalizes the old value, and lets components have defined assignments.
   constexpr int as_intrinsic_assignment = 1 | 2 | 8;
   flang::Terminator place{file, line};
   Statement{file, line}.run(wait_for_noted_work);
-  flang::Assign(*reinterpret_cast<flang::Descriptor*>(target), *reinterpret_cast<const flang::Descriptor*>(source),
-                place, as_intrinsic_assignment, [](void* to, const void* from, size_t bytes) {
+  flang::Assign(*reinterpret_cast<flang::Descriptor*>(target),
+                *reinterpret_cast<const flang::Descriptor*>(source), place, as_intrinsic_assignment,
+                [](void* to, const void* from, size_t bytes) {
                   skr_cuf_move(to, from, static_cast<int64_t>(bytes));
                   return to;
                 });

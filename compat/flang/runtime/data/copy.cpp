@@ -170,7 +170,8 @@ void copy(void* target, const void* source, int64_t bytes) {
 void skr_cuf_move(void* target, const void* source, int64_t bytes) {
   using namespace skr::cuf;
   Statement{}.run([&] {
-    if (owner_of(target, false) == SKR_DEVICE_DEFAULT && owner_of(const_cast<void*>(source), false) == SKR_DEVICE_DEFAULT) {
+    if (owner_of(target, false) == SKR_DEVICE_DEFAULT &&
+        owner_of(const_cast<void*>(source), false) == SKR_DEVICE_DEFAULT) {
       std::memmove(target, source, static_cast<size_t>(bytes));
     } else {
       copy(target, source, bytes);

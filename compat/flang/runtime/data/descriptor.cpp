@@ -53,7 +53,8 @@ bool is_c_address(const CFI_cdesc_t& descriptor) {
     return descriptor.rank == 0 && descriptor.type == CFI_type_cptr;
   }
   const auto& name = *reinterpret_cast<const CFI_cdesc_t*>(table + name_offset);
-  return std::string_view(static_cast<const char*>(name.base_addr), name.elem_len).starts_with("__builtin_c_");
+  return std::string_view(static_cast<const char*>(name.base_addr), name.elem_len)
+      .starts_with("__builtin_c_");
 }
 
 bool needs_initialization(const CFI_cdesc_t& descriptor) {

@@ -39,7 +39,9 @@ void* skr_cuf_borrow(CFI_cdesc_t* data, int how, const char* file, int line) {
       wait_for_noted_work();
       return;
     }
-    loan.reset(new Loan{statement, original, Staging(original, stays ? original.device : SKR_DEVICE_DEFAULT), (how & Writes) != 0});
+    loan.reset(new Loan{statement, original,
+                        Staging(original, stays ? original.device : SKR_DEVICE_DEFAULT),
+                        (how & Writes) != 0});
     const Section& packed = loan->copy.section();
     if ((how & Reads) != 0) {
       copy(packed, original);

@@ -6,8 +6,8 @@
 #include <limits>
 #include <mutex>
 
-#include "data/descriptor.hpp"
 #include "cudafor/cudafor.hpp"
+#include "data/descriptor.hpp"
 #include "device.hpp"
 #include "entry_points.hpp"
 #include "flang_runtime.hpp"
@@ -25,7 +25,8 @@ skr_memory_kind kind_of(const CFI_cdesc_t& object) {
   // flang's runtime initializes and destroys elements on the host, so it must be able to reach
   // them.
   const bool plain = !needs_initialization(object) && !needs_destruction(object);
-  return slot_of(object) == Slot::Device && !plain ? SKR_MEMORY_MANAGED : kind_of_slot(slot_of(object));
+  return slot_of(object) == Slot::Device && !plain ? SKR_MEMORY_MANAGED
+                                                   : kind_of_slot(slot_of(object));
 }
 
 /// Memory that flang's runtime can free as its own.
@@ -87,7 +88,9 @@ size_t lay_out(CFI_cdesc_t& object) {
 }
 
 skr_memory_kind kind_of_slot(Slot slot) {
-  return slot == Slot::Pinned ? SKR_MEMORY_PINNED : slot == Slot::Device ? SKR_MEMORY_DEVICE : SKR_MEMORY_MANAGED;
+  return slot == Slot::Pinned   ? SKR_MEMORY_PINNED
+         : slot == Slot::Device ? SKR_MEMORY_DEVICE
+                                : SKR_MEMORY_MANAGED;
 }
 
 void release(void* base) {
@@ -160,8 +163,12 @@ void SKR_CUF(MemFree)(void* base, unsigned /*type*/, const char* file, int line)
 
 void* skr_cuf_allocate_local(int64_t bytes, int memory, const char* file, int line) {
   void* base = nullptr;
-  Statement{file, line}.run([&] { base = allocate(static_cast<size_t>(bytes), kind_of_slot(static_cast<Slot>(memory))); });
+  Statement{file, line}.run([&] {
+    base = allocate(static_cast<size_t>(bytes), kind_of_slot(static_cast<Slot>(memory)));
+  });
   return base;
 }
 
-void skr_cuf_set_memory(CFI_cdesc_t* object, int memory) { set_slot(*object, static_cast<Slot>(memory)); }
+void skr_cuf_set_memory(CFI_cdesc_t* object, int memory) {
+  set_slot(*object, static_cast<Slot>(memory));
+}

@@ -7,9 +7,9 @@
 
 #include "data/copy.hpp"
 #include "data/descriptor.hpp"
+#include "data/memory.hpp"
 #include "device.hpp"
 #include "entry_points.hpp"
-#include "data/memory.hpp"
 
 using namespace skr::cuf;
 
@@ -54,7 +54,8 @@ void* SKR_CUF(GetDeviceAddress)(void* host, const char* file, int line) {
   Variable& variable = found->second;
   void* address = nullptr;
   Statement{file, line}.run([&] {
-    void*& home = variable.homes[variable.kind == SKR_MEMORY_DEVICE ? current_device() : SKR_DEVICE_DEFAULT];
+    void*& home =
+        variable.homes[variable.kind == SKR_MEMORY_DEVICE ? current_device() : SKR_DEVICE_DEFAULT];
     if (home == nullptr) {
       const int64_t default_stream = 0;
       home = allocate(static_cast<size_t>(variable.bytes), variable.kind, &default_stream);
@@ -65,7 +66,9 @@ void* SKR_CUF(GetDeviceAddress)(void* host, const char* file, int line) {
   return address;
 }
 
-[[gnu::alias("_FortranACUFGetDeviceAddress")]] void* skr_cuf_find_variable(void* host, const char* file, int line);
+[[gnu::alias("_FortranACUFGetDeviceAddress")]] void* skr_cuf_find_variable(void* host,
+                                                                           const char* file,
+                                                                           int line);
 
 CFI_cdesc_t* SKR_CUF(AllocDescriptor)(size_t bytes, const char* file, int line) {
   void* descriptor = std::calloc(1, bytes);

@@ -32,11 +32,16 @@ class Run {
 
   void on_all_cores(Word units) {
     const Word blocks = volume_of(geometry_.grid);
-    if (kernel_.seconds_each.load(std::memory_order_relaxed) * static_cast<float>(units) < shortest_shared_seconds) {
+    if (kernel_.seconds_each.load(std::memory_order_relaxed) * static_cast<float>(units) <
+        shortest_shared_seconds) {
       run_blocks(0, blocks);
     } else {
       check(skr_parallel_for(
-          blocks, [](int64_t begin, int64_t end, void* run) { static_cast<Run*>(run)->run_blocks(begin, end); }, this));
+          blocks,
+          [](int64_t begin, int64_t end, void* run) {
+            static_cast<Run*>(run)->run_blocks(begin, end);
+          },
+          this));
     }
     kernel_.seconds_each.store(static_cast<float>(nanoseconds_) * 1e-9F / static_cast<float>(units),
                                std::memory_order_relaxed);
@@ -146,7 +151,8 @@ void run_grid_on_cpu(Kernel& kernel, const Geometry& geometry, const Parameters&
   }
 }
 
-void run_loop_on_cpu(Kernel& kernel, const Extents& pieces, const Extents& trips, const Parameters& parameters) {
+void run_loop_on_cpu(Kernel& kernel, const Extents& pieces, const Extents& trips,
+                     const Parameters& parameters) {
   Run(kernel, {pieces, {1, 1, 1}}, trips, parameters).on_all_cores(volume_of(trips));
 }
 

@@ -136,7 +136,8 @@ bool Scheduler::release(std::span<Fiber> warp, bool must) {
   const auto lanes_like = [&](const Fiber& first, bool at_same_place) {
     unsigned group = 0;
     for (size_t lane = 0; lane < warp.size(); ++lane) {
-      const bool is_alike = warp[lane].lanes == first.lanes && (!at_same_place || warp[lane].place == first.place);
+      const bool is_alike =
+          warp[lane].lanes == first.lanes && (!at_same_place || warp[lane].place == first.place);
       group |= static_cast<unsigned>(is_alike) << lane;
     }
     return group & waiting;

@@ -26,14 +26,16 @@ Registry& registry() {
 
 }  // namespace
 
-Parameters::Parameters(const KernelCode& code, const void* arguments, bool for_gpu) : bytes_(small_) {
+Parameters::Parameters(const KernelCode& code, const void* arguments, bool for_gpu)
+    : bytes_(small_) {
   if (code.parameter_bytes > std::ssize(small_)) {
     large_.resize(static_cast<size_t>(code.parameter_bytes) / sizeof(Word));
     bytes_ = reinterpret_cast<std::byte*>(large_.data());
   }
   std::memcpy(bytes_, arguments, static_cast<size_t>(code.argument_bytes));
   services() = {&mailbox(code.prints != 0), nullptr};
-  for (const VariableUse& use : std::span(code.variables, static_cast<size_t>(code.variable_count))) {
+  for (const VariableUse& use :
+       std::span(code.variables, static_cast<size_t>(code.variable_count))) {
     if (use.kind == VariableUse::Address) {
       const void* address = SKR_CUF(GetDeviceAddress)(use.variable, nullptr, 0);
       std::memcpy(bytes_ + use.offset, static_cast<const void*>(&address), sizeof address);
@@ -63,12 +65,15 @@ const Kernel::Loaded& Kernel::loaded() {
   const std::scoped_lock lock(mutex_);
   if (!loaded_.contains(device)) {
     if (code_.ptx == nullptr) {
-      throw Failure(std::string("the kernel ") + code_.name + " has no code for a GPU, since " + code_.why_no_ptx);
+      throw Failure(std::string("the kernel ") + code_.name + " has no code for a GPU, since " +
+                    code_.why_no_ptx);
     }
     skr_module module = 0;
-    check(skr_module_load(code_.ptx, static_cast<int64_t>(std::strlen(code_.ptx)), device, &module));
+    check(
+        skr_module_load(code_.ptx, static_cast<int64_t>(std::strlen(code_.ptx)), device, &module));
     skr_kernel handle = 0;
-    const skr_status status = skr_kernel_find(module, (std::string(code_.name) + "_").c_str(), &handle);
+    const skr_status status =
+        skr_kernel_find(module, (std::string(code_.name) + "_").c_str(), &handle);
     std::ignore = skr_module_release(module);
     check(status);
     loaded_[device] = {device, handle, describe_device(device).processors};
@@ -78,8 +83,13 @@ const Kernel::Loaded& Kernel::loaded() {
 }
 
 skr_kernel_info Kernel::describe(int threads, int shared_bytes) {
-  skr_kernel_info info{sizeof info, most_threads, 0, static_cast<int32_t>(code_.stack_bytes),
-                       static_cast<int32_t>(code_.shared_bytes), 0, 1};
+  skr_kernel_info info{sizeof info,
+                       most_threads,
+                       0,
+                       static_cast<int32_t>(code_.stack_bytes),
+                       static_cast<int32_t>(code_.shared_bytes),
+                       0,
+                       1};
   if (current_device() != SKR_DEVICE_CPU) {
     check(skr_kernel_describe(loaded().handle, threads, shared_bytes, &info));
   }
@@ -92,16 +102,21 @@ Word Kernel::resident_blocks(int threads, int shared_bytes) {
          (device == SKR_DEVICE_CPU ? describe_device(device).processors : loaded().processors);
 }
 
-void Kernel::launch_on_gpu(const Geometry& geometry, const Parameters& parameters, intptr_t stream) {
+void Kernel::launch_on_gpu(const Geometry& geometry, const Parameters& parameters,
+                           intptr_t stream) {
   const auto& [grid, block, shared_bytes] = geometry;
-  const skr_launch_options options{sizeof options, {grid[0], grid[1], grid[2]},
-                                   {block[0], block[1], block[2]}, shared_bytes, stream_for(stream)};
+  const skr_launch_options options{sizeof options,
+                                   {grid[0], grid[1], grid[2]},
+                                   {block[0], block[1], block[2]},
+                                   shared_bytes,
+                                   stream_for(stream)};
   const skr_argument argument{SKR_ARGUMENT_VALUE, 0, parameters.data(), code_.parameter_bytes};
   const skr_kernel handle = loaded().handle;
   if (code_.prints != 0) {
     expect_messages();
   }
-  check((code_.is_cooperative != 0 ? skr_kernel_launch_cooperative : skr_kernel_launch)(handle, &options, 1, &argument));
+  check((code_.is_cooperative != 0 ? skr_kernel_launch_cooperative : skr_kernel_launch)(
+      handle, &options, 1, &argument));
   note_work(stream);
 }
 
@@ -143,6 +158,7 @@ void skr_cuf_register_kernels(KernelCode* const* kernels, Word count) {
 }
 
 void skr_cuf_refuse_call(const char* procedure) {
-  Statement{}.report(CFI_INVALID_DESCRIPTOR,
-                     (std::string("The host called '") + procedure + "', which only a device can run").c_str());
+  Statement{}.report(
+      CFI_INVALID_DESCRIPTOR,
+      (std::string("The host called '") + procedure + "', which only a device can run").c_str());
 }

@@ -17,7 +17,8 @@ struct Refusal {
 };
 
 std::string text_of(const Extents& extents) {
-  return std::to_string(extents[0]) + " x " + std::to_string(extents[1]) + " x " + std::to_string(extents[2]);
+  return std::to_string(extents[0]) + " x " + std::to_string(extents[1]) + " x " +
+         std::to_string(extents[2]);
 }
 
 bool is_within(const Extents& extents, const Word* largest) {
@@ -34,7 +35,8 @@ Refusal settle(Kernel& kernel, Geometry& geometry) {
   if (!is_within(geometry.block, largest_block) || volume_of(geometry.block) > most_threads) {
     return {InvalidConfiguration, "a block can't have " + text_of(geometry.block) + " threads"};
   }
-  if (geometry.shared_bytes < 0 || geometry.shared_bytes + kernel.code().shared_bytes > most_shared_bytes_on_cpu) {
+  if (geometry.shared_bytes < 0 ||
+      geometry.shared_bytes + kernel.code().shared_bytes > most_shared_bytes_on_cpu) {
     return {InvalidValue, "a block can't have that much shared memory"};
   }
   if (kernel.code().is_cooperative != 0) {
@@ -42,8 +44,10 @@ Refusal settle(Kernel& kernel, Geometry& geometry) {
                                                  static_cast<int>(geometry.shared_bytes));
     geometry.grid[0] = geometry.grid[0] == -1 ? resident : geometry.grid[0];
     if (is_within(geometry.grid, largest_grid) &&
-        volume_of(geometry.grid) > (current_device() == SKR_DEVICE_CPU ? most_cooperative_blocks : resident)) {
-      return {CooperativeLaunchTooLarge, "a grid of " + text_of(geometry.grid) + " blocks can't run at once"};
+        volume_of(geometry.grid) >
+            (current_device() == SKR_DEVICE_CPU ? most_cooperative_blocks : resident)) {
+      return {CooperativeLaunchTooLarge,
+              "a grid of " + text_of(geometry.grid) + " blocks can't run at once"};
     }
   }
   if (!is_within(geometry.grid, largest_grid)) {
@@ -52,7 +56,8 @@ Refusal settle(Kernel& kernel, Geometry& geometry) {
   return {};
 }
 
-Refusal launch_on_gpu(Kernel& kernel, const Geometry& geometry, const Parameters& parameters, intptr_t stream) {
+Refusal launch_on_gpu(Kernel& kernel, const Geometry& geometry, const Parameters& parameters,
+                      intptr_t stream) {
   if (parameters.host_data() != nullptr) {
     throw Failure(std::string("The kernel uses '") + parameters.host_data() +
                   "', which is in the host's memory: give it the attribute device or managed");
@@ -83,21 +88,24 @@ Refusal launch_on_gpu(Kernel& kernel, const Geometry& geometry, const Parameters
 void skr_cuf_launch(KernelCode* code, const Launch* launch, const void* arguments) {
   Statement{launch->file, static_cast<int>(launch->line)}.run([&] {
     Kernel& kernel = Kernel::of(require_code(code));
-    Geometry geometry{std::to_array(launch->grid), std::to_array(launch->block), launch->shared_bytes};
+    Geometry geometry{std::to_array(launch->grid), std::to_array(launch->block),
+                      launch->shared_bytes};
     Refusal refusal = settle(kernel, geometry);
     if (refusal.error == Success) {
       const bool has_gpu = current_device() != SKR_DEVICE_CPU;
       const Parameters parameters(*code, arguments, has_gpu);
       if (has_gpu) {
-        refusal = launch_on_gpu(kernel, geometry, parameters,
-                                launch->stream != nullptr ? *launch->stream : skr_cuf_get_thread_stream());
+        refusal = launch_on_gpu(
+            kernel, geometry, parameters,
+            launch->stream != nullptr ? *launch->stream : skr_cuf_get_thread_stream());
       } else {
         run_grid_on_cpu(kernel, geometry, parameters);
       }
     }
     if (refusal.error != Success) {
       record_launch(refusal.error, std::string(launch->file) + ":" + std::to_string(launch->line) +
-                                       ": the launch of " + code->name + " failed, since " + refusal.cause);
+                                       ": the launch of " + code->name + " failed, since " +
+                                       refusal.cause);
     }
   });
 }

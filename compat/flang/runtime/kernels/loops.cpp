@@ -1,5 +1,6 @@
-// `!$cuf kernel do` and `do concurrent`. How iterations are grouped depends only on the loop and the
-// device, and partial results are combined in order, so a reduction has the same bits every time.
+// `!$cuf kernel do` and `do concurrent`. How iterations are grouped depends only on the loop and
+// the device, and partial results are combined in order, so a reduction has the same bits every
+// time.
 #include <algorithm>
 #include <bit>
 #include <span>
@@ -30,8 +31,8 @@ bool is_serial(const Launch& launch) {
 void combine_partials(const Loop& loop, const Partial* partials, Word blocks) {
   for (LoopResult& result : results_of(loop)) {
     for (Word block = 0; block < blocks; ++block) {
-      result.value = combine(static_cast<Reduction>(result.reduction), static_cast<Number>(result.number),
-                             result.value, *partials++);
+      result.value = combine(static_cast<Reduction>(result.reduction),
+                             static_cast<Number>(result.number), result.value, *partials++);
     }
   }
 }
@@ -43,8 +44,10 @@ Extents choose_block(Kernel& kernel, const Loop& loop) {
     Word room = usual_threads;
     for (size_t axis = 0; axis < 3; ++axis) {
       const Word widest = axis == 0 && loop.trips[1] > 1 ? room / 2 : room;
-      const auto fitting = static_cast<Word>(std::bit_ceil(static_cast<Bits>(std::min(loop.trips[axis], widest))));
-      block[axis] = std::min(given != nullptr && given[axis] > 0 ? given[axis] : fitting, largest_block[axis]);
+      const auto fitting =
+          static_cast<Word>(std::bit_ceil(static_cast<Bits>(std::min(loop.trips[axis], widest))));
+      block[axis] = std::min(given != nullptr && given[axis] > 0 ? given[axis] : fitting,
+                             largest_block[axis]);
       room = std::max<Word>(room / block[axis], 1);
     }
     return block;
@@ -61,7 +64,8 @@ Extents choose_block(Kernel& kernel, const Loop& loop) {
 
 Extents choose_grid(Kernel& kernel, const Loop& loop, const Extents& block) {
   // With results, a thread takes many iterations so that there are few partials.
-  Word room = loop.result_count > 0 ? kernel.resident_blocks(static_cast<int>(volume_of(block)), 0) : INT64_MAX;
+  Word room = loop.result_count > 0 ? kernel.resident_blocks(static_cast<int>(volume_of(block)), 0)
+                                    : INT64_MAX;
   Extents grid{};
   for (size_t axis = 0; axis < 3; ++axis) {
     const Word given = loop.launch.grid[axis];
@@ -73,13 +77,15 @@ Extents choose_grid(Kernel& kernel, const Loop& loop, const Extents& block) {
 }
 
 void run_on_gpu(Kernel& kernel, const Loop& loop, const Parameters& parameters) {
-  const intptr_t stream = loop.launch.stream != nullptr ? *loop.launch.stream : skr_cuf_get_thread_stream();
+  const intptr_t stream =
+      loop.launch.stream != nullptr ? *loop.launch.stream : skr_cuf_get_thread_stream();
   const Extents block = choose_block(kernel, loop);
   const Extents grid = choose_grid(kernel, loop, block);
   // The blocks write their partials straight to the host's memory.
   Scratch partials;
   if (loop.result_count > 0) {
-    partials.reset(allocate(volume_of(grid) * loop.result_count * sizeof(Partial), SKR_MEMORY_PINNED, &stream));
+    partials.reset(allocate(volume_of(grid) * loop.result_count * sizeof(Partial),
+                            SKR_MEMORY_PINNED, &stream));
     parameters.services().scratch = partials.get();
   }
   kernel.launch_on_gpu({grid, block}, parameters, stream);
@@ -116,10 +122,12 @@ void skr_cuf_run_loop(KernelCode* code, const Loop* loop, const void* arguments)
       return;
     }
     if (has_gpu && loop->uses_device_data != 0) {
-      throw Failure(code->ptx == nullptr
-                        ? std::string("The loop uses device data, but has no code for a GPU, since ") + code->why_no_ptx
-                        : "The loop uses both device data and an array in the host's memory: make that "
-                          "array allocatable, or give it the attribute device or managed");
+      throw Failure(
+          code->ptx == nullptr
+              ? std::string("The loop uses device data, but has no code for a GPU, since ") +
+                    code->why_no_ptx
+              : "The loop uses both device data and an array in the host's memory: make that "
+                "array allocatable, or give it the attribute device or managed");
     }
     if (has_gpu) {
       wait_for_noted_work();

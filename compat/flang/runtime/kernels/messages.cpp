@@ -41,10 +41,11 @@ struct Vector {
 bool format_into(std::string& lines, size_t width, const std::vector<const Message*>& parts) {
   Vector unit(lines.data(), CFI_type_char, width, lines.size() / width);
   const Message& begin = *parts.front();
-  void* statement = begin.bytes == 0
-                        ? _FortranAioBeginInternalArrayListOutput(unit.get(), nullptr, 0, nullptr, 0)
-                        : _FortranAioBeginInternalArrayFormattedOutput(unit.get(), bytes_of(begin), begin.bytes,
-                                                                       nullptr, nullptr, 0, nullptr, 0);
+  void* statement =
+      begin.bytes == 0
+          ? _FortranAioBeginInternalArrayListOutput(unit.get(), nullptr, 0, nullptr, 0)
+          : _FortranAioBeginInternalArrayFormattedOutput(unit.get(), bytes_of(begin), begin.bytes,
+                                                         nullptr, nullptr, 0, nullptr, 0);
   _FortranAioEnableHandlers(statement, true, false, false, false, false);
   for (const Message* item : parts) {
     if (item->kind == Message::Item) {
@@ -65,7 +66,10 @@ void print(const std::vector<const Message*>& parts) {
   std::FILE* file = parts.front()->number == standard_output ? stdout : stderr;
   for (const size_t room : {size_t{1}, size_t{16}}) {
     const size_t width = is_listed ? 80 : 256 * room + 8 * bytes;
-    std::string lines(width * (is_listed ? room * bytes / 8 : std::min<size_t>(room * room * 4 + bytes / 4, (256 << 20) / width + 1)), '\0');
+    std::string lines(width * (is_listed ? room * bytes / 8
+                                         : std::min<size_t>(room * room * 4 + bytes / 4,
+                                                            (256 << 20) / width + 1)),
+                      '\0');
     if (format_into(lines, width, parts)) {
       for (size_t start = 0; start < lines.size() && lines[start] != '\0'; start += width) {
         const std::string_view line = std::string_view(lines).substr(start, width);
@@ -99,7 +103,9 @@ void print_all(Mailbox& box) {
   }
   std::fflush(stdout);
   if (box.used > Mailbox::capacity) {
-    std::fprintf(stderr, "CUDA Fortran: %u print statements of kernels were lost, since they passed %d MiB before the program waited for them\n",
+    std::fprintf(stderr,
+                 "CUDA Fortran: %u print statements of kernels were lost, since they passed %d MiB "
+                 "before the program waited for them\n",
                  lost, static_cast<int>(Mailbox::capacity >> 20));
   }
   std::memset(first, 0, used);

@@ -5,7 +5,8 @@
 
 namespace skr::cuf {
 
-/// It is in memory that both sides can use. One that isn't `for_printing` has room only for a `stop`.
+/// It is in memory that both sides can use. One that isn't `for_printing` has room only for a
+/// `stop`.
 Mailbox& mailbox(bool for_printing);
 
 /// Call it before launching a kernel that may print.

@@ -9,8 +9,8 @@ namespace skr::cuf {
 
 Array Array::over(const void* data, skr_dtype dtype, const std::vector<int64_t>& shape,
                   const std::vector<int64_t>& strides) {
-  return from(skr_array_wrap, dtype, static_cast<int32_t>(shape.size()), shape.data(), strides.data(),
-              const_cast<void*>(data), current_device());
+  return from(skr_array_wrap, dtype, static_cast<int32_t>(shape.size()), shape.data(),
+              strides.data(), const_cast<void*>(data), current_device());
 }
 
 Array Array::applying(skr_op op, skr_dtype dtype, std::initializer_list<skr_array> operands) {
@@ -41,7 +41,8 @@ StreamScope::StreamScope(intptr_t stream) {
   note_work(stream);
 }
 
-// Releasing the handle that is current would clear it, so the outer one is kept until the next time.
+// Releasing the handle that is current would clear it, so the outer one is kept until the next
+// time.
 StreamScope::~StreamScope() {
   thread_local skr_stream kept = 0;
   std::ignore = skr_stream_set_current(outer_);

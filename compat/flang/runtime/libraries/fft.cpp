@@ -13,12 +13,19 @@ using namespace skr::cuf;
 
 namespace {
 
-enum Status : uint8_t { Done, InvalidPlan, AllocationFailed, InvalidType, InvalidValue, ExecutionFailed = 6, InvalidSize = 8 };
+enum Status : uint8_t {
+  Done,
+  InvalidPlan,
+  AllocationFailed,
+  InvalidType,
+  InvalidValue,
+  ExecutionFailed = 6,
+  InvalidSize = 8
+};
 
 struct Transform {
   skr_dtype input;
   skr_dtype output;
-
 };
 
 const std::map<int, Transform> transforms = {
@@ -42,7 +49,8 @@ struct Plan {
   intptr_t stream = 0;
 
   /// In the basic layout, a real transform in place pads its rows to hold the complex ones.
-  Array side(void* data, const Layout& layout, skr_dtype dtype, skr_dtype other, bool in_place) const {
+  Array side(void* data, const Layout& layout, skr_dtype dtype, skr_dtype other,
+             bool in_place) const {
     std::vector<int64_t> shape = sizes;
     const int64_t half = sizes.back() / 2 + 1;
     shape.back() = is_real(other) ? half : sizes.back();
@@ -98,9 +106,9 @@ int skr_cuf_fft_create(int* handle) {
 }
 
 /// An embedding is null for the basic layout.
-int skr_cuf_fft_make(int handle, int rank, const int* sizes, const int* input_embedding, int input_stride,
-                     int input_distance, const int* output_embedding, int output_stride, int output_distance,
-                     int type, int batch) {
+int skr_cuf_fft_make(int handle, int rank, const int* sizes, const int* input_embedding,
+                     int input_stride, int input_distance, const int* output_embedding,
+                     int output_stride, int output_distance, int type, int batch) {
   return with_plan(handle, [&](Plan& plan) {
     if (!transforms.contains(type)) {
       return InvalidType;
@@ -139,13 +147,15 @@ int skr_cuf_fft_execute(int handle, int type, void* input, void* output, int dir
     }
     const auto [from, to] = transforms.at(type);
     const StreamScope scope(plan.stream);
-    const skr_fft_options options{sizeof options, nullptr, plan.sizes.data(), static_cast<int32_t>(plan.sizes.size()),
+    const skr_fft_options options{sizeof options, nullptr, plan.sizes.data(),
+                                  static_cast<int32_t>(plan.sizes.size()),
                                   direction < 0 ? SKR_FFT_NORM_BACKWARD : SKR_FFT_NORM_FORWARD};
     const skr_fft_kind kind = is_real(from)   ? SKR_FFT_REAL_FORWARD
                               : is_real(to)   ? SKR_FFT_REAL_INVERSE
                               : direction < 0 ? SKR_FFT_FORWARD
                                               : SKR_FFT_INVERSE;
-    const Array result = Array::from(skr_fft, kind, plan.side(input, plan.input, from, to, input == output), &options);
+    const Array result = Array::from(
+        skr_fft, kind, plan.side(input, plan.input, from, to, input == output), &options);
     plan.side(output, plan.output, to, from, input == output).assign(result);
     return Done;
   });

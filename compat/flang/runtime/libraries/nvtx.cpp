@@ -8,7 +8,14 @@
 namespace {
 
 /// Positions in NVTX's table of its core functions.
-enum Function : uint8_t { Mark = 2, Start = 5, End = 7, PushWithAttributes = 8, Pop = 11, Count = 16 };
+enum Function : uint8_t {
+  Mark = 2,
+  Start = 5,
+  End = 7,
+  PushWithAttributes = 8,
+  Pop = 11,
+  Count = 16
+};
 
 struct Attributes {
   uint16_t version = 3;
@@ -54,14 +61,16 @@ bool attach_profiler() {
   const char* path = secure_getenv("NVTX_INJECTION64_PATH");
   void* library = path != nullptr ? dlopen(path, RTLD_LAZY) : nullptr;
   void* start = library != nullptr ? dlsym(library, "InitializeInjectionNvtx2") : nullptr;
-  return start != nullptr && reinterpret_cast<int (*)(decltype(get_exports)*)>(start)(get_exports) != 0;
+  return start != nullptr &&
+         reinterpret_cast<int (*)(decltype(get_exports)*)>(start)(get_exports) != 0;
 }
 
 template <class Result, class... Arguments>
 Result call(Function function, Arguments... arguments) {
   static const bool is_attached = attach_profiler();
   void* address = is_attached ? functions[1][function] : nullptr;
-  return address != nullptr ? reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...) : Result();
+  return address != nullptr ? reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...)
+                            : Result();
 }
 
 }  // namespace

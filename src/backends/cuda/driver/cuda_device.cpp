@@ -234,8 +234,12 @@ skr_device_info CudaDevice::describe() {
   size_t free_bytes = 0;
   size_t bytes = 0;
   cuda.check(cuda->memory_info(&free_bytes, &bytes), "describe its memory");
-  skr_device_info info{
-      0, static_cast<int64_t>(bytes), static_cast<int64_t>(free_bytes), properties_.multiprocessors, driver_.version_number(), {}};
+  skr_device_info info{0,
+                       static_cast<int64_t>(bytes),
+                       static_cast<int64_t>(free_bytes),
+                       properties_.multiprocessors,
+                       driver_.version_number(),
+                       {}};
   properties_.name.copy(info.name, sizeof info.name - 1);
   return info;
 }
@@ -252,7 +256,8 @@ int CudaDevice::attribute(int which) {
 void* CudaDevice::create_native_stream(bool blocking) {
   const Scope cuda(*this);
   CUstream_st* stream = nullptr;
-  cuda.check(cuda->stream_create(&stream, blocking ? 0 : constants::stream_non_blocking), "make a stream");
+  cuda.check(cuda->stream_create(&stream, blocking ? 0 : constants::stream_non_blocking),
+             "make a stream");
   return stream;
 }
 
