@@ -18,5 +18,5 @@ file(WRITE ${control}/shlibs "libskerry ${PROJECT_VERSION_MAJOR} skerry (>= ${PR
 file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0-pthread | libopenblas0")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ruby, gfortran")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ruby, gfortran, flang-22")
 include(CPack)

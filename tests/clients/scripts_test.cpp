@@ -172,10 +172,12 @@ TEST_F(InstallPackages, AnOrdinaryUserGetsSudoOrTheCommandToRun) {
   EXPECT_THAT(install("library").out, testing::ContainsRegex("sudo .* install .*libhwy-dev"));
 }
 
-TEST_F(InstallPackages, GoesOnWithoutFlangOnlyWhereAptHasNone) {
+TEST_F(InstallPackages, GoesOnWithoutLlvmOnlyWhereAptHasNone) {
   mock("dpkg-query", "exit 1");
   mock("apt-cache", "echo '  Candidate: 1:22.1.8'");
-  EXPECT_THAT(install("fortran").out, testing::EndsWith("recommends gfortran fypp flang-22\n"));
+  EXPECT_THAT(install("fortran").out,
+              testing::EndsWith("recommends gfortran fypp flang-22 llvm-22-dev libmlir-22-dev "
+                                "libclang-22-dev clang-22\n"));
   mock("apt-cache", "true");
   const Outcome outcome = install("fortran");
   EXPECT_EQ(outcome.status, 0) << outcome;
