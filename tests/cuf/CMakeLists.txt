@@ -34,7 +34,7 @@ set_tests_properties(cuf_tests_sealed PROPERTIES
                      ENVIRONMENT "SKERRY_DEVICE=cpu;LD_PRELOAD=$<TARGET_FILE:sealed_memory>")
 
 # These need the compiler, which the kit doesn't carry.
-add_executable(cuf_checks driver_test.cpp)
+add_executable(cuf_checks driver_test.cpp refusal_test.cpp)
 target_include_directories(cuf_checks PRIVATE ..)
 target_compile_options(cuf_checks PRIVATE -O1)
 target_compile_definitions(
@@ -42,6 +42,7 @@ target_compile_definitions(
   PRIVATE SKERRY_BUILD="${PROJECT_BINARY_DIR}" SKERRY_CMAKE="${CMAKE_COMMAND}" SKERRY_FLANG="${SKERRY_FLANG}"
           SKERRY_BIN_DIR="${CMAKE_INSTALL_FULL_BINDIR}")
 target_link_libraries(cuf_checks PRIVATE skerry_test_main)
-add_dependencies(cuf_checks skerry_cuf skerry_cuf_installed skerry_cuf_modules)
+add_dependencies(cuf_checks skerry_cuf skerry_cuf_installed skerry_cuf_compiler skerry_cuf_device
+                 skerry_cuf_modules)
 set_target_properties(cuf_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME cuf_checks COMMAND cuf_checks --gtest_brief=1)

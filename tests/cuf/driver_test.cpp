@@ -1,72 +1,57 @@
 // skerry-cuf, used as a compiler would be.
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
+#include "cuf/driver.hpp"
 
-#include "clients/process.hpp"
-
+namespace cuf_test {
 namespace {
 
 namespace fs = std::filesystem;
-using clients::Outcome;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-const std::string round_trip = R"(
-use skerry_cudafor
+constexpr const char* kernels = R"(module kernels
+contains
+  attributes(global) subroutine fill(a)
+    integer :: a(*)
+    a(threadIdx%x) = nint(13 * cos(0.01 * threadIdx%x))
+  end subroutine
+end module
+)";
+
+// It prints 42 only if the kernel, the loop and the conditional line all run.
+constexpr const char* user = R"(use kernels
+use cudafor
 integer, device :: d(3)
-integer :: h(3)
-d = 14
-h = d
+integer :: h(3) = 0
+call fill<<<1, 3>>>(d)
+!$cuf kernel do <<<*, *>>>
+do i = 1, 3
+  d(i) = d(i) + 1
+end do
+!@cuf h = d
 print '(i0)', sum(h) + cudaDeviceSynchronize()
 end
 )";
 
-class Driver : public testing::Test {
- protected:
-  void write(const std::string& name, const std::string& text) {
-    clients::write_file(folder_ / name, text);
-  }
-
-  /// Runs a command, which may begin with settings, in the folder.
-  Outcome run(std::vector<std::string> command) {
-    command.insert(command.begin(),
-                   {"-C", folder_, "SKERRY_FLANG=" SKERRY_FLANG, "SKERRY_FIR_OPT=" SKERRY_FIR_OPT});
-    return clients::run(command);
-  }
-
-  void expect_silent_success(const std::vector<std::string>& command) {
-    const Outcome outcome = run(command);
-    EXPECT_EQ(outcome.status, 0) << outcome;
-    EXPECT_EQ(outcome.err, "");
-  }
-
-  std::string refusal(const std::vector<std::string>& command) {
-    const Outcome outcome = run(command);
-    EXPECT_EQ(outcome.status, 1) << outcome;
-    EXPECT_FALSE(fs::exists(folder_ / "a.out"));
-    return outcome.err;
-  }
-
-  std::string refusal_of(const std::string& source) {
-    write("a.cuf", source);
-    return refusal({cuf_, "a.cuf"});
-  }
-
-  void write_program(const std::string& name, const std::string& version) {
-    write(name, "#!/bin/sh\necho '" + version + "'\n");
-    fs::permissions(folder_ / name, fs::perms::owner_all);
-  }
-
-  const clients::ScratchFolder scratch_;
-  const fs::path folder_ = scratch_ / "a folder";
-  const std::string cuf_ = SKERRY_BUILD "/bin/skerry-cuf";
-};
+const std::string program = std::string(kernels) + user;
 
 TEST_F(Driver, CompilesAndLinksAProgramWhateverItsName) {
-  write("my $`prog`.cuf", round_trip);
-  expect_silent_success({cuf_, "my $`prog`.cuf", "-o", "my prog"});
-  EXPECT_EQ(run({"./my prog"}).out, "42\n");
+  const std::string source = R"(it's a "$`prog`" \é.cuf)";
+  write(source, program);
+  fs::create_directory(folder_ / "tmp's, \"too\"");
+  output_of({"TMPDIR=" + (folder_ / "tmp's, \"too\"").string(), cuf_, source, "-o", "my 'prog'"});
+  EXPECT_EQ(output_of({"./my 'prog'"}), "42\n");
+  EXPECT_TRUE(fs::is_empty(folder_ / "tmp's, \"too\""));
+}
+
+TEST_F(Driver, ReadsSourcesWithAByteOrderMarkAndCarriageReturns) {
+  std::string source = "\xEF\xBB\xBF";
+  for (const char letter : program) {
+    source += letter == '\n' ? "\r\n" : std::string(1, letter);
+  }
+  write("a.cuf", source);
+  output_of({cuf_, "a.cuf"});
+  EXPECT_EQ(output_of({"./a.out"}), "42\n");
 }
 
 TEST_F(Driver, PassesOptionsOnAndMixesKindsOfFile) {
@@ -80,100 +65,209 @@ end module
   write("plain.f90", "subroutine add_one()\n use state\n value = value + 1\nend\n");
   write("twice.f90", "subroutine twice(n)\n n = 2 * n\nend\n");
   write("main.cuf", "use state\ncall add_one()\nn = value\ncall twice(n)\nprint '(i0)', n\nend\n");
-  expect_silent_success(
-      {cuf_, "-c", "-g", "-DBASE=10", "-I", "my headers", "-J", "my modules", "state.CUF"});
-  expect_silent_success({cuf_, "-c", "twice.f90", "-o", "other name.o"});
-  expect_silent_success({"ar", "rc", "libtwice.a", "other name.o"});
-  expect_silent_success({cuf_, "-O2", "-module-dir", "my modules", "plain.f90", "main.cuf",
-                         "state.o", "-L", ".", "-ltwice"});
-  EXPECT_EQ(run({"./a.out"}).out, "42\n");
+  output_of({cuf_, "-c", "-g", "-DBASE=10", "-I", "my headers", "-J", "my modules", "state.CUF"});
+  output_of({SKERRY_FLANG, "-c", "twice.f90", "-o", "other name.o"});
+  output_of({"ar", "rc", "libtwice.a", "other name.o"});
+  output_of({cuf_, "-O2", "-module-dir", "my modules", "plain.f90", "main.cuf", "state.o", "-L",
+             ".", "-ltwice"});
+  EXPECT_EQ(output_of({"./a.out"}), "42\n");
   EXPECT_THAT(clients::read_file(folder_ / "state.o"), HasSubstr(".debug_line"));
 }
 
 TEST_F(Driver, PreprocessesOrChecksWithoutCompiling) {
   write("a.CUF", "real, device :: d(N)\nend\n");
-  EXPECT_THAT(run({cuf_, "-E", "-DN=77", "a.CUF"}).out, HasSubstr("77"));
-  expect_silent_success({cuf_, "-fsyntax-only", "-DN=77", "a.CUF"});
-  EXPECT_FALSE(fs::exists(folder_ / "a.o"));
+  EXPECT_THAT(output_of({cuf_, "-E", "-DN=77", "a.CUF"}), HasSubstr("d(77)"));
+  output_of({cuf_, "-fsyntax-only", "-DN=77", "a.CUF"});
+  EXPECT_FALSE(exists("a.o"));
+}
+
+TEST_F(Driver, DefinesCudaOnlyForCudaFortran) {
+  for (const char* name : {"a.CUF", "a.F90"}) {
+    write(name, "#ifdef _CUDA\ncall taken\n#endif\nend\n");
+  }
+  EXPECT_THAT(output_of({cuf_, "-E", "a.CUF"}), HasSubstr("taken"));
+  EXPECT_THAT(output_of({cuf_, "-E", "-cuda", "a.F90"}), HasSubstr("taken"));
+  EXPECT_THAT(output_of({cuf_, "-E", "a.F90"}), Not(HasSubstr("taken")));
+}
+
+TEST_F(Driver, TakesOtherFortranAsCudaFortranOnlyWhenAsked) {
+  write("kernels.f90", kernels);
+  write("main.F90", user);
+  EXPECT_THAT(refusal({cuf_, "kernels.f90", "main.F90"}), HasSubstr("kernels.f90:3:"));
+  output_of({cuf_, "-cuda", "kernels.f90", "main.F90"});
+  EXPECT_EQ(output_of({"./a.out"}), "42\n");
+}
+
+TEST_F(Driver, TakesTheUsualOptionsOfNvfortran) {
+  fs::create_directories(folder_ / "modules");
+  write("a.f90", R"(module empty
+end module
+real, allocatable :: a(:)
+allocate(a(SIZE))
+!$cuf kernel do <<<*, *>>>
+do i = 1, SIZE
+  a(i) = i
+end do
+print '(i0, 1x, i0)', nint(sum(a)), kind(a)
+end
+)");
+  const clients::Outcome outcome = run({cuf_,
+                                        "-Mcuda=cc80",
+                                        "-gpu=cc80,managed,lineinfo",
+                                        "-fast",
+                                        "-Minfo=accel",
+                                        "-r8",
+                                        "-Mpreprocess",
+                                        "-DSIZE=4",
+                                        "-module",
+                                        "modules",
+                                        "-cudalib=cublas",
+                                        "-tp",
+                                        "px",
+                                        "-Mfree",
+                                        "-Kieee",
+                                        "-traceback",
+                                        "-gopt",
+                                        "-acc",
+                                        "-static-nvidia",
+                                        "a.f90"});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(outcome.err, ContainsRegex("a\\.f90:[56]: note: .*kernel"));
+  EXPECT_TRUE(exists("modules/empty.mod"));
+  EXPECT_EQ(output_of({"./a.out"}), "10 8\n");
+}
+
+TEST_F(Driver, LinksDeviceCodeAcrossObjectsAndTakesOnlyWhatItNeedsOfAnArchive) {
+  write("fields.cuf", R"(module fields
+  type field
+    integer, device, allocatable :: values(:)
+  end type
+  integer, constant :: step
+contains
+  attributes(device) integer function stepped(n)
+    integer, value :: n
+    stepped = n * step
+  end function
+end module
+)");
+  write("kernels.cuf", R"(module kernels
+  use fields
+contains
+  attributes(global) subroutine fill(a)
+    integer :: a(*)
+    a(threadIdx%x) = stepped(threadIdx%x)
+  end subroutine
+end module
+)");
+  write("unused.cuf", R"(module unused
+contains
+  attributes(global) subroutine impossible(n)
+    read *, n
+  end subroutine
+end module
+)");
+  write("main.cuf", R"(use kernels
+type(field) :: first, second
+integer :: h(3)
+step = 7
+allocate(first%values(3))
+call fill<<<1, 3>>>(first%values)
+call move_alloc(first%values, second%values)
+h = second%values
+print '(i0, l2)', sum(h), allocated(first%values)
+end
+)");
+  output_of({cuf_, "-c", "fields.cuf", "kernels.cuf", "unused.cuf"});
+  output_of({"ar", "rc", "libkernels.a", "unused.o", "kernels.o"});
+  output_of({cuf_, "main.cuf", "-L.", "-lkernels", "fields.o"});
+  EXPECT_EQ(output_of({"./a.out"}), "42 F\n");
+}
+
+TEST_F(Driver, LinksKernelsIntoASharedLibrary) {
+  write("answer.cuf", std::string(kernels) + "subroutine answer()\n" + user);
+  write("main.f90", "call answer()\nend\n");
+  output_of({cuf_, "-shared", "-fpic", "answer.cuf", "-o", "libanswer.so"});
+  output_of({cuf_, "main.f90", "./libanswer.so"});
+  EXPECT_EQ(output_of({"./a.out"}), "42\n");
 }
 
 TEST_F(Driver, AnErrorAtRunTimeNamesItsFileAndLine) {
   write("a.cuf", "real, device, allocatable :: d(:)\nallocate(d(1))\n\nallocate(d(1))\nend\n");
-  expect_silent_success({cuf_, "-O2", "a.cuf"});
+  output_of({cuf_, "a.cuf"});
   EXPECT_THAT(run({"./a.out"}).err, HasSubstr("a folder/a.cuf:4)"));
 }
 
-TEST_F(Driver, SaysThatFlangCantCompileDeviceCode) {
-  for (const std::string source : {
-           "attributes(global) subroutine k(a)\n real :: a(*)\n a(threadIdx%x) = 1\nend\n",
-           "attributes(device) real function f(x)\n real, value :: x\n f = x\nend\n",
-           "interface\nattributes(global) subroutine k()\nend\nend interface\ncall k<<<1, "
-           "1>>>()\nend\n",
-           "real, device :: d(9)\n!$cuf kernel do <<<*, *>>>\ndo i = 1, 9\n d(i) = i\nend "
-           "do\nend\n",
-           "use cudafor\nreal, device :: d(9)\ncall k<<<1, 9>>>(d)\nend\n",
-       }) {
-    const std::string message = refusal_of(source);
-    EXPECT_THAT(message, ContainsRegex("a\\.cuf.*stock flang can't compile")) << source;
-    EXPECT_THAT(message, HasSubstr("Skerry's modules"));
-    EXPECT_THAT(message, HasSubstr("docs/kernels.md"));
+TEST_F(Driver, AProgramThatFlangLinkedSaysWhatToLinkItWith) {
+  write("a.cuf", program);
+  output_of({cuf_, "-c", "a.cuf"});
+  const std::string libraries = SKERRY_BUILD "/lib";
+  output_of({SKERRY_FLANG, "a.o", "-L", libraries, "-lskerry_cuf_modules", "-lskerry_flang",
+             "-lskerry_cuf", "-lskerry", "-Wl,-rpath," + libraries});
+  const clients::Outcome outcome = run({"./a.out"});
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, ContainsRegex("a\\.cuf:12.*link it with skerry-cuf"));
+}
+
+TEST_F(Driver, NeedsLibdeviceForMathUnlessTheKernelsAreForTheCpuAlone) {
+  write("a.cuf", program);
+  output_of({cuf_, "-c", "a.cuf"});
+  EXPECT_THAT(refusal({"SKERRY_LIBDEVICE=absent.bc", cuf_, "a.o"}),
+              ContainsRegex("not found at absent\\.bc.*pip install .*nvidia-nvvm.*-gpu=none"));
+  output_of({"SKERRY_LIBDEVICE=absent.bc", cuf_, "-gpu=none", "a.o"});
+  EXPECT_EQ(output_of({"SKERRY_DEVICE=cpu", "./a.out"}), "42\n");
+
+  write("toolkit/nvvm/libdevice/libdevice.10.bc", "damaged");
+  EXPECT_THAT(refusal({"SKERRY_LIBDEVICE=", "LD_LIBRARY_PATH=", "CUDA_HOME=toolkit", "sh", "-c",
+                       "rm a.out && \"$0\" a.o", cuf_}),
+              HasSubstr("toolkit/nvvm/libdevice/libdevice.10.bc"));
+}
+
+TEST_F(Driver, IsAFortranCompilerToMake) {
+  write("kernels.f", kernels);
+  write("main.F", user);
+  write("Makefile", R"(FFLAGS = -O3 -cuda -Mfree
+LINK.o = $(FC) $(FFLAGS)
+main: main.o kernels.o
+main.o: kernels.o
+)");
+  output_of({"MAKEFLAGS=", "make", "FC=" + cuf_});
+  EXPECT_EQ(output_of({"./main"}), "42\n");
+}
+
+// For Ninja, CMake preprocesses each source first, and then compiles that.
+TEST_F(Driver, IsAFortranCompilerToCMake) {
+  write("kernels.cuf", kernels);
+  write("main.F90", user);
+  write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.24)
+project(user Fortran)
+set(CMAKE_Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+set_source_files_properties(kernels.cuf PROPERTIES LANGUAGE Fortran)
+add_library(kernels STATIC kernels.cuf)
+add_executable(main main.F90)
+target_compile_options(main PRIVATE -cuda)
+target_link_libraries(main PRIVATE kernels)
+)");
+  if (output_of({SKERRY_CMAKE, "--version"}) < "cmake version 3.24") {
+    GTEST_SKIP() << "needs a CMake that knows flang";
   }
-}
-
-TEST_F(Driver, AcceptsCommentsAndStringsThatLookLikeDeviceCode) {
-  write("a.cuf", "! attributes(global) subroutine k\nprint '(a)', 'cuf.kernel_launch <<<'\nend\n");
-  expect_silent_success({cuf_, "a.cuf"});
-  EXPECT_EQ(run({"./a.out"}).out, "cuf.kernel_launch <<<\n");
-}
-
-TEST_F(Driver, PointsFromCudaforToItsOwnModule) {
-  EXPECT_THAT(refusal_of("use cudafor\nend\n"), HasSubstr("skerry_cudafor"));
-}
-
-TEST_F(Driver, RefusesCharacterLengthsThatFlangWouldGetWrong) {
-  EXPECT_THAT(refusal_of("character(:), device, allocatable :: d(:)\nd = ['ab']\nend\n"),
-              ContainsRegex("a\\.cuf:2:.*length of a character allocatable"));
-  EXPECT_THAT(refusal_of("subroutine s(n)\ncharacter(n), device :: d(2)\nend\n"),
-              ContainsRegex("a\\.cuf:2:.*constant length"));
-}
-
-TEST_F(Driver, ShowsTheCompilersOwnErrors) {
-  const std::string message = refusal_of("implicit none\nx = 1\nend\n");
-  EXPECT_THAT(message, HasSubstr("a.cuf:2:1"));
-  EXPECT_THAT(message, Not(HasSubstr("device code")));
-  EXPECT_THAT(refusal({cuf_, "--no-such-option", "a.cuf"}), HasSubstr("--no-such-option"));
-  EXPECT_THAT(refusal({cuf_, "b.cuf"}), HasSubstr("there is no file b.cuf"));
-  EXPECT_THAT(refusal({cuf_, "a.cuf", "-o"}), HasSubstr("-o needs a value"));
-  EXPECT_THAT(refusal({cuf_, "-O2"}), HasSubstr("no input files"));
-}
-
-TEST_F(Driver, NamesAMissingProgram) {
-  write("a.cuf", round_trip);
-  EXPECT_THAT(refusal({"SKERRY_FLANG=./absent", cuf_, "a.cuf"}),
-              HasSubstr("can't find ./absent: install the package flang-22"));
-  EXPECT_THAT(refusal({"SKERRY_FIR_OPT=./absent", cuf_, "a.cuf"}), HasSubstr("SKERRY_FIR_OPT"));
-}
-
-TEST_F(Driver, RefusesAnotherVersionOfLlvm) {
-  write("a.cuf", round_trip);
-  write_program("flang", "Debian flang version 21.1.0");
-  write_program("fir-opt", "LLVM version 23.0.0");
-  EXPECT_THAT(run({cuf_, "--version"}).out, HasSubstr("LLVM 22"));
-  EXPECT_THAT(refusal({"SKERRY_FLANG=./flang", cuf_, "a.cuf"}),
-              HasSubstr("built for LLVM 22, but ./flang is from LLVM 21"));
-  EXPECT_THAT(refusal({"SKERRY_FIR_OPT=./fir-opt", cuf_, "a.cuf"}), HasSubstr("from LLVM 23"));
+  output_of({"FC=" + cuf_, SKERRY_CMAKE, "-GNinja", "-Bbuild", "-DCMAKE_BUILD_TYPE=Release"});
+  output_of({SKERRY_CMAKE, "--build", "build"});
+  EXPECT_EQ(output_of({"build/main"}), "42\n");
+  EXPECT_TRUE(exists("build/modules/kernels.mod"));
 }
 
 TEST_F(Driver, WorksFromAnInstalledTree) {
-  write("a.cuf", round_trip);
+  write("a.cuf", program);
   const std::string root = folder_ / "root";
-  for (const std::string part : {"/src", "/compat/flang"}) {
-    expect_silent_success({"DESTDIR=" + root, SKERRY_CMAKE, "--install", SKERRY_BUILD + part});
+  for (const std::string part : {"/src", "/bindings/fortran", "/compat/flang"}) {
+    output_of({"DESTDIR=" + root, SKERRY_CMAKE, "--install", SKERRY_BUILD + part});
   }
-  expect_silent_success({root + SKERRY_BIN_DIR "/skerry-cuf", "a.cuf"});
-  EXPECT_EQ(run({"./a.out"}).out, "42\n");
-  EXPECT_THAT(run({"LD_TRACE_LOADED_OBJECTS=1", "./a.out"}).out,
-              Not(HasSubstr(SKERRY_BUILD "/lib")));
+  output_of({root + SKERRY_BIN_DIR "/skerry-cuf", "a.cuf"});
+  EXPECT_EQ(output_of({"./a.out"}), "42\n");
+  EXPECT_THAT(output_of({"LD_TRACE_LOADED_OBJECTS=1", "./a.out"}),
+              testing::AllOf(HasSubstr("libskerry_cuf.so => " + root),
+                             Not(HasSubstr(SKERRY_BUILD "/lib"))));
 }
 
 }  // namespace
+}  // namespace cuf_test
