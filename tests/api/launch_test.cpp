@@ -230,6 +230,73 @@ TEST_F(Launches, RefuseAStreamOfAnotherDevice) {
              SKR_ERROR_ARGUMENT, {"stream"}));
 }
 
+skr_kernel_info needs_of(const Kernel& kernel, int32_t threads, int32_t shared_bytes = 0) {
+  skr_kernel_info info{};
+  info.size = sizeof info;
+  ok(skr_kernel_describe(kernel, threads, shared_bytes, &info));
+  return info;
+}
+
+TEST_F(Launches, DescribeAKernelsNeedsAndHowManyBlocksFit) {
+  EXPECT_EQ(needs_of(kernel("narrow"), 1).most_threads, 64);
+  const Kernel add = kernel("add");
+  const skr_kernel_info small = needs_of(add, 128);
+  EXPECT_EQ(small.most_threads, 1024);
+  EXPECT_GT(small.registers, 0);
+  EXPECT_EQ(small.shared_bytes, 0);
+  EXPECT_EQ(small.local_bytes, 0);
+  for (const skr_kernel_info& large : {needs_of(add, 1024), needs_of(add, 128, 48 << 10)}) {
+    EXPECT_GT(large.resident_blocks, 0);
+    EXPECT_LT(large.resident_blocks, small.resident_blocks);
+  }
+  skr_kernel_info info = small;
+  EXPECT_TRUE(failed(skr_kernel_describe(add, 0, 0, &info), SKR_ERROR_ARGUMENT, {"0 threads"}));
+  EXPECT_TRUE(failed(skr_kernel_describe(add, 1, -1, &info), SKR_ERROR_ARGUMENT, {"-1 bytes"}));
+}
+
+TEST_F(Launches, DescribeAKernelsOwnMemory) {
+  const Module module = Module::compile(R"(
+__constant__ int table[100];
+__global__ void hoard(int* values) {
+  __shared__ int common[256];
+  volatile int own[512];
+  for (int i = 0; i < 512; ++i) own[i] = table[values[i]];
+  common[threadIdx.x] = own[values[0]];
+  __syncthreads();
+  values[0] = common[values[1]];
+})");
+  const skr_kernel_info info = needs_of(module.kernel("hoard"), 256);
+  EXPECT_EQ(info.shared_bytes, 1024);
+  EXPECT_GE(info.local_bytes, 2048);
+  EXPECT_GE(info.constant_bytes, 400);
+  EXPECT_LT(info.constant_bytes, 1024);
+}
+
+TEST_F(Launches, RunAllOfACooperativeGridAtOnceOrRefuseIt) {
+  // A block gives up after some seconds, so that a grid that runs in turns fails and doesn't hang.
+  const Module module = Module::compile(R"(
+__global__ void meet(int* counts) {
+  if (threadIdx.x != 0) return;
+  atomicAdd(counts, 1);
+  const long long start = clock64();
+  while (atomicAdd(counts, 0) < gridDim.x && clock64() - start < 5000000000) {}
+  atomicAdd(counts + 1, atomicAdd(counts, 0) == gridDim.x);
+})");
+  const Kernel meet = module.kernel("meet");
+  skr_device_info gpu{};
+  gpu.size = sizeof gpu;
+  ok(skr_device_describe(SKR_DEVICE_DEFAULT, &gpu));
+  const auto blocks = static_cast<int32_t>(gpu.processors) * needs_of(meet, 256).resident_blocks;
+  const Value counts = ints({0, 0});
+  const skr_argument argument = out(counts);
+  skr_launch_options options = threads(256);
+  options.grid[0] = blocks + 1;
+  EXPECT_NE(skr_kernel_launch_cooperative(meet, &options, 1, &argument), SKR_OK);
+  options.grid[0] = blocks;
+  ok(skr_kernel_launch_cooperative(meet, &options, 1, &argument));
+  EXPECT_EQ(read(counts), (Ints{blocks, blocks}));
+}
+
 class LaunchOrder : public Launches {
  protected:
   struct Stage {
@@ -297,6 +364,43 @@ TEST_F(LaunchOrder, AReleasedArgumentIsNotReusedWhileAKernelNeedsIt) {
     EXPECT_EQ(read(copied), (Ints{1, 2}));
     EXPECT_EQ(read(successor), (Ints{50, 51}));
   });
+}
+
+bool is_done(skr_stream stream) {
+  int32_t done = -1;
+  ok(skr_stream_done(stream, &done));
+  return done == 1;
+}
+
+TEST_F(LaunchOrder, AStreamIsNotDoneWhileItsKernelRuns) {
+  Stage on;
+  on.gate.stall(on.slow);
+  EXPECT_FALSE(is_done(on.slow));
+  on.gate.open();
+  ok(skr_stream_synchronize(on.slow));
+  EXPECT_TRUE(is_done(on.slow));
+}
+
+TEST_F(LaunchOrder, OnlyABlockingStreamWaitsForTheLegacyStream) {
+  Stage on;
+  skr_stream handle = 0;
+  ok(skr_stream_create_blocking(SKR_DEVICE_DEFAULT, &handle));
+  const Stream blocking(handle);
+  ok(skr_stream_wrap(SKR_DEVICE_DEFAULT, nullptr, &handle));
+  const Stream legacy(handle);
+  // With no arrays, Skerry has no reason of its own to order the launches.
+  const Kernel idle = Module::compile("__global__ void idle() {}").kernel("idle");
+  bool is_held_up = false;
+  on.gate.rehearse_and_run([&] {
+    on.gate.stall(legacy);
+    idle.launch(threads(1, blocking), {});
+    idle.launch(threads(1, on.fast), {});
+    ok(skr_stream_synchronize(on.fast));
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    is_held_up = !is_done(blocking);
+    on.gate.open();
+  });
+  EXPECT_TRUE(is_held_up);
 }
 
 // Leaves a module, a kernel, a binding and arrays alive, and exits with the count of failures.

@@ -63,6 +63,24 @@ TEST(Streams, AnArrayReportsWhereItWasEvaluatedOrHanded) {
   EXPECT_EQ(array.doubles(), Doubles(100'000, 2));
 }
 
+TEST(Streams, ABlockingOneIsAStreamOfItsOwnAndIsDoneOnceWaitedFor) {
+  const Value array = Value::full({100'000}, 1) + 1.0;
+  skr_stream handle = 0;
+  ok(skr_stream_create_blocking(SKR_DEVICE_DEFAULT, &handle));
+  int32_t done = 0;
+  {
+    const Stream stream(handle);
+    EXPECT_NE(stream.info().id, 0U);
+    stream.use([&] { array.eval(); });
+    EXPECT_EQ(stream_id_of(array), stream.info().id);
+    ok(skr_stream_synchronize(stream));
+    ok(skr_stream_done(stream, &done));
+    EXPECT_EQ(done, 1);
+    EXPECT_TRUE(failed(skr_stream_done(stream, nullptr), SKR_ERROR_NULL_POINTER, {"done"}));
+  }
+  EXPECT_TRUE(failed(skr_stream_done(handle, &done), SKR_ERROR_HANDLE, {"stream"}));
+}
+
 TEST(Events, AreDoneOnceWaitedForAndGiveTheTimeBetween) {
   const Stream first;
   const Stream second;
