@@ -2,6 +2,8 @@ skerry_cuf_program(cuf_kernel_cases ../checks.cuf elsewhere.cuf launch_cases.cuf
                    statement_cases.cuf loop_cases.cuf runtime_cases.cuf library_cases.cuf cases.cuf)
 skerry_cuf_program(cuf_stdpar_cases ../checks.cuf standard_fortran.f90 OPTIONS -stdpar)
 add_library(mock_profiler MODULE profiler.c)
+# What is in lib/ is public, and the GPU kit takes bin/ too.
+set_target_properties(mock_profiler PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 # Like cuf_tests, it also runs from the GPU kit.
 add_executable(cuf_kernel_tests kernel_test.cpp)

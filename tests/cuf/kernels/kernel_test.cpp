@@ -100,7 +100,7 @@ TEST(Curand, GivesCurandsNumbers) { expect_to_pass("random_numbers"); }
 
 TEST(Nvtx, TellsAProfilerOfRanges) {
   EXPECT_EQ(
-      run_case("ranges", {"NVTX_INJECTION64_PATH=" + built("lib/libmock_profiler.so").string()})
+      run_case("ranges", {"NVTX_INJECTION64_PATH=" + built("bin/libmock_profiler.so").string()})
           .out,
       "push outer\nstart apart\nmark here\npop\nend 42\n");
   EXPECT_EQ(run_case("ranges").status, 0);
