@@ -242,6 +242,18 @@ TEST(DebianPackage, NamesItsDependenciesAndHoldsAWorkingTree) {
   output_of({SKERRY_CC, user_file("job.c"), "-I", usr / "include", "-L", lib, "-lskerry",
              "-Wl,-rpath," + lib.string(), "-o", root / "job"});
   EXPECT_EQ(output_of({root / "job"}), answer);
+
+  if (fs::exists(fs::path(SKERRY_BUILD) / "bin/skerry-cuf")) {
+    EXPECT_THAT(depends, HasSubstr("libmlir"));
+    write_file(root / "sum.cuf", R"(use cudafor
+integer, device :: d(3)
+d = 14
+print '(i0)', sum(d)
+end
+)");
+    output_of({usr / "bin/skerry-cuf", root / "sum.cuf", "-o", root / "sum"});
+    EXPECT_EQ(output_of({root / "sum"}), "42\n");
+  }
 }
 
 }  // namespace

@@ -39,8 +39,11 @@ std::vector<Mistake> mistakes() {
        "length of a character allocatable: allocate it"},
 
       {"Input", in_kernel("read *, a(1) ! here"), "only input or output .* is print"},
-      {"HostIntrinsic", in_kernel("call random_number(a) ! here"),
-       "needs RandomNumber .* write it with loops"},
+      {"InputOutsideAModule", "attributes(global) subroutine k(n)\nread *, n ! here\nend\nend\n",
+       "only input or output .* is print"},
+      {"RandomNumber", in_kernel("call random_number(a) ! here"), "use the module curand_device"},
+      {"HostIntrinsic", in_kernel("call execute_command_line('true') ! here"),
+       "needs ExecuteCommandLine .* write it with loops"},
       {"MissingDeviceCode",
        in_kernel("a(1) = f() ! here",
                  "interface\nattributes(device) real function f()\nend\nend interface\n"),
