@@ -43,6 +43,7 @@ struct LoopResult {
 struct Loop {
   Launch launch;
   Word trips[3];
+  Word is_flat;           ///< each of a GPU's threads takes one iteration
   Word is_concurrent;     ///< `do concurrent`, which has finished when its statement has
   Word uses_device_data;  ///< so it can't run on the host in place of a GPU
   Word array_count;       ///< of arrays that a GPU can reach only if they turn out to be managed
@@ -123,6 +124,7 @@ struct Mailbox {
 struct Services {
   Mailbox* mailbox;
   void* scratch;  ///< a loop's Partials, by result and then by block, or a grid's barrier
+  Word done[3];   ///< the iterations that earlier launches of a flat loop have taken
 };
 
 template <class Real>

@@ -100,6 +100,8 @@ end
        "'x' carries a value .* set it before using it"},
       {"ComplexProduct", in_loop("complex :: x\nx = 1", "reduce(*:x) ! here", "x = x * d(i)"),
        "product of complex numbers .* compute it on the host"},
+      {"ExitFromALoop", in_loop("", "", "if (d(i) > 0) exit ! here"),
+       "can't leave a kernel loop: set a flag"},
       {"BarrierInALoop", in_loop("", "", "call syncthreads() ! here\nd(i) = 1"),
        "write a subroutine with attributes\\(global\\)"},
   };

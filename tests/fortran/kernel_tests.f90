@@ -1,6 +1,6 @@
 module kernel_tests
   use, intrinsic :: iso_fortran_env, only: int64, int8, real32, real64
-  use checks, only: expect, failed_with, has_gpu, pattern, refused, run, same, skip
+  use checks, only: expect, failed_with, has_gpu, is_gfortran, pattern, refused, run, same, skip
   use skerry
   implicit none(type, external)
   private
@@ -75,7 +75,11 @@ contains
       call skr_release(stream)
       call same(y, 2*(u - 2*u - 3*u - (u + 1)/2))
       call same(x, u)
-      call refused(copy, skr_error_handle, "copied without an assignment")
+      if (is_gfortran()) then
+        call same(copy, u)
+      else
+        call refused(copy + 1, skr_error_handle, "write copy = original")
+      end if
     end block
     call skr_release(axpy)
     call skr_release(module)

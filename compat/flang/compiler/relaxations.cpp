@@ -2,11 +2,13 @@
 // statement wrongly. The linker's --wrap sends flang's calls here; CMakeLists.txt reads the list
 // of symbols from this file.
 #include <flang/Parser/message.h>
+#include <flang/Parser/parse-tree-visitor.h>
 #include <flang/Parser/parsing.h>
 #include <flang/Semantics/symbol.h>
 #include <flang/Semantics/tools.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "branching_loops.hpp"
 #include "declarations.hpp"
 
 #define SKR_REPLACES(symbol) __asm__("__wrap_" symbol)
@@ -15,6 +17,7 @@
 namespace skr::cuf {
 
 namespace parser = Fortran::parser;
+namespace pft = Fortran::lower::pft;
 namespace semantics = Fortran::semantics;
 
 // clang-format off
@@ -40,6 +43,10 @@ bool resolve_names(semantics::SemanticsContext& context, const parser::Program& 
   SKR_REPLACES("_ZN7Fortran9semantics12ResolveNamesERNS0_16SemanticsContextERKNS_6parser7ProgramERNS0_5ScopeE");
 bool flang_resolve_names(semantics::SemanticsContext& context, const parser::Program& program, semantics::Scope& top)
   SKR_ORIGINAL("_ZN7Fortran9semantics12ResolveNamesERNS0_16SemanticsContextERKNS_6parser7ProgramERNS0_5ScopeE");
+std::unique_ptr<pft::Program> outline(const parser::Program& program, const semantics::SemanticsContext& context, const void* options)
+  SKR_REPLACES("_ZN7Fortran5lower9createPFTERKNS_6parser7ProgramERKNS_9semantics16SemanticsContextERKNS0_15LoweringOptionsE");
+std::unique_ptr<pft::Program> flang_outline(const parser::Program& program, const semantics::SemanticsContext& context, const void* options)
+  SKR_ORIGINAL("_ZN7Fortran5lower9createPFTERKNS_6parser7ProgramERKNS_9semantics16SemanticsContextERKNS0_15LoweringOptionsE");
 // clang-format on
 
 // With these two, every assignment is lowered as in plain Fortran, and host_accesses.cpp finds the
@@ -81,8 +88,31 @@ void parse(parser::Parsing& parsing, llvm::raw_ostream& log) {
   flang_parse(parsing, log);
 }
 
+// Under `!$cuf kernel do`, flang drops a `do concurrent`'s mask and localities, and gives its
+// indices the wrong type. It becomes a kernel without the directive.
+struct DirectiveRemover {
+  template <class Node>
+  bool Pre(Node& /*node*/) {
+    return true;
+  }
+  template <class Node>
+  void Post(Node& /*node*/) {}
+  static bool Pre(parser::ActionStmt& /*statement*/) { return false; }
+  static bool Pre(parser::SpecificationPart& /*part*/) { return false; }
+  static void Post(parser::ExecutableConstruct& construct) {
+    using Fortran::common::Indirection;
+    auto* kernel = std::get_if<Indirection<parser::CUFKernelDoConstruct>>(&construct.u);
+    auto* loop = kernel != nullptr ? &std::get<1>(kernel->value().t) : nullptr;
+    if (loop != nullptr && loop->has_value() && (*loop)->IsDoConcurrent()) {
+      construct.u = Indirection<parser::DoConstruct>(std::move(**loop));
+    }
+  }
+};
+
 bool resolve_names(semantics::SemanticsContext& context, const parser::Program& program,
                    semantics::Scope& top) {
+  DirectiveRemover remover;
+  parser::Walk(const_cast<parser::Program&>(program), remover);
   // The feature lets host arrays be a kernel's arguments. Here it would also declare allocatables
   // managed, even dummy arguments, which managed_allocatables.cpp leaves until run time.
   constexpr auto managed = Fortran::common::LanguageFeature::CudaManaged;
@@ -93,6 +123,14 @@ bool resolve_names(semantics::SemanticsContext& context, const parser::Program& 
   features.Enable(managed, was_enabled);
   loosen_declarations(top);
   return resolved;
+}
+
+std::unique_ptr<pft::Program> outline(const parser::Program& program,
+                                      const semantics::SemanticsContext& context,
+                                      const void* options) {
+  std::unique_ptr<pft::Program> tree = flang_outline(program, context, options);
+  mend_branching_loops(*tree, context);
+  return tree;
 }
 
 // Leaves only the first use of one of NVIDIA's modules that Skerry lacks, and says what to do.
@@ -128,6 +166,7 @@ bool has_errors(parser::Messages& messages, bool warnings_count) {
       "device data not allowed in I/O statements",
       "I/O statement might not be supported on device",
       "in host code may not have ATTRIBUTES(DEVICE) unless allocatable",
+      "may not be an internal procedure of CUDA device subprogram",
       "may not be associated in a device subprogram",
       "should not have the SAVE attribute or initialization in a device subprogram",
       "Statement may not appear in cuf kernel code",

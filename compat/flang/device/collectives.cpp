@@ -26,7 +26,7 @@ SKR_DEVICE void skr_device_sync_fence_system() { __nvvm_membar_sys(); }
 SKR_DEVICE void skr_device_sync_warp(Lanes lanes) { __nvvm_bar_warp_sync(lanes); }
 SKR_DEVICE Lanes skr_device_sync_active() { return __nvvm_activemask(); }
 SKR_DEVICE Lanes skr_device_sync_ballot(Lanes lanes, int holds) {
-  return __nvvm_vote_ballot_sync(lanes, holds != 0);
+  return __nvvm_vote_ballot_sync(lanes, holds != 0) & lanes;
 }
 SKR_DEVICE Lanes skr_device_sync_match(Lanes lanes, Word value) {
   return __nvvm_match_any_sync_i64(lanes, value);
@@ -127,7 +127,7 @@ static Lanes lanes_with(Lanes lanes, Word own, Word wanted) {
 SKR_DEVICE void skr_device_sync_warp(Lanes lanes) { lanes_with(lanes, 0, 0); }
 SKR_DEVICE Lanes skr_device_sync_active() { return lanes_with(0, 0, 0); }
 SKR_DEVICE Lanes skr_device_sync_ballot(Lanes lanes, int holds) {
-  return lanes_with(lanes, Word(holds != 0), 1);
+  return lanes_with(lanes, Word(holds != 0), 1) & lanes;
 }
 SKR_DEVICE Lanes skr_device_sync_match(Lanes lanes, Word value) {
   return lanes_with(lanes, value, value);

@@ -63,8 +63,9 @@ unsigned append(unsigned used, const char* text, Size length) {
 [[noreturn, gnu::noinline]] void stop(Message::Kind kind, int number, const char* text, Size length,
                                       const char* file) {
   Mailbox* mailbox = services().mailbox;
-  if (__scoped_atomic_exchange_n(&mailbox->is_stopping, 1, __ATOMIC_RELAXED,
-                                 __MEMORY_SCOPE_DEVICE) == 0) {
+  unsigned none = 0;
+  if (__scoped_atomic_compare_exchange_n(&mailbox->is_stopping, &none, 1, false, __ATOMIC_RELAXED,
+                                         __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)) {
     const unsigned bytes = append(0, text, length);
     append(bytes, file, ~Size{0});
     mailbox->stop = {0, bytes, kind, 0, number};

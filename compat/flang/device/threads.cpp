@@ -20,14 +20,18 @@ static Word dynamic_shared_bytes() {
   return bytes;
 }
 
-SKR_DEVICE Word skr_device_loop_first(int axis) {
-  return Word(Bits(unsigned(block_index(axis))) * unsigned(block_threads(axis)) +
-              unsigned(thread_index(axis)));
+// A flat loop's stride is beyond its end, where the optimizer can see it, so no loop is left.
+constexpr Word beyond = Word{1} << 62;
+
+SKR_DEVICE Word skr_device_loop_first(int axis, bool is_flat) {
+  const auto place = Word(Bits(unsigned(block_index(axis))) * unsigned(block_threads(axis)) +
+                          unsigned(thread_index(axis)));
+  return is_flat ? place + (services().done[axis] & (beyond / 2 - 1)) : place;
 }
-SKR_DEVICE Word skr_device_loop_stride(int axis) {
-  return Word(Bits(unsigned(grid_blocks(axis))) * unsigned(block_threads(axis)));
+SKR_DEVICE Word skr_device_loop_stride(int axis, bool is_flat) {
+  return is_flat ? beyond : Word(Bits(unsigned(grid_blocks(axis))) * unsigned(block_threads(axis)));
 }
-SKR_DEVICE Word skr_device_loop_end(int /*axis*/, Word trips) { return trips; }
+SKR_DEVICE Word skr_device_loop_end(int /*axis*/, Word trips) { return trips & (beyond - 1); }
 
 // Telling the compiler that it is global memory spares each access a test of its address.
 SKR_DEVICE void* skr_device_variable(Word offset) {
@@ -70,8 +74,10 @@ SKR_DEVICE char* skr_device_static_shared(Word offset) {
 SKR_DEVICE char* skr_device_dynamic_shared() { return skr_device_context()->block.dynamic_shared; }
 static Word dynamic_shared_bytes() { return skr_device_context()->block.dynamic_shared_bytes; }
 
-SKR_DEVICE Word skr_device_loop_first(int axis) { return skr_device_context()->block.first[axis]; }
-SKR_DEVICE Word skr_device_loop_stride(int /*axis*/) { return 1; }
+SKR_DEVICE Word skr_device_loop_first(int axis, bool /*is_flat*/) {
+  return skr_device_context()->block.first[axis];
+}
+SKR_DEVICE Word skr_device_loop_stride(int /*axis*/, bool /*is_flat*/) { return 1; }
 SKR_DEVICE Word skr_device_loop_end(int axis, Word /*trips*/) {
   return skr_device_context()->block.end[axis];
 }

@@ -102,7 +102,7 @@ TEST(Nvtx, TellsAProfilerOfRanges) {
   EXPECT_EQ(
       run_case("ranges", {"NVTX_INJECTION64_PATH=" + built("bin/libmock_profiler.so").string()})
           .out,
-      "push outer\nstart apart\nmark here\npop\nend 42\n");
+      "push outer\nstart apart\nmark here\npop\nend 42\npush own\n");
   EXPECT_EQ(run_case("ranges").status, 0);
 }
 

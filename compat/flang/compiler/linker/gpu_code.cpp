@@ -1,10 +1,13 @@
 // A kernel is PTX for the oldest card that Skerry supports, which the driver finishes for the card
 // at hand. The host's layout of data is the GPU's too, so its bitcode needs few changes.
+#include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "closure.hpp"
@@ -105,9 +108,63 @@ void retarget_functions(llvm::Module& module) {
   }
 }
 
+/// ptxas misreads a struct that is passed by value once the callee takes its address. So it is
+/// passed by address, and the callee makes the copy.
+void copy_structs_in_callees(llvm::Module& module) {
+  for (Function& function : module) {
+    for (llvm::Argument& argument : function.args()) {
+      if (function.isDeclaration() || !argument.hasByValAttr()) {
+        continue;
+      }
+      llvm::IRBuilder<> builder(&function.front(), function.front().begin());
+      llvm::Type* type = argument.getParamByValType();
+      llvm::AllocaInst* copy = builder.CreateAlloca(type);
+      copy->setAlignment(std::max(copy->getAlign(), argument.getParamAlign().valueOrOne()));
+      argument.replaceAllUsesWith(copy);
+      const llvm::Align alignment = module.getDataLayout().getABITypeAlign(type);
+      builder.CreateMemCpy(copy, alignment, &argument, alignment,
+                           module.getDataLayout().getTypeAllocSize(type));
+      llvm::AttributeMask passing;
+      passing.addAttribute(llvm::Attribute::ByVal).addAttribute(llvm::Attribute::Alignment);
+      argument.removeAttrs(passing);
+      for (llvm::User* user : function.users()) {
+        if (auto* call = llvm::dyn_cast<CallInst>(user)) {
+          call->removeParamAttrs(argument.getArgNo(), passing);
+        }
+      }
+    }
+  }
+}
+
+/// A store of part of a register that holds a real should store bits, but ptxas converts the real
+/// to an integer. It is right when an instruction of its own cuts the register down first.
+std::string narrow_before_stores(llvm::StringRef ptx) {
+  static const llvm::Regex store(
+      R"(^(.*[[:space:]]st\..*[bu](8|16|32)[[:space:]].*), (%r(d|s)?[0-9]+);$)");
+  std::string result;
+  for (const llvm::StringRef line : llvm::split(ptx, '\n')) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    const llvm::StringRef held = !line.contains("st.") || !store.match(line, &parts) ? ""
+                                 : parts[4] == "d"                                   ? "64"
+                                 : parts[4] == "s"                                   ? "16"
+                                                                                     : "32";
+    if (held.empty() || held == parts[2]) {
+      result += line;
+    } else {
+      result += llvm::formatv("\t{{ .reg .b{0} part; cvt.u{1}.u{2} part, {3}; {4}, part; }",
+                              parts[2] == "32" ? 32 : 16, parts[2], held, parts[3], parts[1]);
+    }
+    result += '\n';
+  }
+  return result;
+}
+
 /// The library's root takes the address of the parameters, which become the kernel's one argument.
 void make_entry(Function& root, const Kernel& kernel) {
   llvm::LLVMContext& context = root.getContext();
+  if (llvm::GlobalValue* namesake = root.getParent()->getNamedValue(kernel.title)) {
+    namesake->setName(kernel.title + "body");
+  }
   root.setName(kernel.title);
   root.setCallingConv(llvm::CallingConv::PTX_Kernel);
   root.removeFnAttr(llvm::Attribute::AlwaysInline);
@@ -123,6 +180,9 @@ std::string explain_missing(llvm::StringRef symbol) {
   const std::string name = name_in_source(symbol);
   if (symbol.starts_with("_FortranAio")) {
     return "the only input or output in device code is print, or write to the unit * or 0";
+  }
+  if (symbol.starts_with("_FortranARandom")) {
+    return "device code has no random_number: use the module curand_device";
   }
   if (symbol.starts_with("_Fortran")) {
     return "device code has no form of this statement, which needs " + name +
@@ -182,13 +242,14 @@ bool compile_for_gpu(std::unique_ptr<llvm::Module> module, const Libraries& libr
     llvm::Linker::linkModules(*module, std::move(copy), llvm::Linker::LinkOnlyNeeded);
   }
   retarget_functions(*module);
+  copy_structs_in_callees(*module);
   make_entry(*module->getFunction(root), kernel);
   optimize(*module, kernel.title, *machine);
 
   kernel.why_no_ptx = find_obstacle(*module);
   if (kernel.why_no_ptx.empty()) {
     llvm::StripDebugInfo(*module);
-    kernel.ptx = emit(*module, *machine, llvm::CodeGenFileType::AssemblyFile);
+    kernel.ptx = narrow_before_stores(emit(*module, *machine, llvm::CodeGenFileType::AssemblyFile));
   }
   return true;
 }

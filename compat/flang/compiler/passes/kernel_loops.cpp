@@ -1,6 +1,6 @@
 // A loop's body becomes a procedure, and an entry calls that for each of a thread's iterations.
-// The device library says which those are: a GPU's threads stride over the grid, and a CPU's take
-// a range each.
+// The device library says which those are: a GPU's threads take one each or stride over the grid,
+// and a CPU's take a range each.
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/IR/Dominance.h>
 #include <mlir/Transforms/RegionUtils.h>
@@ -56,6 +56,12 @@ llvm::SetVector<Value> rebuild_inside(mlir::Region& region, const LoopSharing& s
   }
 }
 
+std::optional<int64_t> known_integer(Value value) {
+  auto conversion = value.getDefiningOp<fir::ConvertOp>();
+  return conversion && conversion.getType().isIndex() ? known_integer(conversion.getValue())
+                                                      : fir::getIntIfConstant(value);
+}
+
 class Outliner {
  public:
   Outliner(::cuf::KernelOp loop, LoopSharing sharing, const std::string& symbol)
@@ -95,6 +101,15 @@ class Outliner {
   static bool is_stamped(const Capture& capture) {
     return capture.variable.sharing == LoopVariable::Reduced &&
            capture.variable.reduction == Reduction::Last;
+  }
+
+  /// Whether nothing limits the number of threads.
+  bool is_flat() {
+    return llvm::all_of(loop_.getGrid(),
+                        [](Value extent) { return known_integer(extent) == -1; }) &&
+           llvm::none_of(captures_, [](const Capture& capture) {
+             return capture.variable.sharing == LoopVariable::Reduced;
+           });
   }
 
   Value count_trips() {
@@ -219,7 +234,7 @@ class Outliner {
 
   /// What the device sees of a bound, which is a constant there if it is one here.
   static Value bound(Builder& device, Value original, Value passed, Type type) {
-    const auto known = fir::getIntIfConstant(original);
+    const auto known = known_integer(original);
     return known ? device.number(type, *known) : device.cast(type, passed);
   }
 
@@ -227,8 +242,9 @@ class Outliner {
   Value open_loop(Builder& device, size_t axis, ValueRange passed, Value trips, Value* index) {
     const Value which = device.number(device.getI32Type(), static_cast<int64_t>(axis));
     const Type word = device.getI64Type();
-    const Value first = device.call("skr_device_loop_first", which, word);
-    const Value stride = device.call("skr_device_loop_stride", which, word);
+    const Value first = device.call("skr_device_loop_first", {which, device.flag(is_flat())}, word);
+    const Value stride =
+        device.call("skr_device_loop_stride", {which, device.flag(is_flat())}, word);
     const Value end = device.call("skr_device_loop_end", {which, trips}, word);
     Value running;
     Value increment;
@@ -364,7 +380,7 @@ class Outliner {
       outer_trips = host_.make<arith::MulIOp>(outer_trips, axis.trips);
     }
     words.append({axes_[0].trips, axes_.size() > 1 ? axes_[1].trips : host_.word(1), outer_trips,
-                  host_.word(loop_->hasAttr(concurrent_attribute)),
+                  host_.word(is_flat()), host_.word(loop_->hasAttr(concurrent_attribute)),
                   host_.word(sharing_.uses_device_data), host_.word(std::ssize(arrays)),
                   host_.words(arrays), host_.word(std::ssize(results) / result_words),
                   result_table});

@@ -6,6 +6,7 @@
 #include "cuda_error.hpp"
 #include "cudafor/cudafor.hpp"
 #include "device.hpp"
+#include "kernels/kernel.hpp"
 #include "kernels/messages.hpp"
 
 using namespace skr::cuf;
@@ -55,6 +56,8 @@ bool is_done(skr_event event) {
 
 int skr_cuf_event_create(int64_t* event) {
   return cuda_call([&] {
+    // Events are for timing kernels, and those times shouldn't include compiling them.
+    Kernel::load_all();
     const std::scoped_lock lock(events().mutex);
     *event = ++events().count;
     events().latest[*event] = 0;

@@ -4,6 +4,7 @@
 #include <span>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "cuda_error.hpp"
 #include "device.hpp"
@@ -17,6 +18,7 @@ namespace {
 struct Registry {
   std::mutex mutex;
   std::unordered_map<const void*, KernelCode*> by_procedure;
+  std::vector<Kernel*> unloaded;
 };
 
 Registry& registry() {
@@ -33,7 +35,7 @@ Parameters::Parameters(const KernelCode& code, const void* arguments, bool for_g
     bytes_ = reinterpret_cast<std::byte*>(large_.data());
   }
   std::memcpy(bytes_, arguments, static_cast<size_t>(code.argument_bytes));
-  services() = {&mailbox(code.prints != 0), nullptr};
+  services() = {&mailbox(code.prints != 0), nullptr, {}};
   for (const VariableUse& use :
        std::span(code.variables, static_cast<size_t>(code.variable_count))) {
     if (use.kind == VariableUse::Address) {
@@ -55,6 +57,19 @@ void Kernel::add(KernelCode& code) {
   code.loaded = new Kernel(code);
   const std::scoped_lock lock(registry().mutex);
   registry().by_procedure[code.procedure] = &code;
+  if (code.ptx != nullptr) {
+    registry().unloaded.push_back(&of(code));
+  }
+}
+
+void Kernel::load_all() {
+  if (current_device() == SKR_DEVICE_CPU) {
+    return;
+  }
+  const std::scoped_lock lock(registry().mutex);
+  for (Kernel* kernel : std::exchange(registry().unloaded, {})) {
+    kernel->loaded();
+  }
 }
 
 const Kernel::Loaded& Kernel::loaded() {

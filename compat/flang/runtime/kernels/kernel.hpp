@@ -51,6 +51,8 @@ class Kernel {
  public:
   /// Called as the program loads, so it starts no device.
   static void add(KernelCode& code);
+  /// Has the driver finish compiling every kernel now, and not at its first launch.
+  static void load_all();
   static Kernel& of(KernelCode& code);
 
   const KernelCode& code() const { return code_; }

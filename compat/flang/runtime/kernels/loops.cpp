@@ -68,7 +68,7 @@ Extents choose_grid(Kernel& kernel, const Loop& loop, const Extents& block) {
                                     : INT64_MAX;
   Extents grid{};
   for (size_t axis = 0; axis < 3; ++axis) {
-    const Word given = loop.launch.grid[axis];
+    const Word given = loop.is_flat != 0 ? -1 : loop.launch.grid[axis];
     grid[axis] = std::min({divide_up(loop.trips[axis], block[axis]), given > 0 ? given : INT64_MAX,
                            largest_grid[axis], std::max<Word>(room, 1)});
     room /= grid[axis];
@@ -88,7 +88,18 @@ void run_on_gpu(Kernel& kernel, const Loop& loop, const Parameters& parameters) 
                             SKR_MEMORY_PINNED, &stream));
     parameters.services().scratch = partials.get();
   }
-  kernel.launch_on_gpu({grid, block}, parameters, stream);
+  // A flat loop takes several launches if it is larger than the largest grid.
+  const auto span = [&](size_t axis) {
+    return loop.is_flat != 0 ? grid[axis] * block[axis] : loop.trips[axis];
+  };
+  Word* done = parameters.services().done;
+  for (done[2] = 0; done[2] < loop.trips[2]; done[2] += span(2)) {
+    for (done[1] = 0; done[1] < loop.trips[1]; done[1] += span(1)) {
+      for (done[0] = 0; done[0] < loop.trips[0]; done[0] += span(0)) {
+        kernel.launch_on_gpu({grid, block}, parameters, stream);
+      }
+    }
+  }
   if (loop.result_count > 0 || loop.is_concurrent != 0) {
     wait_for_stream(stream);
     combine_partials(loop, static_cast<const Partial*>(partials.get()), volume_of(grid));

@@ -83,8 +83,14 @@ void skr_cuf_nvtx_push(const char* message, uint32_t color) {
   call<int>(PushWithAttributes, &attributes);
 }
 
-void skr_cuf_nvtx_pop() { call<int>(Pop); }
-uint64_t skr_cuf_nvtx_start(const char* message) { return call<uint64_t>(Start, message); }
-void skr_cuf_nvtx_end(uint64_t range) { call<void>(End, range); }
-void skr_cuf_nvtx_mark(const char* message) { call<void>(Mark, message); }
+// Many programs declare these themselves, and link with -lnvToolsExt, which CUDA no longer has.
+int nvtxRangePushEx(const void* attributes) { return call<int>(PushWithAttributes, attributes); }
+int nvtxRangePushA(const char* message) {
+  const Attributes attributes{.message = message};
+  return nvtxRangePushEx(&attributes);
+}
+int nvtxRangePop() { return call<int>(Pop); }
+uint64_t nvtxRangeStartA(const char* message) { return call<uint64_t>(Start, message); }
+void nvtxRangeEnd(uint64_t range) { call<void>(End, range); }
+void nvtxMarkA(const char* message) { call<void>(Mark, message); }
 }
