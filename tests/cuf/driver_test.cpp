@@ -137,6 +137,28 @@ end
   EXPECT_EQ(output_of({"./a.out"}), "10 8\n");
 }
 
+TEST_F(Driver, KeepsAFileThatOnlyDeviceCodeUses) {
+  write("twice.cuf", R"(module doubling
+contains
+  attributes(device) integer function twice(n)
+    integer, value :: n
+    twice = 2 * n
+  end function
+end module
+)");
+  write("main.cuf", R"(use doubling
+integer, device :: d(3)
+!$cuf kernel do
+do i = 1, 3
+  d(i) = twice(i)
+end do
+print '(i0)', sum(d)
+end
+)");
+  output_of({cuf_, "twice.cuf", "main.cuf"});
+  EXPECT_EQ(output_of({"./a.out"}), "12\n");
+}
+
 TEST_F(Driver, LinksDeviceCodeAcrossObjectsAndTakesOnlyWhatItNeedsOfAnArchive) {
   write("fields.cuf", R"(module fields
   type field

@@ -99,7 +99,8 @@ void append_section(llvm::Module& host, const llvm::Module& device) {
   llvm::WriteBitcodeToFile(device, bytes);
   std::string text;
   llvm::raw_string_ostream assembly(text);
-  assembly << ".pushsection " << mark::section << ",\"\",@progbits\n.quad " << bitcode.size()
+  // With R, the linker keeps it though the host uses nothing else in the file.
+  assembly << ".pushsection " << mark::section << ",\"R\",@progbits\n.quad " << bitcode.size()
            << "\n.base64 \"" << llvm::encodeBase64(bitcode) << "\"\n.popsection\n";
   // These bring in the members of archives that the device code needs.
   for (const GlobalValue& value : device.global_values()) {
