@@ -1,5 +1,6 @@
 #include "builder.hpp"
 
+#include <flang/Optimizer/Builder/BoxValue.h>
 #include <flang/Optimizer/Support/InternalNames.h>
 
 namespace skr::cuf {
