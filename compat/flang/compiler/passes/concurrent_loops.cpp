@@ -118,7 +118,11 @@ void order_by_subscripts(llvm::MutableArrayRef<Axis> axes, Operation* construct)
       }
     }
   });
-  llvm::stable_sort(axes, [](const Axis& a, const Axis& b) { return a.weight < b.weight; });
+  // Ties keep their order.
+  for (int64_t position = 0; Axis& axis : axes) {
+    axis.weight = axis.weight * std::ssize(axes) + position++;
+  }
+  llvm::sort(axes, [](const Axis& a, const Axis& b) { return a.weight < b.weight; });
 }
 
 void offload(fir::DoConcurrentOp serial, const Unit& unit) {

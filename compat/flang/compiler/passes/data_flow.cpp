@@ -89,8 +89,7 @@ SmallVector<Access> accesses_to(Value variable, Operation* construct) {
   collect_accesses(variable, [&](Operation* op) { return construct->isProperAncestor(op); }, found);
   llvm::DenseMap<Operation*, size_t> order;
   construct->walk([&](Operation* op) { order.try_emplace(op, order.size()); });
-  llvm::stable_sort(found,
-                    [&](const Access& a, const Access& b) { return order[a.op] < order[b.op]; });
+  llvm::sort(found, [&](const Access& a, const Access& b) { return order[a.op] < order[b.op]; });
   return found;
 }
 

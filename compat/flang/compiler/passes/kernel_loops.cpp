@@ -382,7 +382,7 @@ class Outliner {
     words.append({axes_[0].trips, axes_.size() > 1 ? axes_[1].trips : host_.word(1), outer_trips,
                   host_.word(is_flat()), host_.word(loop_->hasAttr(concurrent_attribute)),
                   host_.word(sharing_.uses_device_data), host_.word(std::ssize(arrays)),
-                  host_.words(arrays), host_.word(std::ssize(results) / result_words),
+                  host_.words(arrays), host_.word(std::ssize(results) / int64_t{result_words}),
                   result_table});
     host_.call("skr_cuf_run_loop", {entry_.code(host_), host_.words(words), entry_.pack(host_)});
 
