@@ -31,7 +31,7 @@ void accept_expressions(const semantics::Scope& module) {
   for (const semantics::Scope& child : module.children()) {
     const Symbol* procedure = child.symbol();
     if (procedure == nullptr || !is_device_procedure(*procedure) ||
-        beside_host_procedures.contains(*procedure)) {
+        beside_host_procedures.count(*procedure) != 0) {
       continue;
     }
     for (Symbol* dummy : procedure->get<semantics::SubprogramDetails>().dummyArgs()) {

@@ -143,8 +143,8 @@ static void name_missing_module(parser::Messages& messages) {
       {"openacc", "use cudafor"}};
   for (const parser::Message& message : messages.messages()) {
     for (const auto& [module, alternative] : alternatives) {
-      if (message.ToString().starts_with(std::string("Cannot parse module file for module '") +
-                                         module)) {
+      if (llvm::StringRef(message.ToString())
+              .starts_with(std::string("Cannot parse module file for module '") + module)) {
         using namespace parser::literals;
         parser::Message only = message;
         if (!only.attachment()) {

@@ -36,8 +36,8 @@ void lay_out_shared_memory(llvm::Module& module, Kernel& kernel) {
           choice != nullptr ? *choice->getIncomingBlock(use)->getTerminator() : *user,
           "skr_device_static_shared", builder.getPtrTy(), builder.getInt64(kernel.shared_bytes)));
     }
-    kernel.shared_bytes +=
-        llvm::alignTo(module.getDataLayout().getTypeAllocSize(variable.getValueType()), 16);
+    kernel.shared_bytes += static_cast<Word>(
+        llvm::alignTo(module.getDataLayout().getTypeAllocSize(variable.getValueType()), 16));
     variable.eraseFromParent();
   }
 }
@@ -59,8 +59,8 @@ Word frame_bytes(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       if (const auto* room = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
-        bytes +=
-            room->getAllocationSize(module.getDataLayout()).value_or(llvm::TypeSize::getZero());
+        bytes += static_cast<Word>(
+            room->getAllocationSize(module.getDataLayout()).value_or(llvm::TypeSize::getZero()));
       }
     }
   }

@@ -39,7 +39,7 @@ llvm::Value* call(llvm::IRBuilder<>& builder, const llvm::Twine& name, llvm::Typ
 }  // namespace
 
 void lower_variables(llvm::Module& module, Kernel& kernel) {
-  kernel.parameter_bytes = llvm::alignTo(kernel.argument_bytes, 8);
+  kernel.parameter_bytes = static_cast<Word>(llvm::alignTo(kernel.argument_bytes, 8));
   for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals())) {
     llvm::StringRef name = variable.getName();
     if (name.consume_front("_QM__fortran_builtinsE__builtin_")) {
@@ -51,12 +51,12 @@ void lower_variables(llvm::Module& module, Kernel& kernel) {
     } else if (variable.hasAttribute(mark::variable)) {
       const Word kind = std::stoi(variable.getAttribute(mark::variable).getValueAsString().str());
       const Word offset = kernel.parameter_bytes;
-      const auto bytes =
-          static_cast<Word>(kind == VariableUse::Address
-                                ? 8
-                                : module.getDataLayout().getTypeAllocSize(variable.getValueType()));
+      const auto bytes = static_cast<Word>(
+          kind == VariableUse::Address
+              ? 8
+              : module.getDataLayout().getTypeAllocSize(variable.getValueType()).getFixedValue());
       kernel.variables.push_back({name.str(), kind, offset, bytes});
-      kernel.parameter_bytes += llvm::alignTo(bytes, 8);
+      kernel.parameter_bytes += static_cast<Word>(llvm::alignTo(bytes, 8));
       replace_in_functions(variable, [&](llvm::IRBuilder<>& builder) {
         return call(builder,
                     kind == VariableUse::Address ? "skr_device_variable" : "skr_device_parameter",

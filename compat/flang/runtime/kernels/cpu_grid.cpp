@@ -105,7 +105,7 @@ class Run {
                 {},
                 {},
                 shared,
-                shared + code.shared_bytes,
+                shared != nullptr ? shared + code.shared_bytes : nullptr,
                 dynamic_bytes};
     for (Word rank = begin; rank < end && !is_halted_.load(std::memory_order_relaxed); ++rank) {
       for (size_t axis = 0; code.procedure == nullptr && axis < 3; ++axis) {
