@@ -10,7 +10,6 @@ namespace {
 using clients::built;
 using clients::Outcome;
 using testing::ContainsRegex;
-using testing::HasSubstr;
 using testing::MatchesRegex;
 
 Outcome run_case(const std::string& name, std::vector<std::string> settings = {}) {
