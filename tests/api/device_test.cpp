@@ -1,4 +1,6 @@
 // What a device says of itself, and the CPU's threads as users can borrow them.
+#include "skerry/cpp/device.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -70,6 +72,20 @@ TEST(Devices, AGpusDescriptionAgreesWithItsAttributes) {
   EXPECT_EQ(value, 32);
   EXPECT_TRUE(failed(skr_device_attribute(SKR_DEVICE_CUDA, 99999, &value), SKR_ERROR_ARGUMENT,
                      {"no attribute 99999"}));
+}
+
+TEST(Devices, HaveFormsInCpp) {
+  int32_t gpus = -1;
+  ASSERT_EQ(skr_device_count(&gpus), SKR_OK);
+  EXPECT_EQ(skerry::gpu_count(), gpus);
+  EXPECT_GT(skerry::describe_device().memory_bytes, 0);
+  EXPECT_THROW(skerry::device_attribute(skerry::Device::cpu, 1), skerry::Error);
+  const auto stream = skerry::Stream::create_blocking();
+  stream.synchronize();
+  EXPECT_TRUE(stream.done());
+  std::atomic<int64_t> visited = 0;
+  skerry::parallel_for(1000, [&](int64_t begin, int64_t end) { visited += end - begin; });
+  EXPECT_EQ(visited, 1000);
 }
 
 TEST(ParallelFor, VisitsEachIndexOnceOnTheCpusThreads) {

@@ -79,7 +79,8 @@ TEST(RandomCalls, NeitherCrashNorHangNorLeak) {
     for (const std::string& name :
          length >= usual_length && !HasFailure() ? unreached(program) : std::set<std::string>()) {
       const auto needs_gpu = [&](const char* area) { return name.find(area) != std::string::npos; };
-      const auto areas = {"module", "kernel", "symbol", "variable", "binding", "custom"};
+      const auto areas = {"module",  "kernel", "symbol",   "variable",
+                          "binding", "custom", "attribute"};
       EXPECT_TRUE(name == "skr_module_load" || (!on_gpu && std::ranges::any_of(areas, needs_gpu)))
           << name << " never succeeded";
     }

@@ -63,9 +63,13 @@ unsigned append(unsigned used, const char* text, Size length) {
 [[noreturn, gnu::noinline]] void stop(Message::Kind kind, int number, const char* text, Size length,
                                       const char* file) {
   Mailbox* mailbox = services().mailbox;
+  // The mailbox is host memory, where a GPU's failed exchange may write back the value that it
+  // read.
+  static unsigned is_claimed = 0;
   unsigned none = 0;
-  if (__scoped_atomic_compare_exchange_n(&mailbox->is_stopping, &none, 1, false, __ATOMIC_RELAXED,
-                                         __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)) {
+  if (__scoped_atomic_compare_exchange_n(is_gpu ? &is_claimed : &mailbox->is_stopping, &none, 1,
+                                         false, __ATOMIC_RELAXED, __ATOMIC_RELAXED,
+                                         __MEMORY_SCOPE_DEVICE)) {
     const unsigned bytes = append(0, text, length);
     append(bytes, file, ~Size{0});
     mailbox->stop = {0, bytes, kind, 0, number};

@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "flang_runtime.hpp"
+#include "kernels/cpu_grid.hpp"
+#include "kernels/messages.hpp"
 
 namespace skr::cuf {
 
@@ -18,6 +20,10 @@ void check(skr_status status) {
 }
 
 int Statement::report(int stat, const char* message) const noexcept {
+  // Any call fails once a kernel has stopped, and the kernel's message is the cause.
+  if (!is_in_kernel()) {
+    deliver_messages();
+  }
   if (!has_stat) {
     // flang's runtime takes the message as a printf format.
     std::string plain = message;

@@ -29,6 +29,32 @@ inline Device find_device(const std::string& name) {
   return static_cast<Device>(detail::result_of<skr_device>(skr_device_find, name.c_str()));
 }
 
+/// It is 0 without a driver, and starts no GPU.
+inline int gpu_count() { return detail::result_of<std::int32_t>(skr_device_count); }
+
+inline skr_device_info describe_device(Device device = Device::automatic) {
+  skr_device_info info{};
+  info.size = sizeof info;
+  check(skr_device_describe(static_cast<skr_device>(device), &info));
+  return info;
+}
+
+/// `attribute` is a value of CUDA's cudaDeviceAttr.
+inline int device_attribute(Device device, int attribute) {
+  return detail::result_of<std::int32_t>(skr_device_attribute, static_cast<skr_device>(device),
+                                         attribute);
+}
+
+/// Calls `body(begin, end)` on ranges that cover [0, count), on Skerry's threads. It must not
+/// throw.
+template <class Body>
+void parallel_for(std::int64_t count, Body body) {
+  const auto call = [](std::int64_t begin, std::int64_t end, void* context) noexcept {
+    (*static_cast<Body*>(context))(begin, end);
+  };
+  check(skr_parallel_for(count, call, &body));
+}
+
 /// Call between cudaDeviceReset and the next allocation of Memory.
 inline void refresh_devices() { check(skr_device_refresh()); }
 
@@ -69,6 +95,11 @@ class Stream {
     return made_by(skr_stream_create, static_cast<skr_device>(device));
   }
 
+  /// It and CUDA's legacy stream wait for each other's work.
+  static Stream create_blocking(Device device = Device::automatic) {
+    return made_by(skr_stream_create_blocking, static_cast<skr_device>(device));
+  }
+
   /// `native` is a cudaStream_t, which stays yours and must outlive the result.
   static Stream wrap(void* native, Device device = Device::automatic) {
     return made_by(skr_stream_wrap, static_cast<skr_device>(device), native);
@@ -83,6 +114,7 @@ class Stream {
   /// This thread evaluates arrays here until it makes another stream current or destroys this one.
   void make_current() const { check(skr_stream_set_current(handle())); }
 
+  bool done() const { return detail::result_of<std::int32_t>(skr_stream_done, handle()) != 0; }
   void synchronize() const { check(skr_stream_synchronize(handle())); }
   void wait(const Event& event) const { check(skr_stream_wait(handle(), event.handle())); }
 
