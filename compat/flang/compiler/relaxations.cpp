@@ -141,16 +141,17 @@ static void name_missing_module(parser::Messages& messages) {
       {"cutensor", "use cublas, or a kernel loop"},
       {"wmma", "use cublas"},
       {"openacc", "use cudafor"}};
-  for (const parser::Message& message : messages.messages()) {
+  for (parser::Message& message : messages.messages()) {
     for (const auto& [module, alternative] : alternatives) {
       if (llvm::StringRef(message.ToString())
               .starts_with(std::string("Cannot parse module file for module '") + module)) {
         using namespace parser::literals;
-        parser::Message only = message;
-        if (!only.attachment()) {
-          only.Attach(parser::CharBlock(), "Skerry has no %s: %s"_en_US, module, alternative);
+        static bool has_advised = false;
+        if (!std::exchange(has_advised, true)) {
+          message.Attach(parser::CharBlock(), "Skerry has no %s: %s"_en_US, module, alternative);
         }
-        messages.messages() = {only};
+        messages.messages().remove_if(
+            [&](const parser::Message& other) { return &other != &message; });
         return;
       }
     }
