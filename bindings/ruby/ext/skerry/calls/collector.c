@@ -180,4 +180,9 @@ void collector_expect(int64_t bytes) {
   }
 }
 
-void prepare_collector(void) { ractor_local_prepare(&collectors); }
+void prepare_collector(void) {
+  ractor_local_prepare(&collectors);
+  /* Ruby fills its table of GC.stat's keys on first use, with no lock, so a second Ractor that asks
+   * just then is told that the key is unknown. */
+  heap_slots();
+}
