@@ -1,8 +1,5 @@
 // The kernels of cuf_kernels.cuf, in CUDA C.
-#include <algorithm>
-#include <chrono>
-#include <cstdio>
-#include <cstdlib>
+#include "cuf_peer.cuh"
 
 namespace {
 
@@ -63,30 +60,26 @@ __global__ void dot(double* total, const double* __restrict__ b, const double* _
   }
 }
 
-void check(cudaError_t error) {
-  if (error != cudaSuccess) {
-    std::fprintf(stderr, "%s\n", cudaGetErrorString(error));
-    std::exit(EXIT_FAILURE);
-  }
-}
-
-/// The time to launch alone leaves out the wait.
-template <class Launch>
-void report(const char* name, bool waits, const Launch& launch) {
-  const int repeats = waits ? 20 : 500;
-  double best = 1e30;
-  for (int round = 0; round < 9; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int repeat = 0; repeat < repeats; ++repeat) {
-      launch();
+/// A magnitude's bits are ordered as it is.
+__global__ void jacobi(unsigned long long* change, double* __restrict__ v,
+                       const double* __restrict__ u, int m) {
+  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) + 1;
+  double own = 0;
+  for (int row = 0; row < tile_rows; ++row) {
+    const int j = static_cast<int>(blockIdx.y) * tile_rows + row + 1;
+    if (i < m - 1 && j < m - 1) {
+      const int k = j * m + i;
+      v[k] = (u[k - 1] + u[k + 1] + u[k - m] + u[k + m]) / 4;
+      own = fmax(own, fabs(v[k] - u[k]));
     }
-    check(waits ? cudaDeviceSynchronize() : cudaSuccess);
-    const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
-    check(cudaDeviceSynchronize());
-    check(cudaGetLastError());
-    best = std::min(best, time.count() / repeats);
   }
-  std::printf("CUDA Fortran, us\t%s\tCUDA C\t%g\n", name, best);
+  for (int distance = 16; distance > 0; distance /= 2) {
+    own = fmax(own, __shfl_down_sync(~0U, own, distance));
+  }
+  const auto bits = static_cast<unsigned long long>(__double_as_longlong(own));
+  if (threadIdx.x % 32 == 0 && bits > *change) {
+    atomicMax(change, bits);
+  }
 }
 
 }  // namespace
@@ -112,4 +105,11 @@ int main() {
          [=] { transposition<<<dim3(m / tile, m / tile), dim3(tile, tile_rows)>>>(v, u, m); });
   report("dot", true, [=] { dot<<<8 * processors, 256>>>(a, b, c, n); });
   report("launch", false, [=] { triad<<<1, 32>>>(a, b, c, 3, 32); });
+  report("jacobi", true, [=] {
+    double change = 0;
+    check(cudaMemsetAsync(a, 0, sizeof change));
+    jacobi<<<dim3(m / 256, m / tile_rows), 256>>>(reinterpret_cast<unsigned long long*>(a), v, u,
+                                                  m);
+    check(cudaMemcpy(&change, a, sizeof change, cudaMemcpyDeviceToHost));
+  });
 }

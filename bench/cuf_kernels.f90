@@ -4,7 +4,7 @@ program openmp_kernels
   implicit none(type, external)
 
   character(*), parameter :: tab = achar(9)
-  character(*), parameter :: works(3) = [character(7) :: "triad", "stencil", "dot"]
+  character(*), parameter :: works(4) = [character(7) :: "triad", "stencil", "dot", "jacobi"]
   integer, parameter :: m = 2048, n = m*m, repeats = 20
   real(real64), allocatable :: a(:), b(:), c(:), u(:, :), v(:, :)
   real(real64) :: s, best
@@ -31,6 +31,14 @@ program openmp_kernels
           do j = 2, m - 1
             do i = 2, m - 1
               v(i, j) = u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1) - 4*u(i, j)
+            end do
+          end do
+        else if (works(work) == "jacobi") then
+          !$omp parallel do reduction(max:s)
+          do j = 2, m - 1
+            do i = 2, m - 1
+              v(i, j) = (u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1))/4
+              s = max(s, abs(v(i, j) - u(i, j)))
             end do
           end do
         else
