@@ -39,6 +39,12 @@ struct LoopResult {
   Partial value;  ///< the variable's, before the loop and after it
 };
 
+/// Data that a GPU needs a copy of, unless it turns out to be managed.
+struct LoopArray {
+  const void* descriptor;  ///< null if it is absent
+  Word may_change;
+};
+
 /// A nest of loops. Axis 0 is the innermost.
 struct Loop {
   Launch launch;
@@ -46,8 +52,10 @@ struct Loop {
   Word is_flat;           ///< each of a GPU's threads takes one iteration
   Word is_concurrent;     ///< `do concurrent`, which has finished when its statement has
   Word uses_device_data;  ///< so it can't run on the host in place of a GPU
-  Word array_count;       ///< of arrays that a GPU can reach only if they turn out to be managed
-  void* const* arrays;
+  Word array_count;
+  const LoopArray* arrays;
+  Word address_count;  ///< of the arguments that may name those
+  const void* const* const* addresses;
   Word result_count;
   LoopResult* results;
 };
@@ -56,6 +64,7 @@ struct Loop {
 struct VariableUse {
   enum Kind : unsigned char {
     Address,        ///< of its memory on the device
+    Identity,       ///< the host's address of a type's description, which a GPU only compares
     Copy,           ///< of a host variable, or of a CUDA array's descriptor
     HostDescriptor  ///< a Copy that describes memory which may be the host's
   };

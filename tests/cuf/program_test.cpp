@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "clients/process.hpp"
+#include "cuf/cases.hpp"
 
 namespace {
 
@@ -11,13 +12,10 @@ using clients::Outcome;
 using clients::run;
 using testing::ContainsRegex;
 using testing::HasSubstr;
-using testing::MatchesRegex;
 
 void expect_to_pass(const std::string& name, std::vector<std::string> settings = {}) {
   settings.insert(settings.end(), {built("bin/cuf_cases"), name});
-  const Outcome outcome = run(settings);
-  EXPECT_EQ(outcome.status, 0) << outcome;
-  EXPECT_THAT(outcome.out, MatchesRegex("([2-9]|[1-9][0-9]+) checks passed\n"));
+  expect_checks_to_hold(run(settings));
 }
 
 void expect_to_end(const std::string& mistake, const std::string& message) {

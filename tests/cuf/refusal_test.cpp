@@ -37,6 +37,11 @@ std::vector<Mistake> mistakes() {
        "'h=' has no CUDA data attribute"},
       {"TransferOfALength", "character(:), device, allocatable :: d(:)\nd = ['ab'] ! here\nend\n",
        "length of a character allocatable: allocate it"},
+      {"HostPointer", "real, device, target :: d(3)\nreal, pointer :: p(:)\np => d ! here\nend\n",
+       "'p' can't point to the device data of 'd': give it the attribute device"},
+      {"PolymorphicHostPointer",
+       "real, device, target :: d(3)\nclass(*), pointer :: p(:)\np => d ! here\nend\n",
+       "'p' can't point to the device data of 'd'"},
 
       {"Input", in_kernel("read *, a(1) ! here"), "only input or output .* is print"},
       {"InputOutsideAModule", "attributes(global) subroutine k(n)\nread *, n ! here\nend\nend\n",
@@ -91,6 +96,8 @@ end
        "attributes(global) subroutine k(n, a)\ninteger, value :: n\nreal, value :: a(n) ! here\n"
        "end\nend\n",
        "make 'a' a device array"},
+      {"GridBarrier", in_kernel("call syncthreads(this_grid()) ! here", "use cooperative_groups\n"),
+       "only a kernel with attributes\\(grid_global\\)"},
       {"Cluster", "attributes(global) cluster_dims(2, 1, 1) subroutine k() ! here\nend\nend\n",
        "clusters .* exchange data through device memory"},
 
@@ -100,8 +107,17 @@ end
        "'x' carries a value .* set it before using it"},
       {"ComplexProduct", in_loop("complex :: x\nx = 1", "reduce(*:x) ! here", "x = x * d(i)"),
        "product of complex numbers .* compute it on the host"},
+      {"ImpliedComplexProduct", in_loop("complex :: x\nx = 1", "! here", "x = x * d(i)"),
+       "product of complex numbers"},
+      {"StreamOfAConcurrentLoop",
+       "real, device :: d(9)\ninteger(8) :: s\n!$cuf kernel do <<<*, *, stream=s>>> ! here\n"
+       "do concurrent (i = 1:9)\nd(i) = 0\nend do\nend\n",
+       "can't be given a stream: write it as do loops"},
       {"ExitFromALoop", in_loop("", "", "if (d(i) > 0) exit ! here"),
        "can't leave a kernel loop: set a flag"},
+      {"BarrierUnderCudafor",
+       "use cudafor\n!$cuf kernel do\ndo i = 1, 9\ncall syncthreads() ! here\nend do\nend\n",
+       "write a subroutine with attributes\\(global\\)"},
       {"BarrierInALoop", in_loop("", "", "call syncthreads() ! here\nd(i) = 1"),
        "write a subroutine with attributes\\(global\\)"},
   };
@@ -136,6 +152,11 @@ TEST_F(Refusals, TakeOpenAccForCommentsUnlessItIsAskedFor) {
   EXPECT_THAT(refusal({cuf_, "-acc", "a.f90"}),
               HasSubstr("a.f90:2: OpenACC isn't supported: use !$cuf kernel do"));
   output_of({cuf_, "-c", "a.f90"});
+  write("b.f90", "pure subroutine s()\n!$acc routine seq\nend\n");
+  output_of({cuf_, "-acc", "-c", "b.f90"});
+  write("c.f90", "x = 1\n!$acc update device(x)\nend\n");
+  output_of({cuf_, "-acc", "-stdpar", "-c", "c.f90"});
+  EXPECT_THAT(refusal({cuf_, "-acc", "c.f90"}), HasSubstr("c.f90:2: OpenACC isn't supported"));
 }
 
 TEST_F(Refusals, SayWhatIsWrongWithTheCommand) {

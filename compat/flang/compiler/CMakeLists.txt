@@ -21,8 +21,8 @@ set_target_properties(skerry_cuf_compiler PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${llvm_root}/lib)
 
 # Clang can't compile the headers of flang's front end as C++20.
-set_source_files_properties(branching_loops.cpp declarations.cpp front_end.cpp relaxations.cpp
-                            PROPERTIES COMPILE_OPTIONS -std=c++17)
+set_source_files_properties(branching_loops.cpp declarations.cpp directives.cpp front_end.cpp
+                            relaxations.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 
 set(archives flangFrontendTool flangFrontend flangPasses FortranLower FortranSemantics FortranEvaluate
     FortranParser FortranDecimal FortranSupport FortranUtils FlangOpenMPTransforms HLFIRTransforms

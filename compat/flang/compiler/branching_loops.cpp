@@ -1,9 +1,11 @@
 // An `exit`, a `go to` or a `do while` in a loop makes flang lower all the loops around it as
-// branches. A kernel's body would then be its whole nest, run once for every iteration.
+// branches. A kernel's body would then be its whole nest, run once for every iteration, and a
+// `do concurrent` would be no loop at all.
 #include "branching_loops.hpp"
 
 #include <flang/Semantics/semantics.h>
 #include <flang/Semantics/tools.h>
+#include <mlir/IR/Region.h>
 
 namespace skr::cuf {
 namespace {
@@ -61,31 +63,80 @@ void keep_only_body(pft::Evaluation& kernel, const semantics::SemanticsContext& 
   }
 }
 
-bool uses_device_data(const pft::Evaluation& loop) {
-  bool uses = false;
-  pft::visitAllSymbols(loop, [&](const semantics::Symbol& symbol) {
-    const auto* object = symbol.GetUltimate().detailsIf<semantics::ObjectEntityDetails>();
-    uses |= object != nullptr && object->cudaDataAttr().has_value();
-  });
-  return uses;
+template <class Node>
+Node blank() {
+  return Node(decltype(Node::t)());
+}
+
+/// `!$cuf kernel do` on a loop with no indices, whose body flang lowers into a region of its own.
+const parser::CUFKernelDoConstruct& stand_in() {
+  static const parser::CUFKernelDoConstruct construct = [] {
+    using Kernel = parser::CUFKernelDoConstruct;
+    using Control = parser::LoopControl;
+    Control::Concurrent nothing(blank<parser::ConcurrentHeader>(),
+                                std::list<parser::LocalitySpec>());
+    auto start = blank<parser::NonLabelDoStmt>();
+    std::get<std::optional<Control>>(start.t).emplace(std::move(nothing));
+    parser::DoConstruct loop(
+        parser::Statement<parser::NonLabelDoStmt>({}, std::move(start)), parser::Block(),
+        parser::Statement<parser::EndDoStmt>({}, parser::EndDoStmt(std::nullopt)));
+    return Kernel(blank<Kernel::Directive>(), std::move(loop));
+  }();
+  return construct;
+}
+
+/// flang makes a block in the region for each statement that has one already, and erases the old.
+void reserve_blocks(pft::EvaluationList& statements) {
+  static auto* reserved = new mlir::Region;
+  for (pft::Evaluation& statement : statements) {
+    if (statement.isNewBlock) {
+      statement.block = &reserved->emplaceBlock();
+    }
+    if (statement.hasNestedEvaluations() && statement.isUnstructured) {
+      reserve_blocks(statement.getNestedEvaluations());
+    } else if (statement.hasNestedEvaluations() &&
+               statement.getFirstNestedEvaluation().isNewBlock) {
+      statement.getFirstNestedEvaluation().block = &reserved->emplaceBlock();
+    }
+  }
+}
+
+/// No branch may leave a `do concurrent`, so only its body need be lowered as branches.
+void confine_branches(pft::Evaluation& loop) {
+  pft::EvaluationList& parts = loop.getNestedEvaluations();
+  loop.isUnstructured = false;
+  if (std::none_of(std::next(parts.begin()), parts.end(),
+                   [](const pft::Evaluation& part) { return part.isUnstructured; })) {
+    return;
+  }
+  // The `end do` goes too, since `cycle` goes to it.
+  auto body = std::make_unique<pft::EvaluationList>();
+  body->splice(body->end(), parts, std::next(parts.begin()), parts.end());
+  reserve_blocks(*body);
+  const pft::Evaluation& end = body->back();
+  pft::Evaluation& enclosure = parts.emplace_back(stand_in(), loop.parent);
+  enclosure.parentConstruct = &loop;
+  enclosure.isUnstructured = true;
+  enclosure.evaluationList = std::move(body);
+  pft::Evaluation& new_end =
+      parts.emplace_back(end.get<parser::EndDoStmt>(), loop.parent, end.position, std::nullopt);
+  new_end.parentConstruct = &loop;
+  new_end.lexicalSuccessor = end.lexicalSuccessor;
+  enclosure.constructExit = &new_end;
 }
 
 void mend(pft::EvaluationList& statements, const semantics::SemanticsContext& context) {
-  const bool manages =
-      context.languageFeatures().IsEnabled(Fortran::common::LanguageFeature::CudaManaged);
   for (pft::Evaluation& statement : statements) {
-    const auto* loop = statement.getIf<parser::DoConstruct>();
     if (statement.isA<parser::CUFKernelDoConstruct>()) {
-      if (statement.lowerAsUnstructured()) {
+      if (statement.isUnstructured) {
         keep_only_body(statement, context);
       }
-    } else if (loop != nullptr && loop->IsDoConcurrent() && statement.lowerAsUnstructured() &&
-               (manages || uses_device_data(statement))) {
-      llvm::errs() << place_of(statement.getFirstNestedEvaluation(), context)
-                   << ": warning: this loop stays serial: it has an exit, a go to, a select or a "
-                      "do while; move that into a pure procedure\n";
     } else if (statement.hasNestedEvaluations()) {
       mend(statement.getNestedEvaluations(), context);
+      const auto* loop = statement.getIf<parser::DoConstruct>();
+      if (loop != nullptr && loop->IsDoConcurrent() && statement.isUnstructured) {
+        confine_branches(statement);
+      }
     }
   }
 }

@@ -67,14 +67,21 @@ void weaken_code_references(llvm::Module& host) {
   }
 }
 
+bool is_type_information(const GlobalValue& value) {
+  return value.getName().starts_with("_Q") && value.getName().contains("EXdtX");
+}
+
 /// Device code has no variables of its own: a launch tells it of the host's.
 bool is_host_variable(const GlobalValue& value) {
   const auto* variable = llvm::dyn_cast<GlobalVariable>(&value);
-  return variable != nullptr && !variable->isConstant() && !is_type_information(value) &&
+  return variable != nullptr && (!variable->isConstant() || is_type_information(value)) &&
          !value.getName().starts_with(mark::shared_prefix);
 }
 
 VariableUse::Kind kind_of(const GlobalVariable& variable, const Unit& unit) {
+  if (is_type_information(variable)) {
+    return VariableUse::Identity;
+  }
   const auto descriptor = unit.descriptors.find(variable.getName());
   return unit.variables.contains(variable.getName())                   ? VariableUse::Address
          : descriptor != unit.descriptors.end() && !descriptor->second ? VariableUse::HostDescriptor
@@ -105,7 +112,7 @@ void append_section(llvm::Module& host, const llvm::Module& device) {
   // These bring in the members of archives that the device code needs.
   for (const GlobalValue& value : device.global_values()) {
     if (value.isDeclaration() && value.getName().starts_with("_QM") && !value.use_empty() &&
-        !value.getName().starts_with("_QM__fortran_")) {
+        !value.getName().starts_with("_QM__fortran_") && !is_type_information(value)) {
       assembly << ".globl \"" << value.getName() << "\"\n";
     }
   }
@@ -143,6 +150,8 @@ void embed_device_code(llvm::Module& host, const Unit& unit) {
       if (original.hasLocalLinkage()) {
         original.setLinkage(GlobalValue::ExternalLinkage);
         original.setVisibility(GlobalValue::HiddenVisibility);
+      } else if (original.hasLinkOnceLinkage()) {
+        original.setLinkage(GlobalValue::WeakODRLinkage);
       }
     }
   }

@@ -4,8 +4,10 @@
 #include <flang/Frontend/FrontendActions.h>
 #include <flang/Frontend/TextDiagnosticPrinter.h>
 #include <flang/FrontendTool/Utils.h>
+#include <flang/Lower/Mangler.h>
 #include <flang/Semantics/scope.h>
 #include <flang/Semantics/symbol.h>
+#include <flang/Semantics/tools.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Support/CommandLine.h>
 #include <mlir/IR/AsmState.h>
@@ -45,6 +47,27 @@ void note_components(const semantics::Scope& scope, const std::string& module, U
   }
 }
 
+void note_intents(const semantics::Scope& scope, Unit& unit) {
+  const semantics::Symbol* symbol = scope.symbol();
+  const auto* details =
+      symbol != nullptr ? symbol->detailsIf<semantics::SubprogramDetails>() : nullptr;
+  if (details != nullptr && !details->isFunction() && !details->isDummy() &&
+      !symbol->attrs().test(semantics::Attr::ABSTRACT) &&
+      (scope.parent().IsModule() || details->isInterface())) {
+    Fortran::lower::mangle::ScopeBlockIdMap blocks;
+    llvm::SmallVector<bool> only_reads;
+    for (const semantics::Symbol* dummy : details->dummyArgs()) {
+      if (dummy != nullptr) {
+        only_reads.push_back(semantics::IsIntentIn(*dummy) && !semantics::IsPointer(*dummy));
+      }
+    }
+    unit.only_reads[Fortran::lower::mangle::mangleName(*symbol, blocks)] = only_reads;
+  }
+  for (const semantics::Scope& child : scope.children()) {
+    note_intents(child, unit);
+  }
+}
+
 void print(mlir::Diagnostic& diagnostic) {
   if (const auto place = diagnostic.getLocation()->findInstanceOf<mlir::FileLineColLoc>()) {
     llvm::errs() << place.getFilename().getValue() << ':' << place.getLine() << ": ";
@@ -78,6 +101,7 @@ class Compilation final : public frontend::CodeGenAction {
  private:
   bool lower(frontend::CompilerInstance& compiler) {
     note_components(compiler.getSemanticsContext().globalScope(), "", unit_);
+    note_intents(compiler.getSemanticsContext().globalScope(), unit_);
     bool failed = false;
     mlirCtx->printOpOnDiagnostic(false);
     const mlir::ScopedDiagnosticHandler handler(mlirCtx.get(), [&](mlir::Diagnostic& diagnostic) {

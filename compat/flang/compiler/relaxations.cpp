@@ -2,7 +2,6 @@
 // statement wrongly. The linker's --wrap sends flang's calls here; CMakeLists.txt reads the list
 // of symbols from this file.
 #include <flang/Parser/message.h>
-#include <flang/Parser/parse-tree-visitor.h>
 #include <flang/Parser/parsing.h>
 #include <flang/Semantics/symbol.h>
 #include <flang/Semantics/tools.h>
@@ -10,6 +9,7 @@
 
 #include "branching_loops.hpp"
 #include "declarations.hpp"
+#include "directives.hpp"
 
 #define SKR_REPLACES(symbol) __asm__("__wrap_" symbol)
 #define SKR_ORIGINAL(symbol) __asm__("__real_" symbol)
@@ -88,31 +88,9 @@ void parse(parser::Parsing& parsing, llvm::raw_ostream& log) {
   flang_parse(parsing, log);
 }
 
-// Under `!$cuf kernel do`, flang drops a `do concurrent`'s mask and localities, and gives its
-// indices the wrong type. It becomes a kernel without the directive.
-struct DirectiveRemover {
-  template <class Node>
-  bool Pre(Node& /*node*/) {
-    return true;
-  }
-  template <class Node>
-  void Post(Node& /*node*/) {}
-  static bool Pre(parser::ActionStmt& /*statement*/) { return false; }
-  static bool Pre(parser::SpecificationPart& /*part*/) { return false; }
-  static void Post(parser::ExecutableConstruct& construct) {
-    using Fortran::common::Indirection;
-    auto* kernel = std::get_if<Indirection<parser::CUFKernelDoConstruct>>(&construct.u);
-    auto* loop = kernel != nullptr ? &std::get<1>(kernel->value().t) : nullptr;
-    if (loop != nullptr && loop->has_value() && (*loop)->IsDoConcurrent()) {
-      construct.u = Indirection<parser::DoConstruct>(std::move(**loop));
-    }
-  }
-};
-
 bool resolve_names(semantics::SemanticsContext& context, const parser::Program& program,
                    semantics::Scope& top) {
-  DirectiveRemover remover;
-  parser::Walk(const_cast<parser::Program&>(program), remover);
+  remove_needless_directives(const_cast<parser::Program&>(program), context);
   // The feature lets host arrays be a kernel's arguments. Here it would also declare allocatables
   // managed, even dummy arguments, which managed_allocatables.cpp leaves until run time.
   constexpr auto managed = Fortran::common::LanguageFeature::CudaManaged;
@@ -158,6 +136,19 @@ static void name_missing_module(parser::Messages& messages) {
   }
 }
 
+// Outside a kernel, flang takes a barrier for some host procedure.
+static void explain_barriers(parser::Messages& messages) {
+  using namespace parser::literals;
+  for (parser::Message& message : messages.messages()) {
+    const std::string text = message.ToString();
+    if (text.rfind("'sync", 0) == 0 && text.find("may not be called in device") != text.npos &&
+        !message.attachment()) {
+      message.Attach(parser::CharBlock(),
+                     "for a barrier, write a subroutine with attributes(global)"_en_US);
+    }
+  }
+}
+
 // The passes and the linker refuse those cases of these that they can't compile.
 bool has_errors(parser::Messages& messages, bool warnings_count) {
   static constexpr const char* withdrawn[] = {
@@ -178,6 +169,7 @@ bool has_errors(parser::Messages& messages, bool warnings_count) {
     return llvm::any_of(withdrawn, [&](const char* part) { return text.find(part) != text.npos; });
   });
   name_missing_module(messages);
+  explain_barriers(messages);
   return flang_has_errors(messages, warnings_count);
 }
 

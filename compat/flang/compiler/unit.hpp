@@ -1,6 +1,7 @@
 // What the stages of compiling one source file tell each other.
 #pragma once
 
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/ADT/StringSet.h>
@@ -20,6 +21,9 @@ struct Unit {
 
   /// By component_key. flang's IR doesn't record the attributes of components.
   llvm::StringMap<Memory> components;
+  /// By a subroutine's symbol, whether it only reads each argument. Nor does the IR record that of
+  /// one in another file.
+  llvm::StringMap<llvm::SmallVector<bool>> only_reads;
   /// Static variables that get memory of their own on first use.
   llvm::StringMap<Memory> variables;
   /// Static descriptors, and whether each has a CUDA attribute.

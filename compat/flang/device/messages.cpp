@@ -63,8 +63,7 @@ unsigned append(unsigned used, const char* text, Size length) {
 [[noreturn, gnu::noinline]] void stop(Message::Kind kind, int number, const char* text, Size length,
                                       const char* file) {
   Mailbox* mailbox = services().mailbox;
-  // The mailbox is host memory, where a GPU's failed exchange may write back the value that it
-  // read.
+  // The mailbox is host memory, where a GPU's exchanges needn't be atomic with its stores.
   static unsigned is_claimed = 0;
   unsigned none = 0;
   if (__scoped_atomic_compare_exchange_n(is_gpu ? &is_claimed : &mailbox->is_stopping, &none, 1,

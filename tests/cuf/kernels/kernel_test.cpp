@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "clients/process.hpp"
+#include "cuf/cases.hpp"
 #include "skerry/device.h"
 
 namespace {
@@ -10,20 +11,13 @@ namespace {
 using clients::built;
 using clients::Outcome;
 using testing::ContainsRegex;
-using testing::MatchesRegex;
 
 Outcome run_case(const std::string& name, std::vector<std::string> settings = {}) {
   settings.insert(settings.end(), {built("bin/cuf_kernel_cases"), name});
   return clients::run(settings);
 }
 
-void expect_to_pass(const Outcome& outcome) {
-  EXPECT_EQ(outcome.status, 0) << outcome;
-  EXPECT_THAT(outcome.out, MatchesRegex("([2-9]|[1-9][0-9]+) checks passed\n"));
-  EXPECT_EQ(outcome.err, "");
-}
-
-void expect_to_pass(const std::string& name) { expect_to_pass(run_case(name)); }
+void expect_to_pass(const std::string& name) { expect_checks_to_hold(run_case(name)); }
 
 void expect_to_end(const std::string& name, const std::string& pattern) {
   const Outcome outcome = run_case(name);
@@ -83,7 +77,7 @@ TEST(KernelLoops, StopRatherThanUseAnotherIterationsValue) {
 TEST(ConcurrentLoops, RunOverDeviceData) { expect_to_pass("concurrent"); }
 
 TEST(ConcurrentLoops, RunOverManagedAllocatables) {
-  expect_to_pass(clients::run({built("bin/cuf_stdpar_cases"), has_gpu() ? "gpu" : "cpu"}));
+  expect_checks_to_hold(clients::run({built("bin/cuf_stdpar_cases"), has_gpu() ? "gpu" : "cpu"}));
 }
 
 TEST(ArrayReductions, GiveTheHostsAnswers) { expect_to_pass("array_reductions"); }

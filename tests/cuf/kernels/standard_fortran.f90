@@ -2,7 +2,7 @@
 module standard_work
   implicit none(type, external)
   private
-  public :: state, relax, smooth, weights
+  public :: add_to, interleave, state, relax, smooth, weights
 
   real, allocatable :: weights(:)
 
@@ -41,18 +41,46 @@ contains
       x(i) = x(i) + i
     end do
   end subroutine smooth
+
+  pure subroutine scale(y, x, factors)
+    real, intent(out) :: y
+    real, intent(in) :: x, factors(:)
+    y = -x*factors(size(factors))
+  end subroutine scale
+
+  subroutine interleave(evens, odds, x, factors)
+    real, intent(out) :: evens(:), odds(:)
+    real, intent(in) :: x(:), factors(:)
+    integer :: i
+    do concurrent(i=1:size(odds))
+      evens(i) = x(i)
+      call scale(odds(i), x(i), factors)
+    end do
+  end subroutine interleave
+
+  subroutine add_to(y, x)
+    real, intent(in) :: x(:, :)
+    ! allow(assumed-size)
+    real, intent(inout) :: y(size(x, 1), *)
+    integer :: i, j
+    do concurrent(i=1:size(x, 1), j=1:size(x, 2))
+      y(i, j) = y(i, j) + x(i, j)
+    end do
+  end subroutine add_to
 end module standard_work
 
 program standard_fortran
   use, intrinsic :: iso_c_binding, only: c_loc
   use checks, only: check, checks_made, is_managed, is_unknown, kind_of
-  use standard_work, only: relax, smooth, state, weights
+  use standard_work, only: add_to, interleave, relax, smooth, state, weights
   implicit none(type, external)
 
   integer, parameter :: n = 200
+  real, parameter :: table(n*n) = 2
   type(state), target :: s
   real, allocatable, target :: a(:, :)
   real, pointer :: p(:)
+  class(*), allocatable :: anything
   real :: fixed(n, n), pair(2), change
   character(8) :: device
   integer :: i, j, found, wanted
@@ -79,11 +107,26 @@ program standard_fortran
     fixed(i, j) = a(i, j) + 1
   end do
   call check(all(fixed == a + 1), "an array that isn't allocatable")
+  call interleave(fixed(n:1:-2, 3), fixed(1:n:2, 3), a(:, 1), table)
+  call check(all(fixed(:4, 3) == [-2, 100, -4, 99]) .and. fixed(1, 4) == 5, &
+             "sections of it, and a constant")
+  call add_to(fixed, a)
+  call check(fixed(7, 9) == 127, "and with an assumed size")
   do concurrent(j=1:n)
     call smooth(a(:, j))
   end do
   call smooth(a(:, 1))
   call check(a(7, 9) == 70 .and. a(7, 1) == 21, "a loop in a procedure that a loop calls")
-  deallocate (a, p, s%u)
+  allocate (anything, source=s)
+  do concurrent(i=1:n)
+    select type (anything)
+    type is (state)
+      p(i) = anything%n
+    class default
+      p(i) = 0
+    end select
+  end do
+  call check(all(p == n), "a dynamic type")
+  deallocate (anything, a, p, s%u)
   print "(i0, a)", checks_made, " checks passed"
 end program standard_fortran

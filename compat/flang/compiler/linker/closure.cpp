@@ -11,9 +11,6 @@ namespace skr::cuf {
 std::unique_ptr<llvm::Module> copy_closure(
     const llvm::Module& module, llvm::ArrayRef<llvm::GlobalValue*> roots,
     llvm::function_ref<bool(const llvm::GlobalValue&)> stays_outside) {
-  const auto is_copied = [&](const llvm::GlobalValue& value) {
-    return !is_type_information(value) && !stays_outside(value);
-  };
   llvm::SetVector<const llvm::Constant*> reached(roots.begin(), roots.end());
   const auto reach_operands = [&](const llvm::User& user) {
     for (const llvm::Value* operand : user.operands()) {
@@ -24,7 +21,7 @@ std::unique_ptr<llvm::Module> copy_closure(
   };
   for (size_t i = 0; i < reached.size(); ++i) {
     const auto* global = llvm::dyn_cast<llvm::GlobalValue>(reached[i]);
-    if (global != nullptr && !is_copied(*global)) {
+    if (global != nullptr && stays_outside(*global)) {
       continue;
     }
     reach_operands(*reached[i]);
@@ -35,23 +32,16 @@ std::unique_ptr<llvm::Module> copy_closure(
 
   llvm::ValueToValueMapTy copies;
   auto copy = llvm::CloneModule(module, copies, [&](const llvm::GlobalValue* value) {
-    return reached.contains(value) && is_copied(*value);
+    return reached.contains(value) && !stays_outside(*value);
   });
   copy->setModuleInlineAsm("");
   for (const llvm::GlobalValue& value : module.global_values()) {
     auto* own = llvm::cast<llvm::GlobalValue>(copies[&value]);
-    if (is_type_information(value) && reached.contains(&value)) {
-      own->replaceAllUsesWith(llvm::Constant::getNullValue(own->getType()));
-    }
     if (own->use_empty() && own->isDeclaration()) {
       own->eraseFromParent();
     }
   }
   return copy;
-}
-
-bool is_type_information(const llvm::GlobalValue& value) {
-  return value.getName().starts_with("_Q") && value.getName().contains("EXdtX");
 }
 
 std::string name_in_source(llvm::StringRef symbol) {

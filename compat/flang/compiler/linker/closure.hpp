@@ -12,9 +12,6 @@ std::unique_ptr<llvm::Module> copy_closure(
     const llvm::Module& module, llvm::ArrayRef<llvm::GlobalValue*> roots,
     llvm::function_ref<bool(const llvm::GlobalValue&)> stays_outside);
 
-/// Whether it is one of flang's tables for a derived type, which only the host can use.
-bool is_type_information(const llvm::GlobalValue& value);
-
 /// What the source calls a procedure or a variable.
 std::string name_in_source(llvm::StringRef symbol);
 

@@ -67,6 +67,15 @@ Word frame_bytes(llvm::Module& module) {
   return bytes;
 }
 
+/// A use of the function in the program's own code, and not in Skerry's modules.
+const llvm::Instruction& programs_call_of(const llvm::Function& function) {
+  const auto& call = *llvm::cast<llvm::Instruction>(function.user_back());
+  const llvm::Function& caller = *call.getFunction();
+  const bool is_ours = caller.getName().starts_with("_QMcooperative_groups") ||
+                       caller.getName().starts_with("_QMcudadevice");
+  return is_ours && !caller.use_empty() ? programs_call_of(caller) : call;
+}
+
 }  // namespace
 
 std::string compile_for_cpu(llvm::Module& module, const Libraries& libraries,
@@ -80,7 +89,7 @@ std::string compile_for_cpu(llvm::Module& module, const Libraries& libraries,
     const llvm::StringRef name = function.getName();
     if (name.starts_with("skr_device_sync") && !name.starts_with("skr_device_sync_fence") &&
         !function.use_empty()) {
-      const auto& call = *llvm::cast<llvm::Instruction>(function.user_back());
+      const llvm::Instruction& call = programs_call_of(function);
       if (is_loop) {
         return place_of(call) + "a kernel loop can't use barriers or warp operations: write a " +
                "subroutine with attributes(global)";

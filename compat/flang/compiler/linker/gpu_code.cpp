@@ -1,13 +1,10 @@
 // A kernel is PTX for the oldest card that Skerry supports, which the driver finishes for the card
 // at hand. The host's layout of data is the GPU's too, so its bitcode needs few changes.
-#include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "closure.hpp"
@@ -106,57 +103,6 @@ void retarget_functions(llvm::Module& module) {
       function.setConvergent();
     }
   }
-}
-
-/// ptxas misreads a struct that is passed by value once the callee takes its address. So it is
-/// passed by address, and the callee makes the copy.
-void copy_structs_in_callees(llvm::Module& module) {
-  for (Function& function : module) {
-    for (llvm::Argument& argument : function.args()) {
-      if (function.isDeclaration() || !argument.hasByValAttr()) {
-        continue;
-      }
-      llvm::IRBuilder<> builder(&function.front(), function.front().begin());
-      llvm::Type* type = argument.getParamByValType();
-      llvm::AllocaInst* copy = builder.CreateAlloca(type);
-      copy->setAlignment(std::max(copy->getAlign(), argument.getParamAlign().valueOrOne()));
-      argument.replaceAllUsesWith(copy);
-      const llvm::Align alignment = module.getDataLayout().getABITypeAlign(type);
-      builder.CreateMemCpy(copy, alignment, &argument, alignment,
-                           module.getDataLayout().getTypeAllocSize(type));
-      llvm::AttributeMask passing;
-      passing.addAttribute(llvm::Attribute::ByVal).addAttribute(llvm::Attribute::Alignment);
-      argument.removeAttrs(passing);
-      for (llvm::User* user : function.users()) {
-        if (auto* call = llvm::dyn_cast<CallInst>(user)) {
-          call->removeParamAttrs(argument.getArgNo(), passing);
-        }
-      }
-    }
-  }
-}
-
-/// A store of part of a register that holds a real should store bits, but ptxas converts the real
-/// to an integer. It is right when an instruction of its own cuts the register down first.
-std::string narrow_before_stores(llvm::StringRef ptx) {
-  static const llvm::Regex store(
-      R"(^(.*[[:space:]]st\..*[bu](8|16|32)[[:space:]].*), (%r(d|s)?[0-9]+);$)");
-  std::string result;
-  for (const llvm::StringRef line : llvm::split(ptx, '\n')) {
-    llvm::SmallVector<llvm::StringRef> parts;
-    const llvm::StringRef held = !line.contains("st.") || !store.match(line, &parts) ? ""
-                                 : parts[4] == "d"                                   ? "64"
-                                 : parts[4] == "s"                                   ? "16"
-                                                                                     : "32";
-    if (held.empty() || held == parts[2]) {
-      result += line;
-    } else {
-      result += llvm::formatv("\t{{ .reg .b{0} part; cvt.u{1}.u{2} part, {3}; {4}, part; }",
-                              parts[2] == "32" ? 32 : 16, parts[2], held, parts[3], parts[1]);
-    }
-    result += '\n';
-  }
-  return result;
 }
 
 /// The library's root takes the address of the parameters, which become the kernel's one argument.

@@ -76,4 +76,12 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const llvm::Triple& triple,
 
 std::string emit(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType type);
 
+/// ptxas misreads a struct that is passed by value once the callee takes its address. So it is
+/// passed by address, and the callee makes the copy.
+void copy_structs_in_callees(llvm::Module& module);
+
+/// A store of part of a register that holds a real should store bits, but ptxas converts the real
+/// to an integer. It is right when an instruction of its own cuts the register down first.
+std::string narrow_before_stores(llvm::StringRef ptx);
+
 }  // namespace skr::cuf

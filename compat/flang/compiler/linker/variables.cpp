@@ -51,17 +51,21 @@ void lower_variables(llvm::Module& module, Kernel& kernel) {
     } else if (variable.hasAttribute(mark::variable)) {
       const Word kind = std::stoi(variable.getAttribute(mark::variable).getValueAsString().str());
       const Word offset = kernel.parameter_bytes;
+      const bool is_address = kind == VariableUse::Address || kind == VariableUse::Identity;
       const auto bytes = static_cast<Word>(
-          kind == VariableUse::Address
+          is_address
               ? 8
               : module.getDataLayout().getTypeAllocSize(variable.getValueType()).getFixedValue());
       kernel.variables.push_back({name.str(), kind, offset, bytes});
       kernel.parameter_bytes += static_cast<Word>(llvm::alignTo(bytes, 8));
       replace_in_functions(variable, [&](llvm::IRBuilder<>& builder) {
-        return call(builder,
-                    kind == VariableUse::Address ? "skr_device_variable" : "skr_device_parameter",
+        return call(builder, is_address ? "skr_device_variable" : "skr_device_parameter",
                     builder.getPtrTy(), builder.getInt64(offset));
       });
+      if (kind == VariableUse::Identity) {
+        // What is left are constants: the descriptors of components that aren't allocated yet.
+        variable.replaceAllUsesWith(llvm::Constant::getNullValue(variable.getType()));
+      }
     } else {
       continue;
     }

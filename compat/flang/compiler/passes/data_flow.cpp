@@ -10,11 +10,16 @@ namespace {
 
 using Flag = fir::FortranVariableFlagsEnum;
 
-Access access_by_call(fir::CallOp call, mlir::OpOperand& use) {
+Access access_by_call(fir::CallOp call, mlir::OpOperand& use, const Unit& unit) {
   const StringRef name = callee_of(call);
   Access access{call, use.get(), true, false, true};
   if (name.starts_with("skr_device_atomic")) {
     access.writes = access.may_write = true;
+    return access;
+  }
+  const auto stated = unit.only_reads.find(name);
+  if (stated != unit.only_reads.end() && use.getOperandNumber() < stated->second.size() &&
+      stated->second[use.getOperandNumber()]) {
     return access;
   }
   auto callee = call->getParentOfType<ModuleOp>().lookupSymbol<FuncOp>(name);
@@ -26,7 +31,7 @@ Access access_by_call(fir::CallOp call, mlir::OpOperand& use) {
   return access;
 }
 
-void collect_accesses(Value value, llvm::function_ref<bool(Operation*)> is_wanted,
+void collect_accesses(Value value, llvm::function_ref<bool(Operation*)> is_wanted, const Unit& unit,
                       SmallVector<Access>& found) {
   for (mlir::OpOperand& use : value.getUses()) {
     Operation* op = use.getOwner();
@@ -34,7 +39,7 @@ void collect_accesses(Value value, llvm::function_ref<bool(Operation*)> is_wante
     for (const Value result : op->getResults()) {
       if (source_of(result) == value) {
         derives = true;
-        collect_accesses(result, is_wanted, found);
+        collect_accesses(result, is_wanted, unit, found);
       }
     }
     if (derives || !is_wanted(op) ||
@@ -43,7 +48,7 @@ void collect_accesses(Value value, llvm::function_ref<bool(Operation*)> is_wante
       continue;
     }
     if (auto call = mlir::dyn_cast<fir::CallOp>(op)) {
-      found.push_back(access_by_call(call, use));
+      found.push_back(access_by_call(call, use, unit));
       continue;
     }
     auto assignment = mlir::dyn_cast<hlfir::RegionAssignOp>(op->getParentOp());
@@ -84,9 +89,10 @@ bool may_repeat(Operation* op) {
 
 }  // namespace
 
-SmallVector<Access> accesses_to(Value variable, Operation* construct) {
+SmallVector<Access> accesses_to(Value variable, Operation* construct, const Unit& unit) {
   SmallVector<Access> found;
-  collect_accesses(variable, [&](Operation* op) { return construct->isProperAncestor(op); }, found);
+  collect_accesses(
+      variable, [&](Operation* op) { return construct->isProperAncestor(op); }, unit, found);
   llvm::DenseMap<Operation*, size_t> order;
   construct->walk([&](Operation* op) { order.try_emplace(op, order.size()); });
   llvm::sort(found, [&](const Access& a, const Access& b) { return order[a.op] < order[b.op]; });
@@ -98,7 +104,7 @@ bool depends_on(Value value, Value index, Operation* loop) {
   return depends_on(value, index, loop, seen);
 }
 
-bool is_read_after(Value variable, Operation* loop) {
+bool is_read_after(Value variable, Operation* loop, const Unit& unit) {
   auto declaration = variable.getDefiningOp<hlfir::DeclareOp>();
   if (!declaration || !declaration.getMemref().getDefiningOp<fir::AllocaOp>() ||
       has_flag(declaration, Flag::target | Flag::internal_assoc)) {
@@ -108,7 +114,8 @@ bool is_read_after(Value variable, Operation* loop) {
   Operation* whole = loop->hasAttr(concurrent_attribute) ? loop->getParentOp() : loop;
   SmallVector<Access> outside;
   collect_accesses(
-      declaration.getMemref(), [&](Operation* op) { return !whole->isAncestor(op); }, outside);
+      declaration.getMemref(), [&](Operation* op) { return !whole->isAncestor(op); }, unit,
+      outside);
   const mlir::DominanceInfo dominance;
   const auto is_replaced_before = [&](Operation* reader) {
     return llvm::any_of(outside, [&](const Access& other) {

@@ -16,12 +16,12 @@ struct Access {
 };
 
 /// Those inside `construct`, in the order of the source. An inquiry such as `size` is none.
-SmallVector<Access> accesses_to(Value variable, Operation* construct);
+SmallVector<Access> accesses_to(Value variable, Operation* construct, const Unit& unit);
 
 /// Whether `value` can differ with `index`, as far as the code in `loop` shows.
 bool depends_on(Value value, Value index, Operation* loop);
 
 /// Whether anything but `loop` might read what the loop leaves in the variable.
-bool is_read_after(Value variable, Operation* loop);
+bool is_read_after(Value variable, Operation* loop, const Unit& unit);
 
 }  // namespace skr::cuf

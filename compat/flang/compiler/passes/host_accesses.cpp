@@ -97,8 +97,9 @@ bool has_known_extent(Value value) {
          (fir::isa_ref_type(type) && !fir::hasDynamicSize(fir::unwrapRefType(type)));
 }
 
-Value descriptor_of(Builder& builder, Value variable) {
-  return hlfir::genVariableBox(builder.place, builder, hlfir::Entity(variable));
+/// Whether it is part of one of the program's variables, and not of a temporary.
+bool is_named(Value value) {
+  return value && (value.getDefiningOp<hlfir::DeclareOp>() || is_named(source_of(value)));
 }
 
 struct Loan {
@@ -157,7 +158,10 @@ class HostFunction {
     const auto packings = llvm::filter_to_vector(all<hlfir::CopyInOp>(function_), [&](auto op) {
       return memory_of(op.getVar(), unit_) >= Memory::Device;
     });
-    function_.walk([&](Operation* op) { note_accesses(op); });
+    function_.walk([&](Operation* op) {
+      check_association(op);
+      note_accesses(op);
+    });
     for (const auto& [key, how] : loans_) {
       lend(key.first, key.second, how);
     }
@@ -245,6 +249,27 @@ class HostFunction {
       callee = callee ? callee
                       : builder.createFunction(builder.place, replacement, call.getFunctionType());
       call.setCalleeAttr(mlir::SymbolRefAttr::get(callee));
+    }
+  }
+
+  /// Nothing would make a transfer for the uses of such a pointer.
+  void check_association(Operation* op) {
+    Value pointer;
+    Value target;
+    if (auto store = mlir::dyn_cast<fir::StoreOp>(op);
+        store && is_descriptor_address(store.getMemref()) &&
+        fir::isPointerType(store.getMemref().getType())) {
+      pointer = store.getMemref();
+      target = store.getValue();
+    } else if (auto call = mlir::dyn_cast<fir::CallOp>(op);
+               call && callee_of(call).starts_with("_FortranAPointerAssociate")) {
+      pointer = call.getArgs()[0];
+      target = call.getArgs()[1];
+    }
+    if (is_named(pointer) && memory_of(target, unit_) == Memory::Device &&
+        memory_of(pointer, unit_) < Memory::Device) {
+      op->emitError() << variable_name(pointer) << " can't point to the device data of "
+                      << variable_name(target) << ": give it the attribute device";
     }
   }
 

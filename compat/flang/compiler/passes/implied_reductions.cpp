@@ -64,7 +64,7 @@ Step step_after(Value value) {
       .Case<arith::AddFOp, arith::AddIOp, fir::AddcOp>(as(Reduction::Add))
       .Case<arith::SubFOp, arith::SubIOp, fir::SubcOp>(
           [&](auto) { return is_first ? Step{op, Reduction::Add} : Step{}; })
-      .Case<arith::MulFOp, arith::MulIOp>(as(Reduction::Multiply))
+      .Case<arith::MulFOp, arith::MulIOp, fir::MulcOp>(as(Reduction::Multiply))
       .Case<arith::MaxSIOp, arith::MaxNumFOp>(as(Reduction::Max))
       .Case<arith::MinSIOp, arith::MinNumFOp>(as(Reduction::Min))
       .Case<arith::AndIOp>(as(Reduction::And))

@@ -1,6 +1,7 @@
 #include "kernel_entry.hpp"
 
 #include "kernel_abi.hpp"
+#include "residence.hpp"
 
 namespace skr::cuf {
 namespace {
@@ -57,6 +58,18 @@ Value KernelEntry::pack(Builder& host) const {
     }
   }
   return block;
+}
+
+SmallVector<Value> KernelEntry::addresses_in(Builder& host, Value block) const {
+  SmallVector<Value> members;
+  unsigned position = service_words;
+  for (const auto& [value, copy, optional] : arguments_) {
+    if (copy ? is_descriptor_address(value) : designates(value)) {
+      members.push_back(host.member(block, position));
+    }
+    position += optional ? 2 : 1;
+  }
+  return members;
 }
 
 // It is declared with the block's type, which is how embedding.cpp learns the block's size.

@@ -18,6 +18,9 @@ class KernelEntry {
   /// Gives the address of the block.
   Value pack(Builder& host) const;
 
+  /// The block's members that start with the address of a variable's data.
+  SmallVector<Value> addresses_in(Builder& host, Value block) const;
+
   /// The address of the kernel's KernelCode, which linking defines.
   Value code(Builder& host) const;
 

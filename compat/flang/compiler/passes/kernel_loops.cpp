@@ -64,8 +64,9 @@ std::optional<int64_t> known_integer(Value value) {
 
 class Outliner {
  public:
-  Outliner(::cuf::KernelOp loop, LoopSharing sharing, const std::string& symbol)
+  Outliner(::cuf::KernelOp loop, LoopSharing sharing, const std::string& symbol, const Unit& unit)
       : loop_(loop),
+        unit_(unit),
         sharing_(std::move(sharing)),
         symbol_(symbol),
         host_(loop),
@@ -183,7 +184,7 @@ class Outliner {
     }
     Builder top(&body_.front().front());
     const Value is_set = top.spill(top.flag(false));
-    for (const Access& access : accesses_to(variable, body_)) {
+    for (const Access& access : accesses_to(variable, body_, unit_)) {
       Builder before(access.op);
       if (capture.variable.must_be_set && access.reads && !access.is_call) {
         before.when(before.genNot(before.place, before.load(is_set)), [&] {
@@ -336,16 +337,16 @@ class Outliner {
     }
   }
 
-  Value data_address(Value variable) {
+  /// Null if the variable is absent.
+  Value descriptor_address(Value variable) {
     const Value address = host_.spill(host_.word(0));
     host_.when(is_optional(variable) ? host_.make<fir::IsPresentOp>(host_.getI1Type(), variable)
                                      : host_.flag(true),
                [&] {
-                 const Value value =
-                     is_descriptor_address(variable) ? host_.load(variable) : variable;
-                 host_.store(
-                     fir::isa_ref_type(value.getType()) ? value : host_.make<fir::BoxAddrOp>(value),
-                     address);
+                 host_.store(is_descriptor_address(variable)
+                                 ? variable
+                                 : host_.spill(descriptor_of(host_, variable)),
+                             address);
                });
     return host_.load(address);
   }
@@ -354,9 +355,12 @@ class Outliner {
     SmallVector<Value> arrays;
     for (const LoopVariable& variable : sharing_.variables) {
       if (variable.may_be_on_host) {
-        arrays.push_back(data_address(variable.value));
+        arrays.append({descriptor_address(variable.value), host_.word(variable.may_change)});
       }
     }
+    const Value arguments = entry_.pack(host_);
+    const SmallVector<Value> addresses =
+        arrays.empty() ? SmallVector<Value>() : entry_.addresses_in(host_, arguments);
     constexpr size_t result_words = sizeof(LoopResult) / sizeof(Word);
     SmallVector<Value> results;
     for (const Capture& capture : captures_) {
@@ -381,10 +385,10 @@ class Outliner {
     }
     words.append({axes_[0].trips, axes_.size() > 1 ? axes_[1].trips : host_.word(1), outer_trips,
                   host_.word(is_flat()), host_.word(loop_->hasAttr(concurrent_attribute)),
-                  host_.word(sharing_.uses_device_data), host_.word(std::ssize(arrays)),
-                  host_.words(arrays), host_.word(std::ssize(results) / int64_t{result_words}),
-                  result_table});
-    host_.call("skr_cuf_run_loop", {entry_.code(host_), host_.words(words), entry_.pack(host_)});
+                  host_.word(sharing_.uses_device_data), host_.word(std::ssize(arrays) / 2),
+                  host_.words(arrays), host_.word(std::ssize(addresses)), host_.words(addresses),
+                  host_.word(std::ssize(results) / int64_t{result_words}), result_table});
+    host_.call("skr_cuf_run_loop", {entry_.code(host_), host_.words(words), arguments});
 
     unsigned next = 0;
     for (const Capture& capture : captures_) {
@@ -406,6 +410,7 @@ class Outliner {
   }
 
   ::cuf::KernelOp loop_;
+  const Unit& unit_;
   LoopSharing sharing_;
   std::string symbol_;
   Builder host_;
@@ -461,7 +466,8 @@ void outline_kernel_loops(ModuleOp module, Unit& unit) {
         choose_form(loop, true);
       }
       const StringRef procedure = loop->getParentOfType<FuncOp>().getName();
-      Outliner(loop, std::move(sharing), (procedure + "." + llvm::Twine(++counts[procedure])).str())
+      Outliner(loop, std::move(sharing), (procedure + "." + llvm::Twine(++counts[procedure])).str(),
+               unit)
           .run();
     }
   }

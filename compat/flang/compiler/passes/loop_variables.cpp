@@ -87,7 +87,7 @@ class Decision {
     for (const Value value : used) {
       if (designates(value)) {
         LoopVariable& variable = sharing_.variables.emplace_back(value);
-        const SmallVector<Access> accesses = accesses_to(value, loop_);
+        const SmallVector<Access> accesses = accesses_to(value, loop_, unit_);
         is_scalar(value) ? decide_scalar(variable, accesses) : decide_aggregate(variable, accesses);
       }
     }
@@ -165,7 +165,7 @@ class Decision {
       variable.sharing = LoopVariable::Private;
       return;
     }
-    const bool is_live = is_read_after(value, loop_);
+    const bool is_live = is_read_after(value, loop_, unit_);
     if (is_live) {
       reduce(variable, Reduction::Last);
     }
@@ -230,9 +230,9 @@ class Decision {
     const auto bytes = fir::isa_ref_type(value.getType()) && !is_descriptor_address(value)
                            ? bytes_in(fir::unwrapRefType(value.getType()))
                            : std::nullopt;
+    variable.may_change = llvm::any_of(accesses, [](const Access& a) { return a.may_write; });
     if (memory == Memory::Host && bytes && *bytes <= largest_copy &&
-        (llvm::none_of(accesses, [](const Access& a) { return a.may_write; }) ||
-         (!is_read_after(value, loop_) && !runs_in_order()))) {
+        (!variable.may_change || (!is_read_after(value, loop_, unit_) && !runs_in_order()))) {
       variable.sharing = LoopVariable::Copy;
       return;
     }

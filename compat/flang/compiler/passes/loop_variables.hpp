@@ -19,8 +19,9 @@ struct LoopVariable {
   Reduction reduction = Reduction::Last;
   /// It is an error for an iteration to read it without having set it.
   bool must_be_set = false;
-  /// A GPU can reach its data only if that turns out to be managed.
+  /// A GPU needs a copy of its data, unless that turns out to be managed.
   bool may_be_on_host = false;
+  bool may_change = false;
 };
 
 struct LoopSharing {

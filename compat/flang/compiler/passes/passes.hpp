@@ -10,6 +10,8 @@ namespace skr::cuf {
 
 using Pass = void(mlir::ModuleOp module, Unit& unit);
 
+/// Gives a `do concurrent` that has branches a body of plain FIR.
+Pass enclose_branching_bodies;
 /// Turns `sum`, `maxval` and the like of device data into kernel loops.
 Pass offload_array_reductions;
 /// Turns `do concurrent` into a kernel loop, where its data or -stdpar call for that.
@@ -28,9 +30,9 @@ Pass lower_allocations;
 /// Makes plain allocatables managed, if the unit asks for that. It runs on FIR, after the others.
 Pass manage_allocatables;
 
-constexpr Pass* passes_on_hlfir[] = {offload_array_reductions, offload_concurrent_loops,
-                                     outline_kernel_loops,     transfer_host_accesses,
-                                     lower_launches,           prepare_device_procedures,
-                                     lower_allocations};
+constexpr Pass* passes_on_hlfir[] = {enclose_branching_bodies,  offload_array_reductions,
+                                     offload_concurrent_loops,  outline_kernel_loops,
+                                     transfer_host_accesses,    lower_launches,
+                                     prepare_device_procedures, lower_allocations};
 
 }  // namespace skr::cuf

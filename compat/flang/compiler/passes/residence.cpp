@@ -1,5 +1,6 @@
 #include "residence.hpp"
 
+#include <flang/Optimizer/Builder/HLFIRTools.h>
 #include <flang/Optimizer/Support/InternalNames.h>
 
 namespace skr::cuf {
@@ -74,6 +75,10 @@ Value source_of(Value value) {
         mlir::cast<mlir::OpResult>(value).getResultNumber());
   }
   return {};
+}
+
+Value descriptor_of(Builder& builder, Value variable) {
+  return hlfir::genVariableBox(builder.place, builder, hlfir::Entity(variable));
 }
 
 Memory memory_of(Value value, const Unit& unit) {

@@ -14,6 +14,8 @@ std::optional<Memory> memory_of_component(fir::RecordType type, StringRef compon
 /// The address or descriptor that `value` is derived from in one step, or null.
 Value source_of(Value value);
 
+Value descriptor_of(Builder& builder, Value variable);
+
 /// The memory that an address points into, or that a descriptor or its address describes.
 Memory memory_of(Value value, const Unit& unit);
 

@@ -39,8 +39,11 @@ Parameters::Parameters(const KernelCode& code, const void* arguments, bool for_g
   for (const VariableUse& use :
        std::span(code.variables, static_cast<size_t>(code.variable_count))) {
     if (use.kind == VariableUse::Address) {
-      const void* address = SKR_CUF(GetDeviceAddress)(use.variable, nullptr, 0);
-      std::memcpy(bytes_ + use.offset, static_cast<const void*>(&address), sizeof address);
+      set_address(use.offset, SKR_CUF(GetDeviceAddress)(use.variable, nullptr, 0));
+      continue;
+    }
+    if (use.kind == VariableUse::Identity) {
+      set_address(use.offset, use.variable);
       continue;
     }
     std::memcpy(bytes_ + use.offset, use.variable, static_cast<size_t>(use.bytes));

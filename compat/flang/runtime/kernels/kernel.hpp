@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -36,6 +37,9 @@ class Parameters {
 
   Services& services() const { return *reinterpret_cast<Services*>(bytes_); }
   const void* data() const { return bytes_; }
+  void set_address(ptrdiff_t offset, const void* address) {
+    std::memcpy(bytes_ + offset, static_cast<const void*>(&address), sizeof address);
+  }
   /// The name of the first such variable, or null.
   const char* host_data() const { return host_data_; }
 

@@ -10,6 +10,7 @@
 #include "device.hpp"
 #include "entry_points.hpp"
 #include "kernels/cpu_grid.hpp"
+#include "kernels/host_arrays.hpp"
 
 using namespace skr::cuf;
 
@@ -76,7 +77,7 @@ Extents choose_grid(Kernel& kernel, const Loop& loop, const Extents& block) {
   return grid;
 }
 
-void run_on_gpu(Kernel& kernel, const Loop& loop, const Parameters& parameters) {
+void run_on_gpu(Kernel& kernel, const Loop& loop, const Parameters& parameters, bool must_finish) {
   const intptr_t stream =
       loop.launch.stream != nullptr ? *loop.launch.stream : skr_cuf_get_thread_stream();
   const Extents block = choose_block(kernel, loop);
@@ -100,7 +101,7 @@ void run_on_gpu(Kernel& kernel, const Loop& loop, const Parameters& parameters) 
       }
     }
   }
-  if (loop.result_count > 0 || loop.is_concurrent != 0) {
+  if (must_finish || loop.result_count > 0 || loop.is_concurrent != 0) {
     wait_for_stream(stream);
     combine_partials(loop, static_cast<const Partial*>(partials.get()), volume_of(grid));
   }
@@ -126,19 +127,26 @@ void skr_cuf_run_loop(KernelCode* code, const Loop* loop, const void* arguments)
   Statement{loop->launch.file, static_cast<int>(loop->launch.line)}.run([&] {
     Kernel& kernel = Kernel::of(require_code(code));
     const bool has_gpu = current_device() != SKR_DEVICE_CPU && !is_in_kernel();
-    const Parameters parameters(*code, arguments, has_gpu);
-    if (has_gpu && code->ptx != nullptr && parameters.host_data() == nullptr &&
-        std::all_of(loop->arrays, loop->arrays + loop->array_count, is_reachable)) {
-      run_on_gpu(kernel, *loop, parameters);
-      return;
+    Parameters parameters(*code, arguments, has_gpu);
+    if (has_gpu && code->ptx != nullptr && parameters.host_data() == nullptr) {
+      // Copying some arrays costs far less than managed pages moving to the host and back.
+      HostArrays on_host(*loop);
+      if (on_host.empty() ||
+          (on_host.have_known_sizes() && (on_host.have_company() || loop->uses_device_data != 0))) {
+        on_host.upload(arguments, parameters);
+        run_on_gpu(kernel, *loop, parameters, !on_host.empty());
+        on_host.download();
+        return;
+      }
     }
     if (has_gpu && loop->uses_device_data != 0) {
       throw Failure(
           code->ptx == nullptr
               ? std::string("The loop uses device data, but has no code for a GPU, since ") +
                     code->why_no_ptx
-              : "The loop uses both device data and an array in the host's memory: make that "
-                "array allocatable, or give it the attribute device or managed");
+              : "The loop uses both device data and a host array that can't be copied, since it "
+                "has an assumed size or only a called procedure names it: make that array "
+                "allocatable, or give it the attribute device or managed");
     }
     if (has_gpu) {
       wait_for_noted_work();

@@ -77,12 +77,6 @@ Result call(Function function, Arguments... arguments) {
 
 extern "C" {
 
-/// A `color` of 0 is the profiler's choice.
-void skr_cuf_nvtx_push(const char* message, uint32_t color) {
-  const Attributes attributes{.has_color = color != 0 ? 1 : 0, .color = color, .message = message};
-  call<int>(PushWithAttributes, &attributes);
-}
-
 // Many programs declare these themselves, and link with -lnvToolsExt, which CUDA no longer has.
 int nvtxRangePushEx(const void* attributes) { return call<int>(PushWithAttributes, attributes); }
 int nvtxRangePushA(const char* message) {
@@ -93,4 +87,10 @@ int nvtxRangePop() { return call<int>(Pop); }
 uint64_t nvtxRangeStartA(const char* message) { return call<uint64_t>(Start, message); }
 void nvtxRangeEnd(uint64_t range) { call<void>(End, range); }
 void nvtxMarkA(const char* message) { call<void>(Mark, message); }
+
+/// A `color` of 0 is the profiler's choice.
+void skr_cuf_nvtx_push(const char* message, uint32_t color) {
+  const Attributes attributes{.has_color = color != 0 ? 1 : 0, .color = color, .message = message};
+  nvtxRangePushEx(&attributes);
+}
 }
