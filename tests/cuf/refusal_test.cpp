@@ -147,6 +147,34 @@ TEST_F(Refusals, NameAKernelThatNoObjectDefines) {
               HasSubstr("the kernel 'k' must be in Fortran, and compiled by skerry-cuf"));
 }
 
+TEST_F(Refusals, KeepALoopThatAllocatesForTheHostOnTheCpu) {
+  write("a.f90", R"(type row
+  real, allocatable :: v(:)
+end type
+type(row), allocatable :: rows(:)
+allocate(rows(9))
+do concurrent (i = 1:9)
+  allocate(rows(i)%v(i))
+end do
+do concurrent (i = 1:9)
+  rows(i)%v = [(k, k = 0, i)]
+end do
+do concurrent (i = 1:9)
+  rows(i)%v(:) = rows(i)%v + 1
+end do
+print '(i0)', nint(sum(rows(9)%v))
+do concurrent (i = 1:9)
+  deallocate(rows(i)%v)
+end do
+end
+)");
+  const std::string warning = ": warning: [^\n]*runs on the CPU[^\n]*outlasts it[^\n]*\n";
+  EXPECT_THAT(
+      run({cuf_, "-stdpar", "a.f90"}).err,
+      testing::MatchesRegex("[^\n]*:7" + warning + "[^\n]*:10" + warning + "[^\n]*:17" + warning));
+  EXPECT_EQ(output_of({"./a.out"}), "55\n");
+}
+
 TEST_F(Refusals, TakeOpenAccForCommentsUnlessItIsAskedFor) {
   write("a.f90", "real :: a(9)\n  !$ACC kernels\na = 1\n  !$ACC end kernels\nend\n");
   EXPECT_THAT(refusal({cuf_, "-acc", "a.f90"}),

@@ -33,6 +33,12 @@ Memory memory_of(Fortran::common::CUDADataAttr attribute) {
 }
 
 void note_components(const semantics::Scope& scope, const std::string& module, Unit& unit) {
+  if (const semantics::DerivedTypeSpec* type = scope.derivedTypeSpec();
+      type != nullptr &&
+      (semantics::IsFinalizable(*type) != nullptr || semantics::MayHaveDefinedAssignment(*type))) {
+    unit.types_with_procedures.insert(
+        component_key(module, type->typeSymbol().name().ToString(), ""));
+  }
   for (const auto& [name, symbol] : scope) {
     const auto* object = symbol->detailsIf<semantics::ObjectEntityDetails>();
     const auto attribute = object != nullptr ? object->cudaDataAttr() : std::nullopt;
@@ -133,6 +139,7 @@ class Compilation final : public frontend::CodeGenAction {
       }
     }
     lowerHLFIRToFIR();
+    mark_deep_copies(*mlirModule, unit_);
     manage_allocatables(*mlirModule, unit_);
     generateLLVMIR();
     options = given;

@@ -21,6 +21,8 @@ struct Unit {
 
   /// By component_key. flang's IR doesn't record the attributes of components.
   llvm::StringMap<Memory> components;
+  /// By component_key with no component, the types whose assignment may call a procedure.
+  llvm::StringSet<> types_with_procedures;
   /// By a subroutine's symbol, whether it only reads each argument. Nor does the IR record that of
   /// one in another file.
   llvm::StringMap<llvm::SmallVector<bool>> only_reads;
@@ -44,6 +46,8 @@ constexpr llvm::StringLiteral procedure = "skerry-procedure";
 constexpr llvm::StringLiteral entry = "skerry-entry";
 constexpr llvm::StringLiteral title = "skerry-title";
 constexpr llvm::StringLiteral argument_bytes = "skerry-argument-bytes";
+/// On a function that needs flang's runtime for a copy: the place, and what to tell the user.
+constexpr llvm::StringLiteral deep_copy = "skerry-deep-copy";
 /// On a global: its VariableUse::Kind.
 constexpr llvm::StringLiteral variable = "skerry-variable";
 /// Each comes before the kernel's own symbol.

@@ -1,5 +1,5 @@
-// The array statements that flang leaves to its runtime. The compiler refuses elements with
-// allocatable components, so all of these are copied as bytes.
+// The array statements that flang leaves to its runtime. Elements are copied as bytes, and
+// deep_copies.cpp keeps any others from here.
 #include "descriptor.hpp"
 
 using namespace skr::cuf;
@@ -22,7 +22,10 @@ void allocate_like(Descriptor& array, const Descriptor& model, const char* file,
     array.axes[axis] = {model.axes[axis].lower_bound, model.axes[axis].extent, stride};
     stride *= model.axes[axis].extent;
   }
-  array.base = temporary(model.count() * array.element_bytes, file, line);
+  const Word bytes = model.count() * array.element_bytes;
+  array.base = !is_gpu && array.prefers_managed()
+                   ? static_cast<char*>(skr_cuf_allocate_managed(bytes, file, line))
+                   : temporary(bytes, file, line);
 }
 
 /// A longer target is a string, and is padded.

@@ -22,6 +22,8 @@ struct Descriptor {
   unsigned char extra;
   Axis axes[15];  ///< only the first `rank` exist
 
+  bool prefers_managed() const { return (extra >> 1 & 7) == 3; }
+
   Word count() const {
     Word product = 1;
     for (int axis = 0; axis < rank; ++axis) {

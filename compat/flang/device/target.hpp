@@ -21,6 +21,8 @@ extern "C" void skr_device_enter(const Context* context, const void* parameters)
 extern "C" void* malloc(Size bytes);
 extern "C" void free(void* address);
 
+extern "C" void* skr_cuf_allocate_managed(Word bytes, const char* file, int line);
+
 /// Ends the program with `text`, which is a C string.
 extern "C" [[noreturn]] void skr_device_fail(const char* text, const char* file, int line);
 

@@ -96,10 +96,14 @@ SKR_DEVICE void* skr_cuf_find_variable(void* variable, const char* /*file*/, int
   return variable;
 }
 SKR_DEVICE void skr_cuf_wait() {}
+
+// On the CPU these are the runtime's own, since what a loop allocates there may go to a GPU later.
+#ifdef __NVPTX__
 SKR_DEVICE void skr_cuf_prefer_managed(void* /*descriptor*/) {}
 SKR_DEVICE void* skr_cuf_allocate_managed(Word bytes, const char* /*file*/, int /*line*/) {
   return malloc(bytes | 1);
 }
+#endif
 
 /// The first offset from `end` on that suits elements of that size.
 SKR_DEVICE Word skr_device_align(Word end, Word element_bytes) {

@@ -9,9 +9,14 @@ foreach(name IN LISTS names)
   add_custom_command(
     OUTPUT ${name}.cuf DEPENDS ${name}.fypp kinds.fypp blas.fypp VERBATIM
     COMMAND ${SKERRY_FYPP} --line-length 200 ${CMAKE_CURRENT_SOURCE_DIR}/${name}.fypp ${name}.cuf)
+  # Anywhere else, an earlier installation's file would hide this one.
+  set(destination ${folder})
+  if(name STREQUAL skerry_cudafor)
+    set(destination ${module_folder})
+  endif()
   add_custom_command(
     OUTPUT ${name}.o DEPENDS ${name}.cuf ${objects} ${script} skerry_cuf_compiler skerry_flang VERBATIM
-    COMMAND ${script} -c -fPIC -w -J ${folder} ${name}.cuf -o ${name}.o)
+    COMMAND ${script} -c -fPIC -w -J ${destination} ${name}.cuf -o ${name}.o)
   list(APPEND objects ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
 endforeach()
 add_library(skerry_cuf_modules STATIC ${objects})

@@ -80,6 +80,10 @@ TEST(ConcurrentLoops, RunOverManagedAllocatables) {
   expect_checks_to_hold(clients::run({built("bin/cuf_stdpar_cases"), has_gpu() ? "gpu" : "cpu"}));
 }
 
+TEST(ConcurrentLoops, LeaveToTheCpuWhatAGpuWouldGetWrong) {
+  expect_checks_to_hold(clients::run({built("bin/cuf_host_only_cases")}));
+}
+
 TEST(ArrayReductions, GiveTheHostsAnswers) { expect_to_pass("array_reductions"); }
 
 TEST(Cudafor, DescribesDevices) { expect_to_pass("devices"); }

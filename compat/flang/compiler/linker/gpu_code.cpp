@@ -193,6 +193,13 @@ bool compile_for_gpu(std::unique_ptr<llvm::Module> module, const Libraries& libr
   optimize(*module, kernel.title, *machine);
 
   kernel.why_no_ptx = find_obstacle(*module);
+  // Standard Fortran goes on to use the variable on the host, which can't reach a GPU's heap.
+  if (const auto* found = kernel.kind == "concurrent" ? find_lasting_allocation(*module) : nullptr;
+      found != nullptr && kernel.why_no_ptx.empty()) {
+    kernel.why_no_ptx = place_of(*found) +
+                        "it may allocate or free a variable that outlasts it: do that outside "
+                        "the loop, and assign to a section such as v(:)";
+  }
   if (kernel.why_no_ptx.empty()) {
     llvm::StripDebugInfo(*module);
     kernel.ptx = narrow_before_stores(emit(*module, *machine, llvm::CodeGenFileType::AssemblyFile));

@@ -57,6 +57,13 @@ void optimize(llvm::Module& module, llvm::StringRef root, llvm::TargetMachine& m
 /// Puts temporaries of constant size on the stack, and the others on the heap.
 void place_temporaries(llvm::Module& module);
 
+/// An instruction that leaves memory from the heap in a variable that isn't the thread's own, or
+/// frees such a variable's; null if there is none.
+const llvm::Instruction* find_lasting_allocation(const llvm::Module& module);
+
+/// Why the module needs flang's runtime for a copy, or "".
+std::string find_deep_copy(const llvm::Module& module);
+
 /// Sets `ptx`, or else `why_no_ptx`. Gives false if only the lack of libdevice is in the way.
 bool compile_for_gpu(std::unique_ptr<llvm::Module> module, const Libraries& libraries,
                      Kernel& kernel);

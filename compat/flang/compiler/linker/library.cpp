@@ -133,12 +133,35 @@ void choose_inlining(llvm::Module& module) {
   }
 }
 
+void leave_copies_to_flang(llvm::Module& library) {
+  for (Function& function : library) {
+    llvm::StringRef name = function.getName();
+    if (name.consume_front("_FortranA") &&
+        (name.starts_with("Assign") || name.starts_with("Copy") ||
+         name.contains("ArrayConstructor"))) {
+      function.deleteBody();
+    }
+  }
+}
+
 }  // namespace
+
+std::string find_deep_copy(const llvm::Module& module) {
+  for (const Function& function : module) {
+    if (!function.isDeclaration() && function.hasFnAttribute(mark::deep_copy)) {
+      return function.getFnAttribute(mark::deep_copy).getValueAsString().str();
+    }
+  }
+  return "";
+}
 
 std::string link_library(llvm::Module& module, const llvm::Module& library, llvm::StringRef root,
                          Kernel& kernel) {
   allow_for_other_threads(module);
   auto copy = llvm::CloneModule(library);
+  if (!find_deep_copy(module).empty()) {
+    leave_copies_to_flang(*copy);
+  }
   module.getOrInsertFunction(root, copy->getFunction(root)->getFunctionType());
   llvm::Linker::linkModules(module, std::move(copy), llvm::Linker::LinkOnlyNeeded);
   if (std::string obstacle = find_indirect_call(module); !obstacle.empty()) {

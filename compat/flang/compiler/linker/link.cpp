@@ -194,6 +194,8 @@ int link_kernels(llvm::ArrayRef<const char*> arguments) {
     kernel.prints = own->getFunction("_FortranAioEndIoStatement") != nullptr;
     if (libdevice_path == "none") {
       kernel.why_no_ptx = "it was linked with -gpu=none";
+    } else if (!find_deep_copy(*own).empty()) {
+      kernel.why_no_ptx = find_deep_copy(*own);
     } else if (kernel.parameter_bytes > largest_parameters) {
       kernel.why_no_ptx =
           "the arguments of " + kernel.title + ", with the host's variables that it uses, pass " +

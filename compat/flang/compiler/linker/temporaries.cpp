@@ -1,5 +1,6 @@
 // A GPU's heap is slow and its stack is small, as is that of a CPU's fiber. So only sizes that are
 // known after inlining go on the stack.
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -54,6 +55,12 @@ void move_to_stack(CallInst& allocation) {
       llvm::cast<Instruction>(user)->eraseFromParent();
     }
   }
+  // The optimizer takes it that a tail call uses nothing on the stack.
+  for (Instruction& instruction : llvm::instructions(allocation.getFunction())) {
+    if (auto* call = llvm::dyn_cast<CallInst>(&instruction)) {
+      call->setTailCall(false);
+    }
+  }
   allocation.replaceAllUsesWith(room_in_frame(
       *allocation.getFunction(),
       llvm::ArrayType::get(llvm::Type::getInt8Ty(allocation.getContext()), bytes->getZExtValue())));
@@ -95,7 +102,40 @@ void move_to_heap(AllocaInst& array) {
   }
 }
 
+bool may_point_into(const llvm::Value* address, bool (*is_wanted)(const llvm::Value*)) {
+  llvm::SmallVector<const llvm::Value*> objects;
+  llvm::getUnderlyingObjects(address, objects, nullptr, 0);
+  return llvm::any_of(objects, is_wanted);
+}
+
+bool is_allocation(const llvm::Value* object) { return calls(object, "malloc"); }
+
+bool is_shared(const llvm::Value* object) {
+  return !llvm::isa<AllocaInst>(object) && !is_allocation(object);
+}
+
+bool is_from_shared(const llvm::Value* object) {
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(object);
+  return load != nullptr && may_point_into(load->getPointerOperand(), is_shared);
+}
+
 }  // namespace
+
+const Instruction* find_lasting_allocation(const llvm::Module& module) {
+  for (const Function& function : module) {
+    for (const Instruction& instruction : llvm::instructions(function)) {
+      const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+      if (store != nullptr ? store->getValueOperand()->getType()->isPointerTy() &&
+                                 may_point_into(store->getValueOperand(), is_allocation) &&
+                                 may_point_into(store->getPointerOperand(), is_shared)
+                           : calls(&instruction, "free") &&
+                                 may_point_into(instruction.getOperand(0), is_from_shared)) {
+        return &instruction;
+      }
+    }
+  }
+  return nullptr;
+}
 
 void place_temporaries(llvm::Module& module) {
   for (Function& function : module) {

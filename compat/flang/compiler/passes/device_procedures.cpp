@@ -127,14 +127,6 @@ void prepare(FuncOp function) {
   for (Operation* release : all<::cuf::FreeOp>(function)) {
     release->erase();
   }
-  function.walk([](hlfir::AssignOp assignment) {
-    if (fir::isRecordWithAllocatableMember(
-            hlfir::getFortranElementType(assignment.getLhs().getType()))) {
-      assignment.emitError(
-          "device code can't assign a structure with allocatable components: assign the "
-          "components");
-    }
-  });
   if (function->hasAttr(::cuf::getClusterDimsAttrName())) {
     function.emitError(
         "clusters of blocks aren't supported: exchange data through device memory, "

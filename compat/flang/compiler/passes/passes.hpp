@@ -27,7 +27,10 @@ Pass lower_launches;
 /// Takes memory for CUDA variables from the runtime.
 Pass lower_allocations;
 
-/// Makes plain allocatables managed, if the unit asks for that. It runs on FIR, after the others.
+// These two run on FIR, after the others.
+/// Marks each procedure with a copy that is more than bytes.
+Pass mark_deep_copies;
+/// Makes plain allocatables managed, if the unit asks for that.
 Pass manage_allocatables;
 
 constexpr Pass* passes_on_hlfir[] = {enclose_branching_bodies,  offload_array_reductions,

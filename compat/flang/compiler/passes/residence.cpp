@@ -12,13 +12,16 @@ fir::RecordType record_of(Type type) {
 
 }  // namespace
 
-std::optional<Memory> memory_of_component(fir::RecordType type, StringRef component,
-                                          const Unit& unit) {
+std::string key_of(fir::RecordType type, StringRef component) {
   const auto name = fir::NameUniquer::deconstruct(type.getName()).second;
   // A private component's name starts with its type's.
-  const auto found = unit.components.find(
-      component_key(name.modules.empty() ? "" : name.modules.front(), name.name,
-                    component.contains('.') ? component.rsplit('.').second : component));
+  return component_key(name.modules.empty() ? "" : name.modules.front(), name.name,
+                       component.contains('.') ? component.rsplit('.').second : component);
+}
+
+std::optional<Memory> memory_of_component(fir::RecordType type, StringRef component,
+                                          const Unit& unit) {
+  const auto found = unit.components.find(key_of(type, component));
   return found != unit.components.end() ? std::optional(found->second) : std::nullopt;
 }
 

@@ -14,6 +14,9 @@ std::optional<Memory> memory_of_component(fir::RecordType type, StringRef compon
 /// The address or descriptor that `value` is derived from in one step, or null.
 Value source_of(Value value);
 
+/// As component_key gives it.
+std::string key_of(fir::RecordType type, StringRef component);
+
 Value descriptor_of(Builder& builder, Value variable);
 
 /// The memory that an address points into, or that a descriptor or its address describes.

@@ -6,13 +6,12 @@
 #include "data/memory.hpp"
 #include "device.hpp"
 #include "entry_points.hpp"
-#include "kernels/cpu_grid.hpp"
 
 using namespace skr::cuf;
 
 namespace {
 
-bool is_wanted() { return current_device() != SKR_DEVICE_CPU && !is_in_kernel(); }
+bool is_wanted() { return current_device() != SKR_DEVICE_CPU; }
 
 }  // namespace
 
