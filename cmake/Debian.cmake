@@ -1,5 +1,6 @@
-# The Debian package, which `cpack` makes from all that is installed.
+# The Debian package, which `cpack` makes from all that is installed but the component `mpi`.
 set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};${PROJECT_NAME};Unspecified;/")
 set(CPACK_PACKAGE_NAME skerry)
 set(CPACK_PACKAGE_CONTACT "The Skerry project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Arrays on the GPU or the CPU, for C, C++, Ruby and Fortran")

@@ -63,7 +63,7 @@ target_compile_definitions(
           SKERRY_CMAKE="${CMAKE_COMMAND}" SKERRY_CPACK="${CMAKE_CPACK_COMMAND}"
           SKERRY_CC="${CMAKE_C_COMPILER}" SKERRY_RUBY="${SKERRY_RUBY_EXECUTABLE}"
           SKERRY_GFORTRAN="${SKERRY_GFORTRAN}" SKERRY_FLANG="${SKERRY_FLANG}"
-          SKERRY_OTHER_RUBIES="${other_rubies}"
+          SKERRY_OTHER_RUBIES="${other_rubies}" SKERRY_MPICC="${MPI_C_COMPILER}"
           SKERRY_CRAMPED="$<TARGET_FILE:cramped>")
 target_link_libraries(package_checks PRIVATE skerry_test_main)
 set_target_properties(cramped package_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -136,7 +136,7 @@ TEST_F(MovedTree, TheSourceGemBuildsAgainstItAndCanConfigureItsOwn) {
               StartsWith(answer));
   // This fails if the gem lacks a file that the library's build names.
   output_of({SKERRY_CMAKE, "-GNinja", "-S", root_ / "gems/gems/skerry-" SKERRY_VERSION, "-B",
-             root_ / "library", "-DSKERRY_RUBY=OFF", "-DSKERRY_FORTRAN=OFF"});
+             root_ / "library", "-DSKERRY_RUBY=OFF", "-DSKERRY_FORTRAN=OFF", "-DSKERRY_MPI=OFF"});
   output_of({SKERRY_CMAKE, "--build", root_ / "library", "--target", "skerry", "--", "-n"});
 }
 
@@ -170,6 +170,24 @@ INSTANTIATE_TEST_SUITE_P(With, MovedTreeInFortran,
                          testing::Values(FortranCompiler{"gfortran", SKERRY_GFORTRAN},
                                          FortranCompiler{"flang", SKERRY_FLANG}),
                          [](const auto& test) { return std::string(test.param.name); });
+
+class MovedTreeWithMpi : public MovedTree {
+ protected:
+  void SetUp() override {
+    if (!fs::exists(SKERRY_BUILD "/lib/libskerry_mpi.so")) {
+      GTEST_SKIP() << "needs an MPI";
+    }
+    MovedTree::SetUp();
+  }
+};
+
+TEST_F(MovedTreeWithMpi, PkgConfigBuildsACProgram) {
+  EXPECT_EQ(build_with_pkg_config(SKERRY_MPICC, "mpi_job.c", "skerry-mpi"), answer);
+}
+
+TEST_F(MovedTreeWithMpi, FindPackageBuildsACProgram) {
+  EXPECT_EQ(build_with_cmake({"-DMPI_C_COMPILER=" SKERRY_MPICC}), answer);
+}
 
 void install_gem(const std::string& ruby, const std::string& home, const fs::path& folder) {
   output_of({home, "PATH=/nowhere", ruby, "-rrubygems/gem_runner", "-e",
@@ -230,6 +248,8 @@ TEST(DebianPackage, NamesItsDependenciesAndHoldsAWorkingTree) {
     EXPECT_THAT(depends, HasSubstr(library));
   }
   EXPECT_THAT(depends, Not(HasSubstr("cuda")));
+  EXPECT_THAT(depends + output_of({"dpkg-deb", "--contents", package}),
+              Not(testing::ContainsRegex("(lib|open|skerry[-_/])mpi")));
 
   output_of({"dpkg-deb", "--raw-extract", package, root / "tree"});
   EXPECT_THAT(read_file(root / "tree/DEBIAN/triggers"), HasSubstr("ldconfig"));

@@ -4,8 +4,8 @@ require "open3"
 
 # The declarations of a C header, one fact to a line.
 class CSurface
-  def self.of_header(path, include_folder)
-    text, status = Open3.capture2(ENV.fetch("CC", "cc"), "-E", "-I", include_folder, path)
+  def self.of_header(path, include_folder, compiler = ENV.fetch("CC", "cc"))
+    text, status = Open3.capture2(compiler, "-E", "-I", include_folder, path)
     raise "can't preprocess #{path}" unless status.success?
 
     parts = text.split(/^# \d+ "(.*)".*\n/, -1).drop(1).each_slice(2)

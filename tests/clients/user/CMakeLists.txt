@@ -1,4 +1,5 @@
 # A user's project in one language: C, or Fortran if FORTRAN_TARGET names Skerry's module.
+# With MPI_C_COMPILER it is a job for MPI.
 cmake_minimum_required(VERSION 3.22)
 project(User LANGUAGES NONE)
 
@@ -6,6 +7,12 @@ if(FORTRAN_TARGET)
   enable_language(Fortran)
   add_executable(job job.f90)
   target_link_libraries(job PRIVATE ${FORTRAN_TARGET})
+elseif(MPI_C_COMPILER)
+  enable_language(C)
+  find_package(MPI REQUIRED)
+  find_package(SkerryMPI 0.1 REQUIRED)
+  add_executable(job mpi_job.c)
+  target_link_libraries(job PRIVATE Skerry::mpi MPI::MPI_C)
 else()
   enable_language(C)
   add_executable(job job.c)

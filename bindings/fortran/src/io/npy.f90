@@ -12,7 +12,7 @@ module skerry_npy
   use skerry_types, only: skr_int16, skr_int32, skr_int64
   implicit none(type, external)
   private
-  public :: skr_load_npy, skr_save_npy
+  public :: skr_load_npy, skr_save_npy, signed
 
 contains
 

@@ -13,7 +13,7 @@ module skerry_filters
   use skerry_types, only: no_type, numbers, require_in
   implicit none(type, external)
   private
-  public :: gaussian_filter, box_filter, sobel_filter
+  public :: gaussian_filter, box_filter, sobel_filter, filtering, begin_filter, count_of
 
   interface gaussian_filter
     module procedure gaussian_of_one, gaussian_of_each

@@ -29,7 +29,7 @@ end
 root = File.expand_path("../../../..", __dir__)
 library = Dir.mktmpdir("skerry") do |build|
   unless system("cmake", "-S", root, "-B", build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release",
-                "-DSKERRY_RUBY=OFF", "-DSKERRY_FORTRAN=OFF")
+                "-DSKERRY_RUBY=OFF", "-DSKERRY_FORTRAN=OFF", "-DSKERRY_MPI=OFF")
     packages = File.read("#{root}/scripts/install-packages").scan(/^library +(\S+)/)
     abort "Skerry needs CMake 3.22, Ninja, GCC 11 or Clang 16, fmt 8.1, Highway 1.0.3 and " \
           "SLEEF 3.5, or later ones; any message above names what is missing or too old. " \
