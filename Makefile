@@ -12,7 +12,7 @@ override OUTPUT := $(value OUTPUT)
 export PREFIX IMAGE OUTPUT
 
 configure := scripts/configure $(CMAKE_FLAGS)
-with_tests := -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DSKERRY_EXAMPLES=ON -DSKERRY_TESTS=ON
+with_tests := -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DSKERRY_MPI=ON -DSKERRY_EXAMPLES=ON -DSKERRY_TESTS=ON
 
 .PHONY: all api-record sanitize test demo bench lint install gem source-gem deb gpu-kit clean
 .NOTPARALLEL:
@@ -24,7 +24,7 @@ all:
 
 # Verbose, so that each suite's own totals and skipped cases show.
 test:
-	@scripts/install-packages library gem fortran examples tests packages python
+	@scripts/install-packages library gem fortran mpi examples tests packages python
 	@scripts/install-python-packages build/test-venv 'numpy>=2.2.5' 'scipy>=1.13' pillow
 	@$(configure) $(with_tests)
 	@cmake --build build
@@ -38,16 +38,16 @@ demo:
 	@build/bin/skerry-demo "$${IMAGE:-examples/data/camera.png}" "$$OUTPUT"
 
 bench:
-	@scripts/install-packages library gem fortran python
+	@scripts/install-packages library gem fortran mpi python
 	@scripts/install-python-packages build/venv numpy scipy opencv-python-headless numexpr || \
 	  echo "Going on without the peers that couldn't be installed."
-	@$(configure) -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DSKERRY_BENCHMARKS=ON
+	@$(configure) -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DSKERRY_MPI=ON -DSKERRY_BENCHMARKS=ON
 	@cmake --build build
 	@bench/run
 
 # clang-tidy reads every program's flags, and the generated headers.
 lint:
-	@scripts/install-packages library gem fortran examples tests python lint
+	@scripts/install-packages library gem fortran mpi examples tests python lint
 	@$(configure) $(with_tests) -DSKERRY_BENCHMARKS=ON
 	@cmake --build build --target skerry
 	@scripts/lint
@@ -88,7 +88,7 @@ sanitize:
 	@scripts/sanitize address thread
 
 gpu-kit:
-	@scripts/install-packages library gem fortran examples tests kit
+	@scripts/install-packages library gem fortran mpi examples tests kit
 	@$(configure) $(with_tests) -DSKERRY_BENCHMARKS=ON
 	@cmake --build build
 	@scripts/make-gpu-kit

@@ -28,6 +28,9 @@ configure_file(data/camera.png data/camera.png COPYONLY)
 configure_file(data/CREDITS.md data/CREDITS.md COPYONLY)
 
 add_subdirectory(cuf)
+if(TARGET skerry_mpi)
+  add_subdirectory(mpi)
+endif()
 
 if(SKERRY_FORTRAN)
   add_subdirectory(fortran)
