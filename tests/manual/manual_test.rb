@@ -4,6 +4,7 @@ require "minitest/autorun"
 require "open3"
 require "tmpdir"
 require_relative "example"
+require_relative "mpi_tools"
 
 Minitest.after_run { ManualTest::SKIPS.each { puts "Skipped #{_1}" } }
 
@@ -14,6 +15,7 @@ class ManualTest < Minitest::Test
   PRESENT = { nil => true, "the real Numo" => Gem.find_files("numo/narray.rb").any?,
               "vips" => Gem.find_files("vips.rb").any?, "ffi" => Gem.find_files("ffi.rb").any?,
               "rubyzip" => Gem.find_files("zip.rb").any?,
+              "MPI" => File.exist?("#{BUILD}/lib/libskerry_mpi.so"),
               "a GPU" => REPORT.match?(/^in use +cuda/) }.freeze
   SKIPS = [] # rubocop:disable Style/MutableConstant
   LINK = %W[-Iinclude -Lbuild/lib -lskerry -Xlinker -rpath=#{BUILD}/lib].freeze
@@ -75,7 +77,13 @@ class ManualTest < Minitest::Test
     file, *command = TOOLS.fetch(language) { flunk "a block needs a language that is known here" }
     File.write(file, example.program)
     return command if %w[ruby python].include?(language)
+    return compile(command) unless example.need == "MPI"
 
+    skip "it needs MPI" unless PRESENT["MPI"]
+    MpiTools.new(BUILD).then { _1.launcher + compile(_1.wrap(command)) }
+  end
+
+  def compile(command)
     output, status = Open3.capture2e(*command)
     assert_predicate status, :success?, output
     ["./a.out"]
