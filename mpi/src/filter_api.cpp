@@ -18,24 +18,28 @@ struct Along {
   skr_boundary boundary;
   double fill;
 
+  size_t axis(const Grid& grid, int32_t nth) const {
+    const auto rank = std::ssize(grid.shape);
+    const int64_t given = axes != nullptr ? axes[nth] : nth - count;
+    if (given < -rank || given >= rank) {
+      fail(SKR_ERROR_INDEX, given, " is not an axis for shape ", grid.text_of(grid.shape));
+    }
+    return static_cast<size_t>(given < 0 ? given + rank : given);
+  }
+
   /// `reach` gives how far it looks along the nth of the axes.
   Filter filter(const Grid& grid, const std::string& name,
                 const std::function<int64_t(int32_t)>& reach,
                 std::function<Array(const Array&)> apply) const {
-    const auto rank = std::ssize(grid.shape);
-    if (count < 1 || count > rank) {
+    if (count < 1 || count > std::ssize(grid.shape)) {
       fail(SKR_ERROR_SHAPE, "a filter along ", count, " axes doesn't fit shape ",
            grid.text_of(grid.shape));
     }
     Filter made{name, Shape(grid.shape.size(), 0), boundary == SKR_BOUNDARY_WRAP, std::move(apply)};
     for (int32_t nth = 0; nth < count; ++nth) {
-      const int64_t given = axes != nullptr ? axes[nth] : nth - count;
-      if (given < -rank || given >= rank) {
-        fail(SKR_ERROR_INDEX, given, " is not an axis for shape ", grid.text_of(grid.shape));
-      }
-      const auto axis = static_cast<size_t>(given < 0 ? given + rank : given);
-      made.reach[axis] = std::max<int64_t>(reach(nth), 0);
-      made.words += text(", reaching ", made.reach[axis], " along ", grid.name_of(axis));
+      const size_t along = axis(grid, nth);
+      made.reach[along] = std::max<int64_t>(reach(nth), 0);
+      made.words += text(", reaching ", made.reach[along], " along ", grid.name_of(along));
     }
     made.words += text(", boundary ", boundary, ", fill ", fill);
     return made;
@@ -52,11 +56,14 @@ struct Along {
   }
 };
 
+/// Even a side of 1 makes its axis one that the library filters along.
+int64_t reach_of(int64_t side) { return std::max<int64_t>(side / 2, 1); }
+
 template <class Describe>
 skr_status filtering(skr_mpi_split split, skr_array block, skr_array* result,
                      const Describe& describe) {
   return giving_array(split, result, [&](Split& found) {
-    return filter(found, block, [&] { return describe(found.grid()); });
+    return filter(found, block, [&](Device device) { return describe(found.grid(), device); });
   });
 }
 
@@ -74,7 +81,7 @@ Filter sliding(const Grid& grid, const char* name, decltype(skr_correlate)& slid
       grid,
       text(name, " by ", grid.text_of(sides), " of ", to_string(weights.dtype()), ", method ",
            method),
-      [&](int32_t nth) { return sides[static_cast<size_t>(nth)] / 2; },
+      [&](int32_t nth) { return reach_of(sides[static_cast<size_t>(nth)]); },
       [=, &slide](const Array& image) {
         auto options = skerry::detail::sized<skr_convolve_options>();
         options.mode = SKR_MODE_SAME;
@@ -90,7 +97,7 @@ Filter sliding(const Grid& grid, const char* name, decltype(skr_correlate)& slid
 skr_status skr_mpi_correlate(skr_mpi_split split, skr_array block, skr_array mask,
                              int32_t axis_count, const int64_t* axes, skr_boundary boundary,
                              double fill, skr_method method, skr_array* result) {
-  return filtering(split, block, result, [&](const Grid& grid) {
+  return filtering(split, block, result, [&](const Grid& grid, Device) {
     return sliding(grid, "correlate", skr_correlate, mask, {axis_count, axes, boundary, fill},
                    method);
   });
@@ -99,7 +106,7 @@ skr_status skr_mpi_correlate(skr_mpi_split split, skr_array block, skr_array mas
 skr_status skr_mpi_convolve(skr_mpi_split split, skr_array block, skr_array mask,
                             int32_t axis_count, const int64_t* axes, skr_boundary boundary,
                             double fill, skr_method method, skr_array* result) {
-  return filtering(split, block, result, [&](const Grid& grid) {
+  return filtering(split, block, result, [&](const Grid& grid, Device) {
     return sliding(grid, "convolve", skr_convolve, mask, {axis_count, axes, boundary, fill},
                    method);
   });
@@ -119,7 +126,7 @@ skr_status skr_mpi_gaussian_filter(skr_mpi_split split, skr_array block, int32_t
     return array_of(skr_gaussian_filter_axes, image.handle(), axis_count, axes, sigmas, radii,
                     boundary, fill, dtype);
   };
-  return filtering(split, block, result, [&](const Grid& grid) {
+  return filtering(split, block, result, [&](const Grid& grid, Device) {
     const Along along{axis_count, required(axes, "axes"), boundary, fill};
     return along.filter(grid, text("Gaussian with ", along.words_for(sigmas, "sigmas")), reach,
                         apply);
@@ -133,11 +140,17 @@ skr_status skr_mpi_box_filter(skr_mpi_split split, skr_array block, int32_t axis
     return array_of(skr_box_filter_axes, image.handle(), axis_count, axes, sides, boundary, fill,
                     dtype);
   };
-  return filtering(split, block, result, [&](const Grid& grid) {
+  return filtering(split, block, result, [&](const Grid& grid, Device device) {
     const Along along{axis_count, required(axes, "axes"), boundary, fill};
-    return along.filter(
+    Filter box = along.filter(
         grid, text("box with ", along.words_for(sides, "sides")),
-        [&](int32_t nth) { return sides[nth] / 2; }, apply);
+        [&](int32_t nth) { return reach_of(sides[nth]); }, apply);
+    Shape by_axis(grid.shape.size(), 0);
+    for (int32_t nth = 0; nth < axis_count; ++nth) {
+      by_axis[along.axis(grid, nth)] = sides[nth];
+    }
+    box.periods = periods_of_box(grid.shape, by_axis, device);
+    return box;
   });
 }
 
@@ -148,7 +161,7 @@ skr_status skr_mpi_sobel_filter(skr_mpi_split split, skr_array block, int32_t ax
     return array_of(skr_sobel_filter_axes, image.handle(), axis_count, axes, axis, boundary, fill,
                     dtype);
   };
-  return filtering(split, block, result, [&](const Grid& grid) {
+  return filtering(split, block, result, [&](const Grid& grid, Device) {
     const Along along{axis_count, required(axes, "axes"), boundary, fill};
     return along.filter(grid, text("Sobel across ", axis), [](int32_t) { return 1; }, apply);
   });
@@ -166,7 +179,7 @@ skr_status skr_mpi_filter(skr_mpi_split split, skr_array block, const int64_t* r
     check(status);
     return filtered;
   };
-  return filtering(split, block, result, [&](const Grid& grid) {
+  return filtering(split, block, result, [&](const Grid& grid, Device) {
     required(body, "body");
     const Shape widths = list_of(required(reach, "reach"), grid.shape.size());
     if (std::ranges::min(widths) < 0) {

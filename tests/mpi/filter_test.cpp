@@ -41,7 +41,7 @@ TEST(Correlation, AMaskMayReachPastSeveralBlocksOrTheWholeArray) {
 TEST(Correlation, TakesSignalsVolumesIntegersAndEmptyBlocks) {
   for (const Boundary boundary : {Boundary::wrap, Boundary::mirror}) {
     expect_correlation(Split(MPI_COMM_WORLD, {5003}), noise({5003}), noise({9}), boundary);
-    expect_correlation(Split(MPI_COMM_WORLD, {17, 19, 37}), noise({17, 19, 37}), noise({3, 2, 3}),
+    expect_correlation(Split(MPI_COMM_WORLD, {47, 43, 37}), noise({47, 43, 37}), noise({3, 2, 3}),
                        boundary);
     expect_correlation(Split(MPI_COMM_WORLD, {2, 21}, {.parts = {count(), 1}}),
                        noise({2, 21}, DType::u8), noise({3, 3}, DType::i8), boundary);
@@ -84,6 +84,29 @@ TEST(Filter, ANarrowPartOfTheLastAxisIsNotTakenForChannels) {
   expect_filters(split, noise(split.shape(), DType::f32), {.axes = {0, 1}});
   const Split picture(MPI_COMM_WORLD, {29, 31, 3}, {.parts = {0, 0, count() % 3 == 0 ? 3 : 1}});
   expect_filters(picture, noise(picture.shape(), DType::f32), {.axes = {0, 1}});
+}
+
+TEST(Filter, APartOfANarrowOrTallImageIsSummedAsTheWholeWouldBe) {
+  for (const Shape& shape : {Shape{53, 4}, {53, 11}, {21, 4}}) {
+    for (const Shape& parts : grids()) {
+      const Split split(MPI_COMM_WORLD, shape, {.parts = parts});
+      expect_correlation(split, noise(shape, DType::f32), noise({5, 4}, DType::f32, 2),
+                         Boundary::fill);
+    }
+  }
+}
+
+// A GPU's order of additions depends on where an output lies in its tile.
+TEST(Filter, ABoxOfDoublesHasOneProcesssBitsWhereverABlockStarts) {
+  for (const Shape& shape : {Shape{523, 811}, {301, 449, 3}}) {
+    const Array whole = noise(shape) / 3;
+    const Split split(MPI_COMM_WORLD, shape);
+    for (const Boundary boundary : {Boundary::wrap, Boundary::symmetric}) {
+      const FilterOptions options{{0, 1}, boundary};
+      EXPECT_TRUE(same_bits(split.box_filter(block_of(split, whole), {5, 11}, options),
+                            block_of(split, box_filter_axes(whole, {5, 11}, options))));
+    }
+  }
 }
 
 TEST(Filter, OneOfYourOwnGetsAllThatItReaches) {
