@@ -13,7 +13,7 @@ target_link_libraries(skerry_mpi_objects PUBLIC skerry MPI::MPI_C)
 target_include_directories(skerry_mpi_objects PUBLIC include)
 # Its time goes in libskerry and in MPI.
 target_compile_options(skerry_mpi_objects PRIVATE -O1)
-skerry_precompile_headers(skerry_mpi_objects functional map memory sstream skerry/cpp/array.hpp)
+skerry_precompile_headers(skerry_mpi_objects functional map memory sstream skerry/cpp/ops.hpp)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(skerry_mpi SHARED $<TARGET_OBJECTS:skerry_mpi_objects>)

@@ -16,7 +16,7 @@ program heat
   real(real64) :: mean
   integer :: done, me
 
-  if (command_argument_count() /= 1) error stop "usage: mpirun -n N mpi_heat_fortran_example OUT.npy"
+  if (command_argument_count() /= 1) error stop "usage: mpi_heat_fortran_example OUT.npy"
   call get_command_argument(1, path)
   call mpi_init()
   call mpi_comm_rank(mpi_comm_world, me)

@@ -7,7 +7,7 @@ module skerry_mpi_moves
   use skerry_holders, only: copy_of, release
   use skerry_mpi_c, only: c_mpi_exchange, c_mpi_exchange_begin, c_mpi_exchange_end, c_mpi_gather, &
                           c_mpi_npy_load, c_mpi_npy_save, c_mpi_npy_shape, c_mpi_scatter
-  use skerry_mpi_splits, only: give_block, share, skr_mpi_split, split_handle, take
+  use skerry_mpi_splits, only: agree, give_block, share, skr_mpi_split, split_handle, take
   use skerry_npy, only: signed
   use skerry_outcomes, only: check, fail, ok, outcome, report, skr_error_file
   use skerry_runtime, only: find_device
@@ -73,7 +73,7 @@ contains
     if (present(root)) rank_or_first = root
   end function rank_or_first
 
-  !> The assignment is held back, so a lack of memory for it shows in the next collective call.
+  !> After a collective call that succeeded.
   subroutine assign_block(o, block, split, handle)
     type(outcome), intent(inout) :: o
     type(skr_array), intent(inout) :: block
@@ -81,7 +81,8 @@ contains
     integer(int64), intent(in) :: handle
     type(skr_array) :: part
     call give_block(o, part, split, handle)
-    if (ok(o)) block = part
+    call assign_result(o, block, part)
+    call agree(o, split)
   end subroutine assign_block
 
   !> `whole` need be allocated only on the root.
@@ -100,7 +101,7 @@ contains
     call share(o)
     call take(o, c_mpi_scatter(split_handle(split), handle, rank_or_first(root), device_default, &
                                made))
-    call assign_block(o, block, split, made)
+    if (ok(o)) call assign_block(o, block, split, made)
     call report(o, stat, errmsg)
   end subroutine skr_mpi_scatter
 
@@ -122,9 +123,10 @@ contains
     made = 0
     call share(o)
     call take(o, c_mpi_gather(split_handle(split), handle, rank_or_first(root), placement, made))
-    if (made /= 0) then
-      call give_computed(o, gathered, made)
-      call assign_result(o, whole, gathered)
+    if (ok(o)) then
+      if (made /= 0) call give_computed(o, gathered, made)
+      if (made /= 0) call assign_result(o, whole, gathered)
+      call agree(o, split)
     end if
     call report(o, stat, errmsg)
   end subroutine skr_mpi_gather
@@ -156,13 +158,15 @@ contains
     integer(int64) :: loaded, copy
     loaded = 0
     call take(o, c_mpi_npy_load(split_handle(split), to_c(path), device_default, loaded))
-    if (ok(o)) call check(o, c_array_describe(loaded, info))
-    if (info%dtype == dtype_u64) then
-      call fail(o, skr_error_file, "the file holds uint64, for which Fortran has no type")
+    if (ok(o)) then
+      call check(o, c_array_describe(loaded, info))
+      if (info%dtype == dtype_u64) then
+        call fail(o, skr_error_file, "the file holds uint64, for which Fortran has no type")
+      end if
+      copy = copy_of(o, loaded, signed(info%dtype))
+      call release(loaded)
+      call assign_block(o, block, split, copy)
     end if
-    copy = copy_of(o, loaded, signed(info%dtype))
-    call release(loaded)
-    call assign_block(o, block, split, copy)
     call report(o, stat, errmsg)
   end subroutine skr_mpi_load_npy
 

@@ -7,8 +7,8 @@ module skerry_mpi_splits
   use skerry_allocation, only: skr_allocate
   use skerry_arrays, only: adopt, give, handle_of, skr_array
   use skerry_c, only: device_default
-  use skerry_mpi_c, only: c_mpi_fail, c_mpi_init, c_mpi_last_error, c_mpi_own, c_mpi_split, &
-                          c_mpi_split_describe, c_mpi_split_release, c_split_info
+  use skerry_mpi_c, only: c_mpi_agree, c_mpi_fail, c_mpi_init, c_mpi_last_error, c_mpi_own, &
+                          c_mpi_split, c_mpi_split_describe, c_mpi_split_release, c_split_info
   use skerry_natives, only: most_dimensions, read_integers
   use skerry_outcomes, only: fail, ok, outcome, report, skr_error_argument, skr_error_handle, &
                              skr_error_shape
@@ -17,8 +17,8 @@ module skerry_mpi_splits
   implicit none(type, external)
   private
   public :: skr_mpi_split, skr_mpi_init, skr_mpi_fail, skr_mpi_create_split, skr_mpi_release
-  public :: skr_mpi_allocate, skr_mpi_own
-  public :: share, take, split_handle, give_block, read_per_dimension
+  public :: skr_mpi_agree, skr_mpi_allocate, skr_mpi_own
+  public :: share, take, agree, split_handle, give_block, read_per_dimension
 
   !> Subscripts are those of the global array, which start at 1.
   type :: skr_mpi_split
@@ -44,6 +44,14 @@ contains
     o%status = status
     call from_c(c_mpi_last_error(), o%message)
   end subroutine take
+
+  !> For work that follows a collective call which succeeded.
+  subroutine agree(o, split)
+    type(outcome), intent(inout) :: o
+    type(skr_mpi_split), intent(in) :: split
+    call share(o)
+    call take(o, c_mpi_agree(split%handle))
+  end subroutine agree
 
   pure integer(int64) function split_handle(split)
     type(skr_mpi_split), intent(in) :: split
@@ -95,6 +103,15 @@ contains
     call take(o, c_mpi_fail(status, to_c(message)))
     call report(o)
   end subroutine skr_mpi_fail
+
+  subroutine skr_mpi_agree(split, stat, errmsg)
+    type(skr_mpi_split), intent(in) :: split
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    type(outcome) :: o
+    call agree(o, split)
+    call report(o, stat, errmsg)
+  end subroutine skr_mpi_agree
 
   subroutine read_flags(o, given, flags)
     type(outcome), intent(inout) :: o

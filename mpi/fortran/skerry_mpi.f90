@@ -7,8 +7,9 @@ module skerry_mpi
                               skr_mpi_save_npy, skr_mpi_scatter, skr_mpi_ticket
   use skerry_mpi_reductions, only: skr_mpi_all, skr_mpi_any, skr_mpi_count, skr_mpi_maxval, &
                                    skr_mpi_mean, skr_mpi_minval, skr_mpi_product, skr_mpi_sum
-  use skerry_mpi_splits, only: skr_mpi_allocate, skr_mpi_create_split, skr_mpi_fail, skr_mpi_init, &
-                               skr_mpi_own, skr_mpi_release, skr_mpi_split
+  use skerry_mpi_splits, only: skr_mpi_agree, skr_mpi_allocate, skr_mpi_create_split, &
+                               skr_mpi_fail, skr_mpi_init, skr_mpi_own, skr_mpi_release, &
+                               skr_mpi_split
   implicit none(type, external)
   public
 end module skerry_mpi

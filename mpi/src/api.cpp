@@ -96,6 +96,11 @@ skr_status skr_mpi_own(skr_mpi_split split, skr_array block, skr_array* view) {
   });
 }
 
+skr_status skr_mpi_agree(skr_mpi_split split) {
+  return collective(
+      [&] { find_split_together(split)->channel().step([] { return "skr_mpi_agree"; }); });
+}
+
 skr_status skr_mpi_exchange(skr_mpi_split split, skr_array block) {
   return collective([&] { find_split_together(split)->exchange(block); });
 }

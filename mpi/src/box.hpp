@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "skerry/cpp/array.hpp"
+#include "skerry/cpp/ops.hpp"
 
 namespace skr::mpi {
 

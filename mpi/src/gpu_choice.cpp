@@ -24,7 +24,7 @@ bool is_usable(int gpu) {
     skerry::sequence({2}, 0.0, 1.0, skerry::cuda_device(gpu)).eval();
     return true;
   } catch (const Error& error) {
-    if (error.status() != SKR_ERROR_NO_DEVICE) {
+    if (error.status() == SKR_ERROR_DEVICE_LOST || error.status() == SKR_ERROR_INTERRUPTED) {
       throw;
     }
     return false;

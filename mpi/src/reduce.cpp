@@ -6,7 +6,6 @@
 #include <array>
 
 #include "skerry/cpp/create.hpp"
-#include "skerry/cpp/ops.hpp"
 #include "skerry/cpp/reduce.hpp"
 #include "skerry/cpp/select.hpp"
 

@@ -16,7 +16,8 @@ module Surface
     def current(build)
       include_folder = "#{ROOT}/include"
       headers = ["#{include_folder}/skerry/skerry.h", "#{ROOT}/compat/vector/Vector.h"]
-      [*headers.flat_map { CSurface.of_header(_1, include_folder) }, *mpi_header(build, include_folder),
+      [*headers.flat_map { CSurface.of_header(_1, include_folder) },
+       *mpi_header(build, include_folder),
        *Dir["#{build}/lib/*.so"].flat_map { exports(_1) },
        *RubySurface.new("#{ROOT}/bindings/ruby/sig").lines, *fortran_names].uniq.sort
     end

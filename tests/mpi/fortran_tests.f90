@@ -130,8 +130,8 @@ contains
     type(skr_mpi_split) :: split
     type(skr_array) :: u, v, whole
     integer(int64), allocatable :: extents(:)
-    character(*), parameter :: header = "{'descr': '|u1', 'fortran_order': False, 'shape': (23, 19)}"// &
-                                        char(10)
+    character(*), parameter :: header = "{'descr': '|u1', 'fortran_order': False, "// &
+                                        "'shape': (23, 19)}"//char(10)
     character(4096) :: path
     integer :: unit, i, j
     call get_environment_variable("TMPDIR", path)
@@ -164,7 +164,7 @@ contains
 
   subroutine mistakes()
     type(skr_mpi_split) :: split, other
-    type(skr_array) :: u, v
+    type(skr_array) :: u, v, flags
     character(300) :: message
     integer :: stat
     call skr_mpi_create_split(other, comm, [60, 4], [0, 5], .true., stat=stat, errmsg=message)
@@ -178,15 +178,18 @@ contains
     call failed_with(stat, message, skr_error_argument, "isn't allocated")
     if (me == ranks - 1) v = cells([1, 1], [3, 4])
     call skr_mpi_save_npy(split, v, "unused.npy", stat, message)
-    call failed_with(stat, message, skr_error_shape, "shape (3,4), but this rank's block of (23,19)")
+    call failed_with(stat, message, skr_error_shape, "(3,4), but this rank's block of (23,19)")
     call skr_assign(v, skr_mpi_box_filter(split, u, 3, merge("warp", "wrap", me == 0)), stat, &
                     message)
     call failed_with(stat, message, skr_error_argument, "rank 0: 'warp' isn't a boundary")
     call skr_assign(v, skr_mpi_filter(split, u, 1, "fill", misfit), stat, message)
     call failed_with(stat, message, skr_error_argument, "isn't allocated")
     if (me == 0) call skr_mpi_fail(skr_error_linalg, "it diverged")
-    call skr_mpi_exchange(split, u, stat, message)
+    call skr_mpi_agree(split, stat, message)
     call failed_with(stat, message, skr_error_linalg, "rank 0: it diverged")
+    call skr_allocate(flags, skr_logical, [m, n])
+    call skr_mpi_gather(split, u, flags, stat=stat, errmsg=message)
+    call failed_with(stat, message, skr_error_type, "rank 0: can't convert")
     call skr_mpi_exchange(split, u)
     call same(u, cells(split%lbound, split%ubound))
     call skr_mpi_release(split)

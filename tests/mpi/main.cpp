@@ -6,7 +6,7 @@ namespace {
 class Failures : public testing::EmptyTestEventListener {
   void OnTestPartResult(const testing::TestPartResult& result) override {
     if (result.failed()) {
-      std::cout << "rank " << ranks::rank() << ": " << result << std::endl;
+      std::cout << "rank " << ranks::rank() << ": " << result << "\n" << std::flush;
     }
   }
 };
@@ -33,7 +33,7 @@ int main(int argc, char** argv) try {
   testing::InitGoogleTest(&argc, argv);
   skerry::mpi::init(MPI_COMM_WORLD);
   if (ranks::rank() == 0) {
-    std::cout << ranks::count() << " ranks on " << skerry::setting("device") << std::endl;
+    std::cout << ranks::count() << " ranks on " << skerry::setting("device") << "\n" << std::flush;
   } else {
     testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
     delete listeners.Release(listeners.default_result_printer());

@@ -110,7 +110,9 @@ TEST_F(Mistake, TheProgramsOwnFailureReachesEveryRank) {
   if (is_last()) {
     mpi::fail(Error(SKR_ERROR_LINALG, "the solver diverged"));
   }
-  expect_from_last(SKR_ERROR_LINALG, "the solver diverged", [&] { split_.exchange(block_); });
+  expect_from_last(SKR_ERROR_LINALG, "the solver diverged",
+                   [&] { is_last() ? split_.agree() : split_.exchange(block_); });
+  split_.agree();
   expect_from_last(SKR_ERROR_ARGUMENT, "no such lens", [&] {
     split_.filter(block_, {1}, Boundary::fill, [](const Array& image) {
       return is_last() ? throw std::runtime_error("no such lens") : image;

@@ -76,6 +76,9 @@ SKR_API skr_status skr_mpi_split_describe(skr_mpi_split split, skr_mpi_split_inf
 /* Local. A view of the block without its halo. */
 SKR_API skr_status skr_mpi_own(skr_mpi_split split, skr_array block, skr_array* view);
 
+/* Does nothing but fail on every rank if one has called skr_mpi_fail. */
+SKR_API skr_status skr_mpi_agree(skr_mpi_split split);
+
 /* Evaluates the block, and fills its halo, corners included, from the ranks that own those cells.
  * After a failure the halo may be partly filled, and no other cell has changed. */
 SKR_API skr_status skr_mpi_exchange(skr_mpi_split split, skr_array block);

@@ -115,6 +115,9 @@ class Split {
   /// A view of the block without its halo.
   Array own(const Array& block) const { return make(skr_mpi_own, block.handle()); }
 
+  /// Throws if any rank has called `fail`.
+  void agree() const { detail::check_mpi(skr_mpi_agree(handle())); }
+
   void exchange(const Array& block) const {
     detail::check_mpi(skr_mpi_exchange(handle(), block.handle()));
   }
