@@ -7,6 +7,11 @@ target_link_libraries(transfer_bench PRIVATE skerry ${CMAKE_DL_LIBS})
 add_executable(threads_bench threads.cpp)
 target_link_libraries(threads_bench PRIVATE skerry)
 
+if(TARGET skerry_mpi)
+  add_executable(mpi_bench mpi.cpp)
+  target_link_libraries(mpi_bench PRIVATE skerry_mpi)
+endif()
+
 if(TARGET skerry_cuf)
   skerry_cuf_program(cuf_bench cuf_allocate.cuf)
   skerry_cuf_program(cuf_kernels_bench cuf_kernels.cuf)
