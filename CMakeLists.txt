@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Skerry VERSION 0.1.0 LANGUAGES C CXX)
+project(Skerry VERSION 0.2.0 LANGUAGES C CXX)
 
 option(SKERRY_TESTS "Build the tests" OFF)
 option(SKERRY_BENCHMARKS "Build the benchmarks" OFF)
