@@ -42,7 +42,7 @@ function(skerry_test_program name)
 endfunction()
 
 # Through the C ABI, on whichever device SKERRY_DEVICE names.
-file(GLOB sources CONFIGURE_DEPENDS api/*.cpp api/random_programs/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS api/*.cpp)
 skerry_test_program(api_tests ${sources})
 target_link_libraries(api_tests PRIVATE skerry)
 
@@ -51,16 +51,16 @@ if(SKERRY_NVCC)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/images)
   file(MAKE_DIRECTORY ${folder})
   function(skerry_test_image name)
-    set(source ${CMAKE_CURRENT_SOURCE_DIR}/api/images/fill.cu)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/api/kernels/fill.cu)
     add_custom_command(OUTPUT ${folder}/${name} DEPENDS ${source}
                        COMMAND ${CMAKE_CUDA_COMPILER} ${ARGN} -o ${folder}/${name} ${source})
-    set_property(SOURCE api/module_image_test.cpp APPEND PROPERTY OBJECT_DEPENDS ${folder}/${name})
+    set_property(SOURCE api/kernels/module_image_test.cpp APPEND PROPERTY OBJECT_DEPENDS ${folder}/${name})
   endfunction()
   foreach(architecture 75 80 90)
     skerry_test_image(fill.${architecture}.cubin -cubin -arch=sm_${architecture})
   endforeach()
   skerry_test_image(fill.fatbin -fatbin -arch=sm_75)
-  set_property(SOURCE api/module_image_test.cpp PROPERTY COMPILE_DEFINITIONS
+  set_property(SOURCE api/kernels/module_image_test.cpp PROPERTY COMPILE_DEFINITIONS
                                                          SKERRY_TEST_IMAGES="${folder}")
 endif()
 

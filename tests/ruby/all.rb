@@ -2,4 +2,5 @@
 
 # Runs every Ruby test on the device that SKERRY_DEVICE names: ruby -I build/ruby tests/ruby/all.rb
 
-Dir.glob("*_test.rb", base: __dir__).each { |file| require_relative file }
+Dir.glob("{.,arrays,exchange,operations,runtime}/*_test.rb", base: __dir__)
+   .each { |file| require_relative file }
