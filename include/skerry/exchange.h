@@ -59,6 +59,31 @@ SKR_API skr_status skr_npy_load(const char* path, skr_device device, skr_array* 
  * step, keeping its permissions, so a failure leaves the old one whole. Links are followed. */
 SKR_API skr_status skr_npy_save(const char* path, skr_array array);
 
+/* The same files a piece at a time, so that they may be larger than memory. A piece is the next
+ * whole elements in the file's order, in host memory, as skr_array_download would give them. After
+ * SKR_ERROR_FILE, a handle can only be released. */
+typedef uint64_t skr_npy_file;
+
+typedef struct skr_npy_info {
+  int64_t size;
+  skr_dtype dtype;
+  int32_t rank;
+  int32_t column_major; /* the first index varies fastest */
+  int32_t reserved;     /* 0 */
+  int64_t shape[SKR_MAX_RANK];
+} skr_npy_info;
+
+SKR_API skr_status skr_npy_open(const char* path, skr_npy_info* info, skr_npy_file* file);
+SKR_API skr_status skr_npy_read(skr_npy_file file, void* data, int64_t bytes);
+
+/* What is at `path` stays as it is until the commit, which needs every element to be written. */
+SKR_API skr_status skr_npy_create(const char* path, const skr_npy_info* info, skr_npy_file* file);
+SKR_API skr_status skr_npy_write(skr_npy_file file, const void* data, int64_t bytes);
+SKR_API skr_status skr_npy_commit(skr_npy_file file);
+
+/* Discards a new file that hasn't been committed. */
+SKR_API skr_status skr_npy_release(skr_npy_file file);
+
 #ifdef __cplusplus
 }
 #endif

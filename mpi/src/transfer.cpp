@@ -28,7 +28,10 @@ Route Route::between(const Channel& channel, const Shape& shape, const BoxOf& he
   const int rank = channel.rank();
   const auto add = [&](std::vector<Leg>& legs, int peer, const std::optional<Box>& from,
                        const std::optional<Box>& to, Box Overlap::* side) {
-    for (Overlap& overlap : from&& to ? overlaps(*from, *to, shape) : std::vector<Overlap>()) {
+    if (!from || !to) {
+      return;
+    }
+    for (Overlap& overlap : overlaps(*from, *to, shape)) {
       if (!in_place || peer != rank || overlap.wraps) {
         legs.push_back({peer, std::move(overlap.*side)});
       }

@@ -14,7 +14,12 @@ class FormsTest < Minitest::Test
   FOR_COMPILERS = {
     "compilers of kernels need these" => %w[kernel_describe kernel_launch_cooperative]
   }.freeze
+  IN_PIECES = {
+    "pieces of a file are raw memory" => %w[npy_open npy_read npy_create npy_write npy_commit
+                                            npy_release]
+  }.freeze
   RUBY = {
+    **IN_PIECES,
     **WITH_AXES,
     **FOR_COMPILERS,
     "each is a percentile filter" => %w[median_filter minimum_filter],
@@ -25,6 +30,7 @@ class FormsTest < Minitest::Test
     "a garbage collector hides which arrays are variables" => %w[eval_later]
   }.freeze
   FORTRAN = {
+    **IN_PIECES,
     **WITH_AXES,
     **FOR_COMPILERS,
     "where serves" => %w[where_as],

@@ -477,6 +477,21 @@ void RandomProgram::add_symbol_calls() {
 void RandomProgram::add_exchange_calls() {
   CALL(skr_npy_save, one_in(10) ? nullptr : file_.c_str(), array());
   CALL(skr_npy_load, one_in(10) ? nullptr : file_.c_str(), device(), new_array());
+  const auto npy_file = [this] { return handle(npy_files_, arrays_); };
+  CALL(skr_npy_open, one_in(10) ? nullptr : file_.c_str(), or_null(sized<skr_npy_info>()),
+       result(npy_files_));
+  CALL_BY(skr_npy_create, [&] {
+    auto* info = sized<skr_npy_info>();
+    info->dtype = constant(13);
+    info->rank = constant(2);
+    info->shape[0] = number(0, 1);
+    return skr_npy_create(one_in(10) ? nullptr : file_.c_str(), or_null(info), result(npy_files_));
+  });
+  CALL_BY(skr_npy_read, [this, npy_file] { return skr_npy_read(npy_file(), data(), below(9)); });
+  CALL_BY(skr_npy_write, [this, npy_file] { return skr_npy_write(npy_file(), data(), below(9)); });
+  CALL_BY(skr_npy_commit, [npy_file] { return skr_npy_commit(npy_file()); });
+  CALL_BY(skr_npy_release,
+          [&] { return one_in(3) ? release_any(npy_files_) : skr_npy_release(0); });
   CALL_BY(skr_dlpack_import, [&] {
     const auto native = [&] { return reinterpret_cast<void*>(below(4) - 1); };
     auto** exported = or_null(room<DLManagedTensorVersioned*>());

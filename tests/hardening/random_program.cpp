@@ -129,8 +129,8 @@ skr_status RandomProgram::keep_block(skr_status status, void* const* block, int6
 
 void RandomProgram::release_all() {
   ok(skr_stream_set_current(0));
-  for (Handles* kind :
-       {&bindings_, &borrows_, &arrays_, &vast_, &kernels_, &modules_, &events_, &streams_}) {
+  for (Handles* kind : {&bindings_, &borrows_, &arrays_, &vast_, &kernels_, &modules_, &events_,
+                        &streams_, &npy_files_}) {
     while (!kind->live.empty()) {
       ok(release(*kind, kind->live.back()));
     }

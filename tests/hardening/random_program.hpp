@@ -83,6 +83,7 @@ class RandomProgram : RandomArguments {
   Handles borrows_{skr_borrow_release};
   Handles modules_{skr_module_release};
   Handles kernels_{skr_kernel_release};
+  Handles npy_files_{skr_npy_release};
   Handles bindings_{skr_binding_release};
   Handles* result_kind_ = nullptr;
   uint64_t result_ = 0;

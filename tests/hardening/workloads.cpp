@@ -294,6 +294,11 @@ void exchange(Caller& call) {
   const clients::ScratchFolder folder;
   const std::string path = folder / "array.npy";
   call(skr_npy_save, path.c_str(), upload(call, {2}, {1, 2}));
+  auto info = sized<skr_npy_info>();
+  Values piece(2);
+  call(skr_npy_read, call.handle(skr_npy_release, skr_npy_open, path.c_str(), &info), piece.data(),
+       16);
+  call.handle(skr_npy_release, skr_npy_create, path.c_str(), &info);
   DLManagedTensorVersioned* tensor = nullptr;
   call(skr_dlpack_export, call.array(skr_npy_load, path.c_str(), anywhere), 1, nullptr, &tensor);
   expect(call, call.array(skr_dlpack_import, tensor, nullptr), {1, 2});

@@ -119,13 +119,13 @@ TEST_F(Npy, ABadFileIsAnErrorOnEveryRank) {
   with("'<i2'", "(6,)");
   refused(SKR_ERROR_FILE, "truncated");
   with("'|u1'", "(4294967296, 4294967296)");
-  refused(SKR_ERROR_FILE, "truncated");
+  refused(SKR_ERROR_FILE, "overflows");
   with("'<f2'", "(3,)");
-  refused(SKR_ERROR_FILE, "'f2' is not supported");
+  refused(SKR_ERROR_FILE, "'<f2' is not supported");
   with("[('a', '|u1')]", "(6,)");
-  refused(SKR_ERROR_FILE, "'descr'");
+  refused(SKR_ERROR_FILE, "structured type");
   with("'|u1'", "(-6,)");
-  refused(SKR_ERROR_FILE, "'shape'");
+  refused(SKR_ERROR_FILE, "an extent");
   with("'|u1'", "(2, 3)");
   refused(SKR_ERROR_SHAPE, "it has shape [2, 3], but the split has shape [6]");
 }

@@ -199,11 +199,16 @@ Array array_of(Function function, Arguments... arguments) {
 }
 
 template <class T>
-void require_dtype(const Array& array) {
-  if (array.dtype() != dtype_of<T>) {
+void require_dtype(DType held) {
+  if (held != dtype_of<T>) {
     throw Error(SKR_ERROR_TYPE,
-                "the array holds " + to_string(array.dtype()) + ", not " + to_string(dtype_of<T>));
+                "the array holds " + to_string(held) + ", not " + to_string(dtype_of<T>));
   }
+}
+
+template <class T>
+void require_dtype(const Array& array) {
+  require_dtype<T>(array.dtype());
 }
 
 /// Never null, which to the ABI means all of the axes.

@@ -2,6 +2,7 @@
 #ifndef SKERRY_CPP_EXCHANGE_HPP
 #define SKERRY_CPP_EXCHANGE_HPP
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -57,6 +58,55 @@ inline Array load_npy(const std::string& path, Device device = Device::automatic
 inline void save_npy(const std::string& path, const Array& array) {
   check(skr_npy_save(detail::c_path(path), array.handle()));
 }
+
+/// Reads a .npy file a piece at a time, in the order in which its elements are stored.
+class NpyReader {
+ public:
+  explicit NpyReader(const std::string& path) {
+    check(skr_npy_open(detail::c_path(path), &info_, file_.out()));
+  }
+
+  Shape shape() const { return {info_.shape, info_.shape + info_.rank}; }
+  DType dtype() const { return static_cast<DType>(info_.dtype); }
+  bool is_column_major() const { return info_.column_major != 0; }
+
+  /// T must be the file's type.
+  template <class T>
+  void read(T* data, std::size_t count) {
+    detail::require_dtype<T>(dtype());
+    check(skr_npy_read(file_.get(), data, static_cast<std::int64_t>(count * sizeof(T))));
+  }
+
+ private:
+  skr_npy_info info_ = detail::sized<skr_npy_info>();
+  detail::Owner<skr_npy_file, skr_npy_release> file_;
+};
+
+/// Writes one in the same way. Unless `commit` succeeds, what is at `path` stays as it was.
+class NpyWriter {
+ public:
+  NpyWriter(const std::string& path, const Shape& shape, DType type, bool column_major = false)
+      : type_(type) {
+    auto info = detail::sized<skr_npy_info>();
+    info.dtype = static_cast<skr_dtype>(type);
+    info.rank = detail::count_of(shape);
+    info.column_major = column_major ? 1 : 0;
+    std::copy_n(shape.begin(), std::min<std::size_t>(shape.size(), SKR_MAX_RANK), info.shape);
+    check(skr_npy_create(detail::c_path(path), &info, file_.out()));
+  }
+
+  template <class T>
+  void write(const T* data, std::size_t count) {
+    detail::require_dtype<T>(type_);
+    check(skr_npy_write(file_.get(), data, static_cast<std::int64_t>(count * sizeof(T))));
+  }
+
+  void commit() { check(skr_npy_commit(file_.get())); }
+
+ private:
+  DType type_;
+  detail::Owner<skr_npy_file, skr_npy_release> file_;
+};
 
 }  // namespace skerry
 

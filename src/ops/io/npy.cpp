@@ -1,11 +1,9 @@
 #include "ops/io/npy.hpp"
 
 #include <algorithm>
-#include <span>
 
-#include "base/error.hpp"
 #include "base/interrupt.hpp"
-#include "base/npy_header.hpp"
+#include "ops/io/npy_file.hpp"
 #include "schedule/evaluate.hpp"
 
 namespace skr {
@@ -18,27 +16,6 @@ Layout reversed(Layout view) {
   std::ranges::reverse(view.shape);
   std::ranges::reverse(view.strides);
   return view;
-}
-
-template <class Word>
-void swap_bytes(std::byte* data, size_t bytes) {
-  constexpr size_t unused_bits = 64 - 8 * sizeof(Word);
-  for (Word& word : std::span(reinterpret_cast<Word*>(data), bytes / sizeof(Word))) {
-    word = static_cast<Word>(__builtin_bswap64(word) >> unused_bits);
-  }
-}
-
-/// Reads elements into the form that kernels expect: little-endian, with each bool 0 or 1.
-void read_elements(InputFile& file, const NpyHeader& header, std::byte* data, size_t bytes) {
-  file.read(data, bytes);
-  if (header.type == DType::Bool) {
-    for (std::byte& flag : std::span(data, bytes)) {
-      flag = static_cast<std::byte>(flag != std::byte{0});
-    }
-  } else if (header.big_endian) {
-    with_unsigned(size_of(real_of(header.type)),
-                  [&]<class Word>(Word) { swap_bytes<Word>(data, bytes); });
-  }
 }
 
 /// Host memory for a piece on its way to or from a GPU, or null if the pass is on the host.
@@ -56,8 +33,8 @@ bool is_part_of_a_constant(const Source& source) {
 }
 
 Array load(Backends& backends, const char* path, skr_device device) {
-  InputFile file(path);
-  const NpyHeader header = read_npy_header(file);
+  NpyReader file(path);
+  const NpyHeader& header = file.header();
   const Place place = place_new(backends, device, element_count(header.shape));
   const auto bytes = static_cast<size_t>(header.data_bytes());
 
@@ -68,7 +45,7 @@ Array load(Backends& backends, const char* path, skr_device device) {
     const size_t piece = std::min(bytes - done, piece_bytes);
     check_interrupt();
     std::byte* target = buffer->data() + done;
-    read_elements(file, header, room ? room->data() : target, piece);
+    file.read(room ? room->data() : target, piece);
     if (room) {
       pass.order([&] { buffer->memory().upload(target, room->data(), piece, pass.stream()); });
     }
@@ -91,11 +68,9 @@ void save(const char* path, const Array& array) {
   Source source = array.source();
   NpyHeader header{.type = array.type(), .shape = array.shape()};
   header.fortran_order = !source.view.is_dense() && reversed(source.view).is_dense();
-  const std::string start = format_npy_header(header);
   const auto bytes = static_cast<size_t>(header.data_bytes());
 
-  Replacement file(path, start.size() + bytes);
-  file.write(start.data(), start.size());
+  NpyWriter file(path, header);
   if (bytes > 0) {
     if (header.fortran_order) {
       source.view = reversed(source.view);
@@ -118,15 +93,6 @@ void save(const char* path, const Array& array) {
     }
   }
   file.commit();
-}
-
-template <class Body>
-auto naming_file(const char* verb, const char* path, const Body& body) {
-  try {
-    return body();
-  } catch (const Error& error) {
-    fail(error.status(), "can't {} \"{}\": {}", verb, path, error.what());
-  }
 }
 
 }  // namespace
