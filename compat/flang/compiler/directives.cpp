@@ -31,9 +31,13 @@ class DirectiveRemover {
       return;
     }
     auto& [directive, loop] = kernel->value().t;
-    if (loop && loop->IsDoConcurrent()) {
-      auto& control = *std::get<2>(std::get<0>(loop->t).statement.t);
-      move_clauses(directive, std::get<1>(std::get<parser::LoopControl::Concurrent>(control.u).t));
+    if (!loop) {
+      return;
+    }
+    auto& control = std::get<2>(std::get<0>(loop->t).statement.t);
+    if (auto* header =
+            control ? std::get_if<parser::LoopControl::Concurrent>(&control->u) : nullptr) {
+      move_clauses(directive, std::get<1>(header->t));
       construct.u = Indirection<parser::DoConstruct>(std::move(*loop));
     }
   }
