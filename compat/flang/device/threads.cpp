@@ -100,6 +100,8 @@ SKR_DEVICE void skr_cuf_wait() {}
 // On the CPU these are the runtime's own, since what a loop allocates there may go to a GPU later.
 #ifdef __NVPTX__
 SKR_DEVICE void skr_cuf_prefer_managed(void* /*descriptor*/) {}
+SKR_DEVICE void skr_cuf_begin_managing() {}
+SKR_DEVICE void skr_cuf_end_managing() {}
 SKR_DEVICE void* skr_cuf_allocate_managed(Word bytes, const char* /*file*/, int /*line*/) {
   return malloc(bytes | 1);
 }

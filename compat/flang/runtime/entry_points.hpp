@@ -93,6 +93,9 @@ void skr_cuf_set_memory(CFI_cdesc_t* object, int memory);
 // For plain allocatables that are to be managed. Programs call __wrap_free in place of free.
 void* skr_cuf_allocate_managed(int64_t bytes, const char* file, int line);
 void skr_cuf_prefer_managed(CFI_cdesc_t* object);
+/// Between these, whatever flang's runtime allocates for this thread is managed. They nest.
+void skr_cuf_begin_managing();
+void skr_cuf_end_managing();
 void __wrap_free(void* base);
 
 /// Intrinsic assignment of a derived type that has device components.

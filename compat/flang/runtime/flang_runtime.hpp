@@ -15,7 +15,10 @@ struct Allocator_t {
 };
 
 struct AllocatorRegistry {
+  /// Refuses the first slot.
   void Register(int slot, Allocator_t allocator);
+
+  Allocator_t first_slot;  ///< the others follow
 };
 
 extern AllocatorRegistry allocatorRegistry;

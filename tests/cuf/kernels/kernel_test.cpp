@@ -80,6 +80,11 @@ TEST(ConcurrentLoops, RunOverManagedAllocatables) {
   expect_checks_to_hold(clients::run({built("bin/cuf_stdpar_cases"), has_gpu() ? "gpu" : "cpu"}));
 }
 
+TEST(ConcurrentLoops, ReachTheComponentsOfCopiedStructures) {
+  expect_checks_to_hold(
+      clients::run({built("bin/cuf_component_cases"), has_gpu() ? "gpu" : "cpu"}));
+}
+
 TEST(ConcurrentLoops, LeaveToTheCpuWhatAGpuWouldGetWrong) {
   expect_checks_to_hold(clients::run({built("bin/cuf_host_only_cases")}));
 }

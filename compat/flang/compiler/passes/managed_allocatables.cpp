@@ -6,9 +6,32 @@
 namespace skr::cuf {
 namespace {
 
-/// Strings are left on the host, where the rest of a program's text is.
-bool may_be_managed(Type type) {
-  return !mlir::isa<fir::CharacterType>(hlfir::getFortranElementType(type));
+Value without_conversions(Value value) {
+  while (auto conversion = value.getDefiningOp<fir::ConvertOp>()) {
+    value = conversion.getValue();
+  }
+  return value;
+}
+
+/// A string that is a whole variable stays with the rest of a program's text, and a loop that uses
+/// it gets a copy. A component's can't be copied so, and a dummy argument may be a component.
+bool stays_on_host(Value descriptor) {
+  if (!mlir::isa<fir::CharacterType>(hlfir::getFortranElementType(descriptor.getType()))) {
+    return false;
+  }
+  if (auto declaration = descriptor.getDefiningOp<fir::DeclareOp>()) {
+    descriptor = declaration.getMemref();
+  }
+  return mlir::isa_and_nonnull<fir::AllocaOp, fir::AddrOfOp>(descriptor.getDefiningOp());
+}
+
+/// For the memory of an `allocate` statement, or the descriptor that is made for it.
+bool goes_to_the_host(Operation* made) {
+  return llvm::any_of(made->getUsers(), [](Operation* user) {
+    auto store = mlir::dyn_cast<fir::StoreOp>(user);
+    return store ? stays_on_host(store.getMemref())
+                 : mlir::isa<fir::ConvertOp, fir::EmboxOp>(user) && goes_to_the_host(user);
+  });
 }
 
 void manage_inline(fir::AllocMemOp allocation) {
@@ -24,15 +47,30 @@ void manage_inline(fir::AllocMemOp allocation) {
 }
 
 void manage_through_runtime(fir::CallOp call) {
-  Value object = call.getArgs().front();
-  while (auto conversion = object.getDefiningOp<fir::ConvertOp>()) {
-    object = conversion.getValue();
-  }
+  const Value object = without_conversions(call.getArgs().front());
   const bool is_assignment = callee_of(call).starts_with("_FortranAAssign");
-  if (may_be_managed(object.getType()) &&
-      (!is_assignment || fir::isAllocatableType(object.getType()))) {
+  if (!stays_on_host(object) && (!is_assignment || fir::isAllocatableType(object.getType()))) {
     Builder(call).call("skr_cuf_prefer_managed", object);
   }
+}
+
+bool fills_a_constructor(fir::CallOp call) {
+  return callee_of(call) == "_FortranAAssignTemporary" &&
+         without_conversions(call.getArgs().front()).getDefiningOp<fir::CoordinateOp>();
+}
+
+bool may_have_allocatables(Value argument) {
+  const Type type = without_conversions(argument).getType();
+  return fir::isPolymorphicType(type) ||
+         fir::isRecordWithAllocatableMember(hlfir::getFortranElementType(type));
+}
+
+/// Where the runtime copies a structure, it allocates the components by descriptors of its own.
+void manage_components(fir::CallOp call) {
+  Builder builder(call);
+  builder.call("skr_cuf_begin_managing", {});
+  builder.setInsertionPointAfter(call);
+  builder.call("skr_cuf_end_managing", {});
 }
 
 }  // namespace
@@ -43,16 +81,22 @@ void manage_allocatables(ModuleOp module, Unit& unit) {
   }
   for (fir::AllocMemOp allocation : all<fir::AllocMemOp>(module)) {
     const auto is_statement = allocation->getAttrOfType<fir::MustBeHeapAttr>("fir.must_be_heap");
-    if (is_statement && is_statement.getValue() && may_be_managed(allocation.getInType())) {
+    if (is_statement && is_statement.getValue() && !goes_to_the_host(allocation)) {
       manage_inline(allocation);
     }
   }
-  for (const fir::CallOp call : all<fir::CallOp>(module)) {
-    if (llvm::is_contained({"_FortranAAllocatableAllocate", "_FortranAAllocatableAllocateSource",
-                            "_FortranAPointerAllocate", "_FortranAPointerAllocateSource",
-                            "_FortranAAssign", "_FortranAAssignPolymorphic"},
-                           callee_of(call))) {
+  for (fir::CallOp call : all<fir::CallOp>(module)) {
+    if (llvm::is_contained(
+            {"_FortranAAllocatableAllocate", "_FortranAAllocatableAllocateSource",
+             "_FortranAPointerAllocate", "_FortranAPointerAllocateSource", "_FortranAAssign",
+             "_FortranAAssignPolymorphic", "_FortranAAssignExplicitLengthCharacter"},
+            callee_of(call)) ||
+        fills_a_constructor(call)) {
       manage_through_runtime(call);
+    }
+    if (callee_of(call).starts_with("_FortranA") &&
+        llvm::any_of(call.getArgs(), may_have_allocatables)) {
+      manage_components(call);
     }
   }
 }

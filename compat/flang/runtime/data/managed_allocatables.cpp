@@ -6,12 +6,29 @@
 #include "data/memory.hpp"
 #include "device.hpp"
 #include "entry_points.hpp"
+#include "flang_runtime.hpp"
 
 using namespace skr::cuf;
 
 namespace {
 
 bool is_wanted() { return current_device() != SKR_DEVICE_CPU; }
+
+thread_local int managing = 0;
+
+void* allocate_unmarked(size_t bytes, int64_t* /*stream*/) {
+  if (managing == 0) {
+    return std::malloc(bytes);
+  }
+  void* base = nullptr;
+  Statement{.has_stat = true}.run(
+      [&] { base = is_wanted() ? allocate(bytes, SKR_MEMORY_MANAGED) : std::malloc(bytes); });
+  return base;
+}
+
+[[gnu::constructor]] void register_on_load() {
+  Fortran::runtime::allocatorRegistry.first_slot = {allocate_unmarked, __wrap_free};
+}
 
 }  // namespace
 
@@ -34,6 +51,9 @@ void skr_cuf_prefer_managed(CFI_cdesc_t* object) {
     }
   });
 }
+
+void skr_cuf_begin_managing() { ++managing; }
+void skr_cuf_end_managing() { --managing; }
 
 // Skerry's memory is aligned to 256 bytes, and malloc's seldom is.
 void __wrap_free(void* base) {  // NOLINT(bugprone-reserved-identifier): the linker's name
