@@ -89,7 +89,7 @@ TEST_F(Cards, AnRtx50GetsTheFirstToolkitThatKnowsIt) {
   install_toolkit("third/lib", 13, "0 75 80 90 100 120");
   EXPECT_THAT(on("120"), AllOf(HasSubstr("NVRTC 12.8 compiles with --gpu-architecture=sm_120"),
                                HasSubstr(path("second/lib/libcublas.so.12")),
-                               HasSubstr("ran on cuda:0"), Not(HasSubstr("pip install"))));
+                               HasSubstr("ran on cuda:0"), Not(HasSubstr("nvidia-cuda-nvrtc"))));
 }
 
 TEST_F(Cards, OneNewerThanEveryNvrtcGetsTheNewestPtx) {
