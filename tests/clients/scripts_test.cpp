@@ -215,5 +215,25 @@ TEST_F(InstallPackages, FailsWhenAptDoesOrTheGroupIsUnknown) {
   }
 }
 
+TEST(Configure, RunsAgainForANewSettingOrOnceThePackagesHaveChanged) {
+  const ScratchFolder tree;
+  write_file(tree / "CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(p NONE)\n");
+  write_file(tree / "dpkg/status", "");
+  fs::copy(SKERRY_SCRIPTS, tree / "scripts");
+  const auto configures = [&](const std::string& setting) {
+    const Outcome outcome =
+        run({"DPKG_ADMINDIR=" + (tree / "dpkg").string(), tree / "scripts/configure", setting});
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    return !outcome.out.empty();
+  };
+  EXPECT_TRUE(configures("-DPART=OFF"));
+  EXPECT_TRUE(configures("-DPART=ON"));
+  EXPECT_FALSE(configures("-DPART=ON"));
+  fs::last_write_time(tree / "build/build.ninja",
+                      fs::last_write_time(tree / "dpkg/status") - std::chrono::seconds(1));
+  EXPECT_TRUE(configures("-DPART=ON"));
+  EXPECT_FALSE(configures("-DPART=ON"));
+}
+
 }  // namespace
 }  // namespace clients
