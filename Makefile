@@ -27,6 +27,7 @@ test:
 	@scripts/install-packages library gem fortran mpi examples tests packages python
 	@scripts/install-python-packages build/test-venv 'numpy>=2.2.5' 'scipy>=1.13' pillow
 	@$(configure) $(with_tests)
+	@scripts/install-libdevice
 	@cmake --build build
 	@ctest --test-dir build --verbose --no-tests=error --parallel "$$(nproc)"
 
@@ -42,6 +43,7 @@ bench:
 	@scripts/install-python-packages build/venv numpy scipy opencv-python-headless numexpr || \
 	  echo "Going on without the peers that couldn't be installed."
 	@$(configure) -DSKERRY_RUBY=ON -DSKERRY_FORTRAN=ON -DSKERRY_MPI=ON -DSKERRY_BENCHMARKS=ON
+	@scripts/install-libdevice
 	@cmake --build build
 	@bench/run
 
@@ -88,8 +90,9 @@ sanitize:
 	@scripts/sanitize address thread
 
 gpu-kit:
-	@scripts/install-packages library gem fortran mpi examples tests kit
+	@scripts/install-packages library gem fortran mpi examples tests python kit
 	@$(configure) $(with_tests) -DSKERRY_BENCHMARKS=ON
+	@scripts/install-libdevice
 	@cmake --build build
 	@scripts/make-gpu-kit
 

@@ -32,16 +32,18 @@ add_subdirectory(device)
 add_subdirectory(runtime)
 add_subdirectory(modules)
 
-# The script finds `libraries` and `modules` relative to its own folder.
-function(skerry_cuf_script script folder libraries modules)
+# The script finds `libraries` and `modules` relative to its own folder. `own_python` is relative
+# already: it is empty, or the environment that scripts/install-libdevice makes.
+function(skerry_cuf_script script folder libraries modules own_python)
   file(RELATIVE_PATH libraries ${folder} ${libraries})
   file(RELATIVE_PATH modules ${folder} ${modules})
   configure_file(skerry-cuf.in ${script} @ONLY)
 endfunction()
 skerry_cuf_script(${script} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
-                  ${module_folder})
+                  ${module_folder} ../nvvm)
 skerry_cuf_script(${CMAKE_CURRENT_BINARY_DIR}/skerry-cuf ${CMAKE_INSTALL_FULL_BINDIR}
-                  ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR}/skerry/fortran/flang)
+                  ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR}/skerry/fortran/flang
+                  "")
 install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/skerry-cuf TYPE BIN)
 
 # skerry_cuf_program(TARGET SOURCE... [OPTIONS OPTION...]) builds bin/TARGET, as a user would.
