@@ -284,7 +284,8 @@ TEST_F(Driver, WorksFromAnInstalledTree) {
   for (const std::string part : {"/src", "/bindings/fortran", "/compat/flang"}) {
     output_of({"DESTDIR=" + root, SKERRY_CMAKE, "--install", SKERRY_BUILD + part});
   }
-  output_of({root + SKERRY_BIN_DIR "/skerry-cuf", "a.cuf"});
+  // On a machine with no toolkit, libdevice is in that environment.
+  output_of({"VIRTUAL_ENV=" SKERRY_BUILD "/nvvm", root + SKERRY_BIN_DIR "/skerry-cuf", "a.cuf"});
   EXPECT_EQ(output_of({"./a.out"}), "42\n");
   EXPECT_THAT(output_of({"LD_TRACE_LOADED_OBJECTS=1", "./a.out"}),
               testing::AllOf(HasSubstr("libskerry_cuf.so => " + root),
