@@ -95,10 +95,7 @@ std::optional<Request> request_of(Operation* op) {
   auto call = mlir::dyn_cast<fir::CallOp>(op);
   StringRef callee = call ? callee_of(call) : "";
   if (callee.consume_front("skr_cuf_on_stream_")) {
-    Value array = call.getArgs().front();
-    while (auto conversion = array.getDefiningOp<fir::ConvertOp>()) {
-      array = conversion.getValue();
-    }
+    const Value array = without_conversions(call.getArgs().front());
     return Request{callee.split('_').first, array, {}, {}, call.getArgs().back()};
   }
   return std::nullopt;

@@ -10,6 +10,13 @@ StringRef callee_of(fir::CallOp call) {
   return callee ? callee->getRootReference().getValue() : "";
 }
 
+Value without_conversions(Value value) {
+  while (auto conversion = value.getDefiningOp<fir::ConvertOp>()) {
+    value = conversion.getValue();
+  }
+  return value;
+}
+
 std::string source_name(StringRef symbol) {
   return symbol == "_QQmain" ? "main" : fir::NameUniquer::deconstruct(symbol).second.name;
 }

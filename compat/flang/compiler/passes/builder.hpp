@@ -31,6 +31,8 @@ inline Type reference_to(Type type) { return fir::ReferenceType::get(type); }
 /// "" for an indirect call.
 StringRef callee_of(fir::CallOp call);
 
+Value without_conversions(Value value);
+
 /// What the source calls a procedure or a variable.
 std::string source_name(StringRef symbol);
 

@@ -14,10 +14,8 @@ StringRef obstacle_to(fir::CallOp call, const Unit& unit) {
         name == "InitArrayConstructorVector")) {
     return "";
   }
-  Value target = call.getArgs()[name.starts_with("Init") || name == "CopyOutAssign" ? 1 : 0];
-  while (auto conversion = target.getDefiningOp<fir::ConvertOp>()) {
-    target = conversion.getValue();
-  }
+  const Value target = without_conversions(
+      call.getArgs()[name.starts_with("Init") || name == "CopyOutAssign" ? 1 : 0]);
   const Type element = hlfir::getFortranElementType(target.getType());
   if (auto letters = mlir::dyn_cast<fir::CharacterType>(element);
       letters && name == "Assign" &&

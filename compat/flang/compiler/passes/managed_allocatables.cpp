@@ -6,13 +6,6 @@
 namespace skr::cuf {
 namespace {
 
-Value without_conversions(Value value) {
-  while (auto conversion = value.getDefiningOp<fir::ConvertOp>()) {
-    value = conversion.getValue();
-  }
-  return value;
-}
-
 /// A string that is a whole variable stays with the rest of a program's text, and a loop that uses
 /// it gets a copy. A component's can't be copied so, and a dummy argument may be a component.
 bool stays_on_host(Value descriptor) {

@@ -14,6 +14,10 @@ namespace {
 
 bool is_wanted() { return current_device() != SKR_DEVICE_CPU; }
 
+void* managed_if_wanted(size_t bytes) {
+  return is_wanted() ? allocate(bytes, SKR_MEMORY_MANAGED) : std::malloc(bytes);
+}
+
 thread_local int managing = 0;
 
 void* allocate_unmarked(size_t bytes, int64_t* /*stream*/) {
@@ -21,8 +25,7 @@ void* allocate_unmarked(size_t bytes, int64_t* /*stream*/) {
     return std::malloc(bytes);
   }
   void* base = nullptr;
-  Statement{.has_stat = true}.run(
-      [&] { base = is_wanted() ? allocate(bytes, SKR_MEMORY_MANAGED) : std::malloc(bytes); });
+  Statement{.has_stat = true}.run([&] { base = managed_if_wanted(bytes); });
   return base;
 }
 
@@ -35,8 +38,7 @@ void* allocate_unmarked(size_t bytes, int64_t* /*stream*/) {
 void* skr_cuf_allocate_managed(int64_t bytes, const char* file, int line) {
   void* base = nullptr;
   Statement{file, line}.run([&] {
-    const auto size = static_cast<size_t>(std::max<int64_t>(bytes, 1));
-    base = is_wanted() ? allocate(size, SKR_MEMORY_MANAGED) : std::malloc(size);
+    base = managed_if_wanted(static_cast<size_t>(std::max<int64_t>(bytes, 1)));
     if (base == nullptr) {
       throw std::bad_alloc();
     }
