@@ -42,6 +42,10 @@ std::vector<Mistake> mistakes() {
       {"PolymorphicHostPointer",
        "real, device, target :: d(3)\nclass(*), pointer :: p(:)\np => d ! here\nend\n",
        "'p' can't point to the device data of 'd'"},
+      {"DeviceComponentsInAForall",
+       "type t\nreal, device, allocatable :: v(:)\nend type\ntype(t) :: a(3)\n"
+       "forall (i = 1:3) a(i)%v(1) = i ! here\nend\n",
+       "can't use the device data of 'a%v' in this way: assign it to a host variable"},
 
       {"Input", in_kernel("read *, a(1) ! here"), "only input or output .* is print"},
       {"InputOutsideAModule", "attributes(global) subroutine k(n)\nread *, n ! here\nend\nend\n",
