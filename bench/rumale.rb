@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
 # Times Rumale's estimators on Numo and on Skerry, if rumale and numo-linalg-alt are installed.
-# Usage: rumale.rb FOLDER_OF_SKERRY_RB. Each run is a process of its own, which fits and predicts
-# once. Its time includes compiling kernels, unless an earlier run has left them in the cache.
+# Usage: rumale.rb FOLDER_OF_SKERRY_RB cuda|cpu. Each run is a process of its own, which fits and
+# predicts once. Skerry's time is the median of three, since its first may have to compile kernels.
 
 require "rbconfig"
 
@@ -11,7 +11,6 @@ module RumaleContest
   JOBS = ["k-means", "PCA", "logistic regression", "kernel ridge", "nearest neighbours",
           "perceptron", "random forest"].grep(Regexp.new(ENV.fetch("BENCH_CASES", "")))
   OPTIONS = { "Numo" => [], "Skerry" => ["-I", ARGV.fetch(0), "-r", "skerry/numo"] }.freeze
-  RUNS = Integer(ENV.fetch("BENCH_RUNS", 3))
 
   module_function
 
@@ -24,14 +23,15 @@ module RumaleContest
   end
 
   def contest(job)
-    (theirs, expected), (ours, actual) = OPTIONS.keys.map do |side|
-      Array.new(RUNS) { run(side, job) }.sort[RUNS / 2]
-    end
+    theirs, expected = run("Numo", job)
+    ours, actual = Array.new(3) { run("Skerry", job) }.sort[1]
     abort "#{job} gave #{actual}, but on Numo #{expected}" if
       (actual - expected).abs > 1e-3 * expected.abs
+    results = { "Numo" => theirs, "Skerry" => ours, "speed-up" => theirs / ours }
+    return results unless ARGV.fetch(1) == "cpu"
+
     total, _, in_arrays = run("Numo", job, "split")
-    { "Numo" => theirs, "Skerry" => ours, "speed-up" => theirs / ours,
-      "% not in arrays" => 100 * (1 - (in_arrays / total)) }
+    { **results, "% not in arrays" => 100 * (1 - (in_arrays / total)) }
   end
 
   if system(RbConfig.ruby, "-rnumo/linalg", "-rrumale", "-e", "", err: File::NULL)
