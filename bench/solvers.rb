@@ -75,13 +75,13 @@ module Solvers
 
   def finish(fields) = fields.each { |field| field.eval if field.is_a?(Skerry::NArray) }
 
-  # The median of five warm batches of about 10 ms, or of three calls if one takes longer.
+  # A long call is timed three times. A shorter one needs warm batches, since its first few runs
+  # grow the pool, which can take longer than they do.
   def milliseconds(&)
     once = Measure.batch(1, &)
-    return [once, Measure.batch(1, &), Measure.batch(1, &)].sort[1] * 1e3 if once > 0.01
+    return Measure.milliseconds(&) if once < 0.1
 
-    calls = (0.01 / Measure.batch(8, &)).ceil
-    Array.new(5) { Measure.batch(calls, &) }.sort[2] * 1e3
+    [once, Measure.batch(1, &), Measure.batch(1, &)].sort[1] * 1e3
   end
 
   def compete(entry, library)
