@@ -20,4 +20,8 @@ file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0-pthread | libopenblas0")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ruby, gfortran, flang-22")
+# Only skerry-cuf needs LLVM's libraries, and they come with the flang that it asks for.
+set(CPACK_PROJECT_CONFIG_FILE ${control}/without_llvm.cmake)
+file(WRITE ${CPACK_PROJECT_CONFIG_FILE}
+     "set(SHLIBDEPS_EXECUTABLE dpkg-shlibdeps -xlibllvm22 -xlibmlir-22 -xlibclang-cpp22)\n")
 include(CPack)

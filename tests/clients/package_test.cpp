@@ -247,7 +247,7 @@ TEST(DebianPackage, NamesItsDependenciesAndHoldsAWorkingTree) {
   for (const char* library : {"libc6", "libfmt", "libhwy", "libsleef", "libopenblas0"}) {
     EXPECT_THAT(depends, HasSubstr(library));
   }
-  EXPECT_THAT(depends, Not(HasSubstr("cuda")));
+  EXPECT_THAT(depends, Not(testing::ContainsRegex("cuda|llvm|mlir|clang")));
   EXPECT_THAT(depends + output_of({"dpkg-deb", "--contents", package}),
               Not(testing::ContainsRegex("(lib|open|skerry[-_/])mpi")));
 
@@ -264,7 +264,7 @@ TEST(DebianPackage, NamesItsDependenciesAndHoldsAWorkingTree) {
   EXPECT_EQ(output_of({root / "job"}), answer);
 
   if (fs::exists(fs::path(SKERRY_BUILD) / "bin/skerry-cuf")) {
-    EXPECT_THAT(depends, HasSubstr("libmlir"));
+    EXPECT_THAT(output_of({"dpkg-deb", "--field", package, "Suggests"}), HasSubstr("flang-22"));
     write_file(root / "sum.cuf", R"(use cudafor
 integer, device :: d(3)
 d = 14
